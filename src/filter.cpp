@@ -4,9 +4,11 @@
 
 #include "precomp.hpp"
 
+#include "arguments.hpp"
+#include "base/parallel.hpp"
 #include "matching/matcher.hpp"
-#include "model.hpp"
-#include "parallel.hpp"
+#include "methods.hpp"
+#include "views.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -93,7 +95,8 @@ public:
                                            const std::vector<DMatch>& matches,
                                            std::vector<DMatch>& inliers) const CV_OVERRIDE
     {
-        Model model = learnModel(readMatches(keypoints1, keypoints2, matches), settings_);
+        Model model = learnModel(
+            readMatches(KeypointList(keypoints1), KeypointList(keypoints2), matches), settings_);
         writeInliers(model, matches, inliers);
         return makeViews(std::move(model));
     }
@@ -104,7 +107,9 @@ public:
                                               std::vector<DMatch>& inliers) const CV_OVERRIDE
     {
         std::vector<DMatch> entries;
-        Model model = learnModel(readMatches(keypoints1, keypoints2, matches, entries), settings_);
+        Model model = learnModel(
+            readMatches(KeypointList(keypoints1), KeypointList(keypoints2), matches, entries),
+            settings_);
         writeInliers(model, entries, inliers);
         return makeViews(std::move(model));
     }
@@ -113,8 +118,8 @@ public:
                                    const std::vector<KeyPoint>& keypoints2, InputArray descriptors2,
                                    std::vector<DMatch>& matches) const CV_OVERRIDE
     {
-        return makeViews(
-            matchFeatures(keypoints1, descriptors1, keypoints2, descriptors2, settings_, matches));
+        return makeViews(matchFeatures(keypoints1, descriptors1, keypoints2, descriptors2,
+                                       settings_, learnModel, matches));
     }
 
     void setMethod(int method) CV_OVERRIDE { change(&Settings::method, method); }

@@ -4,12 +4,15 @@
 
 #include "precomp.hpp"
 
-#include "rigid/epipolar.hpp"
-#include "judge.hpp"
+#include "views.hpp"
+
+#include "arguments.hpp"
+#include "base/residuals.hpp"
+#include "geometry/epipolar.hpp"
 #include "mapping/mapping.hpp"
 #include "mapping/parts.hpp"
 #include "mapping/refinement.hpp"
-#include "mapping/storage.hpp"
+#include "storage.hpp"
 
 #include <fstream>
 #include <memory>
@@ -102,8 +105,8 @@ public:
     void computeResiduals(InputArray srcPoints, InputArray dstPoints,
                           OutputArray residuals) const CV_OVERRIDE
     {
-        const PointList sources(srcPoints, "srcPoints"), targets(dstPoints, "dstPoints");
-        checkSameSize(sources, targets);
+        const std::pair<PointList, PointList> points = readPointPairs(srcPoints, dstPoints);
+        const PointList &sources = points.first, &targets = points.second;
         Pairs pairs;
         pairs.resize(sources.size());
         for (int i = 0; i < sources.size(); ++i)
@@ -145,7 +148,7 @@ public:
 
     void transform(InputArray points, OutputArray mapped, OutputArray valid) const CV_OVERRIDE
     {
-        const PointList sources(points, "points");
+        const PointList sources = readPoints(points, "points");
         checkType(valid, "valid", CV_8U, CV_8S);
         // The outputs are written last, since they may be the input.
         Mat targets(sources.size(), 1,

@@ -6,7 +6,7 @@
 
 #include "test_precomp.hpp"
 
-#include "../src/view.hpp"
+#include "../src/base/view.hpp"
 
 #include "opencv2/ml.hpp"
 

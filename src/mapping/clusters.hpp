@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_CLUSTERS_HPP
 #define OPENCV_SVMCV_CLUSTERS_HPP
 
-#include "../view.hpp"
+#include "../base/view.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,7 +6,7 @@
 
 #include "mapping.hpp"
 
-#include "../judge.hpp"
+#include "../base/parallel.hpp"
 
 namespace cv {
 namespace svmcv {

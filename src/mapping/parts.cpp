@@ -6,7 +6,7 @@
 
 #include "parts.hpp"
 
-#include "../tolerance.hpp"
+#include "../base/tolerance.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -57,7 +57,11 @@ Model invertModel(Model model)
 {
     std::swap(model.frame1, model.frame2);
     for (Piece& piece : model.pieces)
-        std::swap(piece.forward, piece.backward);
+    {
+        View forward = piece.backward();
+        piece.setBackward(std::move(piece.forward));
+        piece.forward = std::move(forward);
+    }
     Pairs& kept = model.kept;
     std::swap_ranges(kept.x(), kept.x() + kept.size(), kept.u());
     std::swap_ranges(kept.y(), kept.y() + kept.size(), kept.v());

@@ -6,9 +6,11 @@
 
 #include "refinement.hpp"
 
+#include "../base/homography.hpp"
+#include "../base/parallel.hpp"
+#include "../base/residuals.hpp"
+#include "../base/sampling.hpp"
 #include "clusters.hpp"
-#include "../homography.hpp"
-#include "../judge.hpp"
 #include "parts.hpp"
 
 namespace cv {
@@ -247,7 +249,11 @@ Model refineModel(Model model)
             if (v % 2 == 0)
                 refiner.refine(members[v / 2].span(), model.pieces[v / 2].forward);
             else
-                refiner.refine(swapped(members[v / 2].span()), model.pieces[v / 2].backward);
+            {
+                View view = model.pieces[v / 2].backward();
+                refiner.refine(swapped(members[v / 2].span()), view);
+                model.pieces[v / 2].setBackward(std::move(view));
+            }
     };
     parallel_for_(Range(0, 2 * static_cast<int>(members.size())), refineViews);
 

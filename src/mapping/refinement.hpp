@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_REFINEMENT_HPP
 #define OPENCV_SVMCV_REFINEMENT_HPP
 
-#include "../model.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,6 +6,7 @@
 
 #include "territory.hpp"
 
+#include "../base/box.hpp"
 #include "parts.hpp"
 
 namespace cv {

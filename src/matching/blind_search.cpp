@@ -6,6 +6,8 @@
 
 #include "blind_search.hpp"
 
+#include "../base/sampling.hpp"
+
 #include <functional>
 
 namespace cv {

@@ -6,7 +6,8 @@
 
 #include "feature_set.hpp"
 
-#include "../input.hpp"
+#include "../base/describe.hpp"
+#include "../base/point_list.hpp"
 
 #include "opencv2/core/hal/hal.hpp"
 

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_FEATURE_SET_HPP
 #define OPENCV_SVMCV_FEATURE_SET_HPP
 
-#include "../pairs.hpp"
+#include "../base/pairs.hpp"
 
 #include <array>
 

@@ -6,7 +6,8 @@
 
 #include "guided_search.hpp"
 
-#include "../tolerance.hpp"
+#include "../base/box.hpp"
+#include "../base/tolerance.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,8 +7,8 @@
 #ifndef OPENCV_SVMCV_GUIDED_SEARCH_HPP
 #define OPENCV_SVMCV_GUIDED_SEARCH_HPP
 
+#include "../base/model.hpp"
 #include "blind_search.hpp"
-#include "../model.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,7 +6,8 @@
 
 #include "matcher.hpp"
 
-#include "../rigid/epipolar.hpp"
+#include "../base/sampling.hpp"
+#include "../geometry/epipolar.hpp"
 #include "pairing.hpp"
 
 namespace cv {
@@ -41,15 +42,6 @@ const int FEW_MATCHES = 100;
 //! With more, the full search is made if it takes under this share of all comparisons.
 const double FULL_SEARCH_SHARE = 0.05;
 
-std::vector<int> sampleOf(const std::vector<int>& list, int most)
-{
-    const int total = static_cast<int>(list.size()), count = std::max(std::min(total, most), 0);
-    std::vector<int> sample(count);
-    for (int k = 0; k < count; ++k)
-        sample[k] = list[sampleIndex(k, count, total)];
-    return sample;
-}
-
 double strengthOf(const Model& model)
 {
     double strength = 0;
@@ -62,12 +54,15 @@ double strengthOf(const Model& model)
 class Matcher
 {
 public:
-    explicit Matcher(const Both<FeatureSet>& features) : features_(features), blind_(features) {}
+    Matcher(const Both<FeatureSet>& features, Learner learn)
+        : features_(features), learn_(learn), blind_(features)
+    {
+    }
 
     //! Finds the sheets, at the default settings.
     void explore()
     {
-        blind_.search(0, sampleOf(everyFeature(), FIRST_QUERIES), DEPTH_QUICK);
+        blind_.search(0, evenSample(everyFeature(), FIRST_QUERIES), DEPTH_QUICK);
         relearn();
         for (int round = 0; round < MAX_ROUNDS; ++round)
         {
@@ -141,8 +136,9 @@ private:
     Model learnFrom(const std::vector<Link>& links, const Settings& settings) const
     {
         const std::vector<DMatch> list = matchesOf(links);
-        return learnModel(readMatches(features_[0].keypoints(), features_[1].keypoints(), list),
-                          settings);
+        return learn_(makeMatches(KeypointList(features_[0].keypoints()),
+                                  KeypointList(features_[1].keypoints()), list),
+                      settings);
     }
 
     //! Each blind match once. After a full search all count, as they would for filterMatches().
@@ -240,7 +236,7 @@ private:
             for (const Link& link : pairing_.byPiece[piece])
                 if (blind_.depth(0, link.feature[0]) == DEPTH_NONE)
                     guided.push_back(link.feature[0]);
-            guided = sampleOf(guided, ENOUGH_EVIDENCE - pairing_.blindCount[piece]);
+            guided = evenSample(guided, ENOUGH_EVIDENCE - pairing_.blindCount[piece]);
             queries.insert(queries.end(), guided.begin(), guided.end());
         }
     }
@@ -319,6 +315,7 @@ private:
     }
 
     const Both<FeatureSet>& features_;
+    Learner learn_;
     BlindSearch blind_;
     std::vector<Link> evidence_; //!< the input of model_
     Model model_;
@@ -329,7 +326,7 @@ private:
 
 Model matchFeatures(const std::vector<KeyPoint>& keypoints1, InputArray descriptors1,
                     const std::vector<KeyPoint>& keypoints2, InputArray descriptors2,
-                    const Settings& settings, std::vector<DMatch>& matches)
+                    const Settings& settings, Learner learn, std::vector<DMatch>& matches)
 {
     const Both<FeatureSet> features = {
         {FeatureSet(keypoints1, descriptors1, 1), FeatureSet(keypoints2, descriptors2, 2)}};
@@ -339,7 +336,7 @@ Model matchFeatures(const std::vector<KeyPoint>& keypoints1, InputArray descript
         matches.clear();
         return Model();
     }
-    Matcher matcher(features);
+    Matcher matcher(features, learn);
     matcher.explore();
     return matcher.finish(settings, matches);
 }

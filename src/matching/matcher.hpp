@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_MATCHER_HPP
 #define OPENCV_SVMCV_MATCHER_HPP
 
-#include "../model.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -15,7 +15,7 @@ namespace svmcv {
 //! The model's input is `matches`, and it keeps them all.
 Model matchFeatures(const std::vector<KeyPoint>& keypoints1, InputArray descriptors1,
                     const std::vector<KeyPoint>& keypoints2, InputArray descriptors2,
-                    const Settings& settings, std::vector<DMatch>& matches);
+                    const Settings& settings, Learner learn, std::vector<DMatch>& matches);
 
 } // namespace svmcv
 } // namespace cv

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_ANCHORS_HPP
 #define OPENCV_SVMCV_ANCHORS_HPP
 
-#include "../view.hpp"
+#include "../base/view.hpp"
 
 namespace cv {
 namespace svmcv {

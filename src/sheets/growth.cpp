@@ -6,8 +6,8 @@
 
 #include "growth.hpp"
 
-#include "../homography.hpp"
-#include "../tolerance.hpp"
+#include "../base/homography.hpp"
+#include "../base/tolerance.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -203,13 +203,14 @@ void PieceGrower::learnBackward(Piece& piece)
 {
     const float zoom = std::sqrt(zoom2_);
     const Tolerance& forward = piece.forward.tolerance;
-    View& view = piece.backward;
+    View view;
     view.homography = invertHomography(piece.forward.homography, anchors_.centre);
     // A second chance is not worth the finest detail.
     detail_ = std::min(detail_, FINEST - 1);
     train(view, swapped(anchors_.samples.span()), anchors_.spacing * zoom, noise_ / zoom);
     view.tolerance = {forward.noise2 / zoom2_, forward.drift2 / zoom2_, forward.spacing2 * zoom2_,
                       forward.chance * zoom2_ * BACKWARD_ODDS};
+    piece.setBackward(std::move(view));
 }
 
 } // namespace svmcv

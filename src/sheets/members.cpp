@@ -6,7 +6,8 @@
 
 #include "members.hpp"
 
-#include "../tolerance.hpp"
+#include "../base/box.hpp"
+#include "../base/tolerance.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_MEMBERS_HPP
 #define OPENCV_SVMCV_MEMBERS_HPP
 
-#include "../model.hpp"
+#include "../base/model.hpp"
 #include "patches.hpp"
 
 namespace cv {

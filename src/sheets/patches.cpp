@@ -6,8 +6,10 @@
 
 #include "patches.hpp"
 
-#include "../homography.hpp"
-#include "../significance.hpp"
+#include "../base/box.hpp"
+#include "../base/homography.hpp"
+#include "../base/sampling.hpp"
+#include "../base/significance.hpp"
 
 namespace cv {
 namespace svmcv {

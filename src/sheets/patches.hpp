@@ -7,8 +7,8 @@
 #ifndef OPENCV_SVMCV_PATCHES_HPP
 #define OPENCV_SVMCV_PATCHES_HPP
 
+#include "../base/view.hpp"
 #include "support.hpp"
-#include "../view.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,6 +6,8 @@
 
 #include "pool.hpp"
 
+#include "../base/sampling.hpp"
+
 namespace cv {
 namespace svmcv {
 namespace {

@@ -7,8 +7,8 @@
 #ifndef OPENCV_SVMCV_POOL_HPP
 #define OPENCV_SVMCV_POOL_HPP
 
-#include "../curve.hpp"
-#include "../input.hpp"
+#include "../base/curve.hpp"
+#include "../base/matches.hpp"
 #include "window.hpp"
 
 namespace cv {

@@ -6,7 +6,8 @@
 
 #include "relations.hpp"
 
-#include "../homography.hpp"
+#include "../base/box.hpp"
+#include "../base/homography.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -87,7 +88,7 @@ Relations::Relations(const std::vector<Finding>& findings) : findings_(findings)
         }
         const PairSpan probes = slice(probes_.span(), first, count);
         sides_[0].push_back(sideOf(members, probes, finding.piece.forward));
-        sides_[1].push_back(sideOf(swapped(members), swapped(probes), finding.piece.backward));
+        sides_[1].push_back(sideOf(swapped(members), swapped(probes), finding.piece.backward()));
         first += PROBES;
         strongest_ = std::max(strongest_, finding.piece.significance);
     }

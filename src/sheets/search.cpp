@@ -152,7 +152,7 @@ const Piece& strongest(const std::vector<Finding>& findings)
 float relativeZoom(const Pool& pool, const Piece& piece)
 {
     const float magnification2 =
-        piece.backward.tolerance.spacing2 / piece.forward.tolerance.spacing2;
+        piece.backward().tolerance.spacing2 / piece.forward.tolerance.spacing2;
     return clamped(std::sqrt(magnification2 * pool.sourceArea() / pool.targetArea()),
                    1 / BLIND_ZOOM, BLIND_ZOOM);
 }

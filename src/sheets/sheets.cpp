@@ -6,6 +6,7 @@
 
 #include "sheets.hpp"
 
+#include "../base/sampling.hpp"
 #include "relations.hpp"
 
 namespace cv {

@@ -6,6 +6,7 @@
 
 #include "votes.hpp"
 
+#include "../base/sampling.hpp"
 #include "support.hpp"
 
 namespace cv {

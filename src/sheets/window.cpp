@@ -6,6 +6,8 @@
 
 #include "window.hpp"
 
+#include "../base/sampling.hpp"
+
 namespace cv {
 namespace svmcv {
 namespace {

@@ -5,7 +5,7 @@
 #ifndef OPENCV_SVMCV_WINDOW_HPP
 #define OPENCV_SVMCV_WINDOW_HPP
 
-#include "../input.hpp"
+#include "../base/matches.hpp"
 
 namespace cv {
 namespace svmcv {

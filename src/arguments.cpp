@@ -1,0 +1,133 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "precomp.hpp"
+
+#include "arguments.hpp"
+
+#include "base/describe.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+void checkCount(size_t count, const char* name)
+{
+    if (count > static_cast<size_t>(MAX_MATCHES))
+        CV_Error_(Error::StsOutOfRange, ("%s has %zu entries; expected at most %d", name, count,
+                                         static_cast<int>(MAX_MATCHES)));
+}
+
+Mat dehomogenised(const Mat& rows)
+{
+    Mat wide, points(rows.rows, 2, CV_64F);
+    rows.convertTo(wide, CV_64F);
+    for (int i = 0; i < rows.rows; ++i)
+    {
+        const double* p = wide.ptr<double>(i);
+        *points.ptr<Point2d>(i) = Point2d(p[0] / p[2], p[1] / p[2]);
+    }
+    return points;
+}
+
+void checkIndex(int index, size_t match, const char* field, size_t size, const char* list)
+{
+    if (static_cast<size_t>(index) >= size)
+        CV_Error_(Error::StsOutOfRange,
+                  ("matches: match %zu has %s %d; expected an index into %s, whose size is %zu",
+                   match, field, index, list, size));
+}
+
+} // namespace
+
+PointList readPoints(InputArray points, const char* name)
+{
+    const Mat array = points.getMat();
+    if (array.empty())
+        return PointList();
+    const int width = array.checkVector(2, -1, false) >= 0 ? 2 : 3;
+    const int count = array.checkVector(width, -1, false);
+    const int depth = array.depth();
+    if (count < 0 || (depth != CV_32S && depth != CV_32F && depth != CV_64F))
+    {
+        const bool transposed = array.channels() == 1 && (array.rows == 2 || array.rows == 3);
+        CV_Error_(Error::StsBadArg,
+                  ("%s is %s; expected N x 2 or N x 3, or a vector of such points, of CV_32S, "
+                   "CV_32F or CV_64F%s",
+                   name, describe(array).c_str(), count < 0 && transposed ? ". Transpose it" : ""));
+    }
+    checkCount(count, name);
+
+    const int sizes[] = {count, width};
+    Mat rows = (array.isContinuous() ? array : array.clone()).reshape(1, 2, sizes);
+    if (width == 3)
+        rows = dehomogenised(rows);
+    else if (depth == CV_32S)
+        rows.convertTo(rows, CV_64F);
+    return PointList(rows);
+}
+
+std::pair<PointList, PointList> readPointPairs(InputArray srcPoints, InputArray dstPoints)
+{
+    const PointList sources = readPoints(srcPoints, "srcPoints");
+    const PointList targets = readPoints(dstPoints, "dstPoints");
+    if (sources.size() != targets.size())
+        CV_Error_(
+            Error::StsUnmatchedSizes,
+            ("srcPoints has %d points (%s) and dstPoints has %d (%s); expected as many in both",
+             sources.size(), describe(srcPoints.getMat()).c_str(), targets.size(),
+             describe(dstPoints.getMat()).c_str()));
+    return std::make_pair(sources, targets);
+}
+
+Matches readMatches(InputArray srcPoints, InputArray dstPoints)
+{
+    const std::pair<PointList, PointList> points = readPointPairs(srcPoints, dstPoints);
+    return makeMatches(points.first, points.second);
+}
+
+Matches readMatches(const KeypointList& keypoints1, const KeypointList& keypoints2,
+                    const std::vector<DMatch>& list)
+{
+    checkCount(list.size(), "matches");
+    for (size_t i = 0; i < list.size(); ++i)
+    {
+        if (static_cast<size_t>(list[i].queryIdx) < keypoints1.size() &&
+            static_cast<size_t>(list[i].trainIdx) < keypoints2.size())
+            continue;
+        checkIndex(list[i].queryIdx, i, "queryIdx", keypoints1.size(), "keypoints1");
+        checkIndex(list[i].trainIdx, i, "trainIdx", keypoints2.size(), "keypoints2");
+    }
+    return makeMatches(keypoints1, keypoints2, list);
+}
+
+Matches readMatches(const KeypointList& keypoints1, const KeypointList& keypoints2,
+                    const std::vector<std::vector<DMatch>>& rows, std::vector<DMatch>& entries)
+{
+    size_t total = 0;
+    for (const std::vector<DMatch>& row : rows)
+        total += row.size();
+    checkCount(total, "matches");
+    entries.clear();
+    entries.reserve(total);
+    std::vector<int> rowStart;
+    rowStart.reserve(total);
+    for (const std::vector<DMatch>& row : rows)
+    {
+        rowStart.insert(rowStart.end(), row.size(), static_cast<int>(entries.size()));
+        entries.insert(entries.end(), row.begin(), row.end());
+    }
+
+    Matches matches = readMatches(keypoints1, keypoints2, entries);
+    matches.first.resize(matches.row.size());
+    for (int i = 0; i < matches.pairs.size(); ++i)
+    {
+        const bool continues = i > 0 && rowStart[matches.row[i]] == rowStart[matches.row[i - 1]];
+        matches.first[i] = continues ? matches.first[i - 1] : i;
+    }
+    return matches;
+}
+
+} // namespace svmcv
+} // namespace cv

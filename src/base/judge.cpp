@@ -1,0 +1,194 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "judge.hpp"
+
+#include "box.hpp"
+#include "curve.hpp"
+#include "tolerance.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! With more pieces than this, it pays to put each block in spatial order.
+constexpr size_t MANY_PIECES = 32;
+
+//! An exact view accepts an error of so many deviations at any distance from its anchors.
+const float EXACT_ERROR = 3;
+
+//! The backward view accepts so many times further along the direction that the map stretches most.
+const float STRETCH = 1.5f;
+
+class Judge
+{
+public:
+    Judge(const Matches& matches, double threshold)
+        : matches_(matches), threshold_(threshold), simd_(kernels())
+    {
+    }
+
+    //! Starts on the matches of the block that have no owner.
+    void open(const Range& block, const int* owner, bool sorted)
+    {
+        int* open = roomFor(open_, block.size());
+        int count = 0;
+        for (int i = block.start; i < block.end; ++i)
+        {
+            open[count] = i;
+            count += owner[i] == NO_PIECE;
+        }
+        block_ = slice(matches_.pairs.span(), block.start, count);
+        if (count < block.size())
+        {
+            copy_.gather(matches_.pairs.span(), open, count);
+            block_ = copy_.span();
+        }
+        sorted_ = sorted;
+        if (sorted)
+        {
+            order_.sort(block_.x, block_.y, count, matches_.frame1.extent);
+            int* near = roomFor(near_, count);
+            for (int k = 0; k < count; ++k)
+                near[k] = open[order_.index(k)];
+            open_.swap(near_);
+            copy_.gather(matches_.pairs.span(), near, count);
+            block_ = copy_.span();
+            runs_.build(block_);
+        }
+        std::fill_n(roomFor(bestMisfit_, count), count, FLT_MAX);
+        std::fill_n(roomFor(residual2_, count), count, 0.f);
+    }
+
+    void offer(const Piece& piece, const Reach& reach, int number, int* owner)
+    {
+        int inBox = 0;
+        int* near = roomFor(near_, block_.size);
+        const float* homography = piece.forward.homography.val;
+        int count = sorted_ ? runs_.select(block_, reach.box, homography, square(reach.radius),
+                                           near, &inBox)
+                            : simd_.selectNear(block_, reach.box, homography, square(reach.radius),
+                                               near, &inBox);
+        for (int backward = 0; backward < 2 && count > 0; ++backward)
+        {
+            const View& view = backward ? piece.backward() : piece.forward;
+            const double unit = backward ? matches_.frame1.unit : matches_.frame2.unit;
+            candidates_.gather(block_, near, count);
+            errors_.measure(view, backward ? swapped(candidates_.span()) : candidates_.span());
+            weigh(piece, view, near, count);
+            if (threshold_ > 0)
+                applyThreshold(view, unit, count);
+
+            // Pieces compete on their fit alone: they may differ on how dense wrong matches are.
+            const float perChance = 1 / piece.forward.tolerance.chance;
+            int refused = 0;
+            for (int k = 0; k < count; ++k)
+            {
+                const int i = near[refused] = near[k];
+                const float odds = errors_.odds[k];
+                refused += !(odds < 1);
+                const float misfit = odds * perChance;
+                const bool better = (odds < 1) & (misfit < bestMisfit_[i]);
+                bestMisfit_[i] = better ? misfit : bestMisfit_[i];
+                // The sign tells the view, since the two have different units.
+                residual2_[i] =
+                    better ? errors_.error2[k] * (backward ? -1.f : 1.f) : residual2_[i];
+                owner[open_[i]] = better ? number : owner[open_[i]];
+            }
+            // What the forward view accepts needs no second opinion.
+            count = refused;
+        }
+    }
+
+    //! In the caller's pixels.
+    double largestResidual() const
+    {
+        float forward2 = 0, backward2 = 0;
+        for (int i = 0; i < block_.size; ++i)
+        {
+            forward2 = std::max(forward2, residual2_[i]);
+            backward2 = std::max(backward2, -residual2_[i]);
+        }
+        return std::max(std::sqrt(forward2) * matches_.frame2.unit,
+                        std::sqrt(backward2) * matches_.frame1.unit);
+    }
+
+private:
+    //! Sets the odds of the measured candidates, which are at these places in the block.
+    void weigh(const Piece& piece, const View& view, const int* places, int count)
+    {
+        errors_.weigh(view.tolerance, count);
+        for (int k = 0; k < count && !matches_.cues.empty(); ++k)
+            errors_.odds[k] *= piece.cueOdds.of(matches_.cues[open_[places[k]]]);
+        const float exact2 = square(EXACT_ERROR) * view.tolerance.noise2;
+        for (int k = 0; k < count && piece.exact; ++k)
+            errors_.odds[k] = std::min(errors_.odds[k], std::max(errors_.error2[k] / exact2, 0.5f));
+    }
+
+    //! Among the anchors the threshold alone decides. Beyond them, the odds must agree too.
+    void applyThreshold(const View& view, double unit, int count)
+    {
+        // The margin keeps rounding from taking a residual over the threshold.
+        const double limit2 = square(threshold_ / unit) * (1 - 1e-6);
+        for (int k = 0; k < count; ++k)
+        {
+            float& odds = errors_.odds[k];
+            if (!(errors_.error2[k] <= limit2))
+                odds = 1;
+            else if (errors_.distance2[k] < view.tolerance.spacing2)
+                odds = std::min(odds, 1 - FLT_EPSILON);
+        }
+    }
+
+    const Matches& matches_;
+    double threshold_;
+    const Kernels& simd_;
+    PairSpan block_ = {};
+    Pairs copy_, candidates_;
+    Array<int> open_, near_;
+    Array<float> bestMisfit_, residual2_;
+    bool sorted_ = false;
+    CurveOrder order_;
+    RunBoxes runs_;
+    Errors errors_;
+};
+
+} // namespace
+
+double judgeMatches(const Matches& matches, const std::vector<Piece>& pieces, size_t firstPiece,
+                    double threshold, Array<int>& owner)
+{
+    std::vector<Reach> reaches;
+    for (size_t p = firstPiece; p < pieces.size(); ++p)
+    {
+        Reach reach = reachOf(pieces[p].forward);
+        reach.radius *= STRETCH;
+        if (pieces[p].exact)
+            reach.box = inflated(reach.box, 1e6f);
+        const double zoom = std::sqrt(pieces[p].backward().tolerance.spacing2 /
+                                      pieces[p].forward.tolerance.spacing2);
+        reach.radius += static_cast<float>(std::min(
+            threshold * std::max(1 / matches.frame2.unit, zoom / matches.frame1.unit), 1e9));
+        reaches.push_back(reach);
+    }
+
+    std::vector<double> largest(divUp(matches.pairs.size(), BLOCK_SIZE));
+    forEachRun(matches.pairs.size(), [&](const Range& run) {
+        Judge judge(matches, threshold);
+        for (int start = run.start; start < run.end; start += BLOCK_SIZE)
+        {
+            judge.open(Range(start, std::min(start + BLOCK_SIZE, run.end)), owner.data(),
+                       reaches.size() > MANY_PIECES);
+            for (size_t p = firstPiece; p < pieces.size(); ++p)
+                judge.offer(pieces[p], reaches[p - firstPiece], static_cast<int>(p), owner.data());
+            largest[start / BLOCK_SIZE] = judge.largestResidual();
+        }
+    });
+    return *std::max_element(largest.begin(), largest.end());
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -1,0 +1,25 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// Lets the views decide on every match.
+
+#ifndef OPENCV_SVMCV_JUDGE_HPP
+#define OPENCV_SVMCV_JUDGE_HPP
+
+#include "model.hpp"
+#include "parallel.hpp"
+
+namespace cv {
+namespace svmcv {
+
+//! Gives each match that has no owner yet the piece, from `firstPiece` on, whose views most likely
+//! hold it. A `threshold` above 0 bounds the residual, in the caller's pixels. Returns the largest
+//! residual that it accepted.
+double judgeMatches(const Matches& matches, const std::vector<Piece>& pieces, size_t firstPiece,
+                    double threshold, Array<int>& owner);
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

@@ -1,0 +1,126 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "tolerance.hpp"
+
+#include "box.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! The noise is read at this quantile of the errors. It is low, so that near misses do not sway it.
+const float NOISE_QUANTILE = 0.4f;
+
+//! The radius is sought outwards from this many deviations, so that it stops at the first gap.
+const float START = 6;
+const int RADIUS_STEPS = 6;
+
+//! The squared radius has settled within this share. A step multiplies it by no more than this, or
+//! it could leap over a ring of near misses.
+const float SETTLED = 0.2f;
+const float MAX_STRIDE2 = 3;
+
+//! Between and beyond its anchors, a view may bend so many times further than at them.
+const float OVERSHOOT = 1.5f;
+
+//! Near misses are counted out to this many radii.
+const float RING = 4.5f;
+
+//! So many of them are put down to the right matches' own tail: these few, and this share of the
+//! right ones as far as a detector may misplace a keypoint.
+const float TAIL_MATCHES = 2;
+const float TAIL_SHARE = 0.1f;
+const float DETECTOR_ERROR = 5;
+
+//! However high the chance, errors of so many deviations pass.
+const float SURE = 2;
+
+//! A detector with this much noise works on a pyramid, whose coarse levels use all of its error.
+const float PYRAMID_NOISE = 0.5f;
+
+//! A view reaches no further than this many spacings from an anchor.
+constexpr int MAX_REACH = 6;
+
+//! The Tolerance::chance at which the odds are even for this error at an anchor.
+float chanceAt(float error2, float noise2)
+{
+    const float excess = 1 + error2 / (4 * noise2);
+    return 1 / (excess * excess * excess * noise2);
+}
+
+//! Wrong matches spread evenly, unless the ring around the right ones holds more.
+float wrongDensity(const ErrorHistogram& errors, const TolerancePrior& prior, float radius2,
+                   float right)
+{
+    const float even = (std::max(prior.candidates - right, 0.f) + 1) / prior.targetArea;
+    const float outer2 = std::min(square(RING) * radius2, std::max(prior.seen2, 2 * radius2));
+    const float tail = TAIL_MATCHES + clamped(errors.countWithin(square(DETECTOR_ERROR)) - right, 0,
+                                              TAIL_SHARE * right);
+    return std::max(even, (errors.countWithin(outer2) - right - tail) /
+                              (static_cast<float>(CV_PI) * (outer2 - radius2)));
+}
+
+float noise2Of(const ErrorHistogram& errors, float right)
+{
+    // Of Student's t with 4 degrees of freedom, (1 + r^2 / 4 s^2)^-2 lies beyond r.
+    return errors.errorOf(right * NOISE_QUANTILE) / (4 * (1 / std::sqrt(1 - NOISE_QUANTILE) - 1));
+}
+
+} // namespace
+
+float squaredRadius(const Tolerance& tolerance, float t)
+{
+    const float scale2 = tolerance.noise2 + tolerance.drift2 * t;
+    return 4 * scale2 * (1 / std::cbrt(tolerance.chance * scale2 * square(1 + t)) - 1);
+}
+
+Reach reachOf(const View& view)
+{
+    const Tolerance& tolerance = view.tolerance;
+    float radius2 = squaredRadius(tolerance, 0);
+    int spacings = 1;
+    for (; spacings < MAX_REACH; ++spacings)
+    {
+        const float here =
+            squaredRadius(tolerance, static_cast<float>(square(spacings)) - CELL_REACH2);
+        if (here <= 0)
+            break;
+        radius2 = std::max(radius2, here);
+    }
+    const PairSpan anchors = view.anchors.span();
+    return {inflated(kernels().bounds(anchors.x, anchors.y, anchors.size),
+                     static_cast<float>(spacings) * std::sqrt(tolerance.spacing2)),
+            std::sqrt(std::max(radius2, 0.f)) + OVERSHOOT * view.bend};
+}
+
+void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior,
+                       Tolerance& tolerance)
+{
+    const float first2 = square(START) * noise2Of(errors, errors.countWithin(prior.radius2));
+    float radius2 = std::max(std::min(prior.radius2, first2), square(START) * prior.minNoise2);
+    for (int step = 0; step < RADIUS_STEPS; ++step)
+    {
+        const float right = std::max(errors.countWithin(radius2), 1.f);
+        const float overfit = right / std::max(right - prior.freedom, right / 4);
+        const float noise2 =
+            std::max(std::min(noise2Of(errors, right) * overfit, prior.maxNoise2), prior.minNoise2);
+        const float least2 =
+            std::max(square(SURE) * noise2,
+                     square(DETECTOR_ERROR * std::min(noise2 / square(PYRAMID_NOISE), 1.f)));
+        tolerance.noise2 = noise2;
+        tolerance.chance = std::min(chanceOf(wrongDensity(errors, prior, radius2, right), right),
+                                    chanceAt(least2, noise2));
+
+        const float next2 = std::min(squaredRadius(tolerance, 0), MAX_STRIDE2 * radius2);
+        if (std::abs(next2 - radius2) < SETTLED * radius2)
+            break;
+        radius2 = next2;
+    }
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -1,0 +1,154 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "view.hpp"
+
+#include "opencv2/ml.hpp"
+
+namespace cv {
+namespace svmcv {
+
+//! Serves a Gram matrix that both components share. Each sample is its own row number.
+class GramKernel CV_FINAL : public ml::SVM::Kernel
+{
+public:
+    void compute(const View& view, const float* ridge)
+    {
+        size_ = view.anchors.size();
+        kernels().gram(view.span(), roomFor(matrix_, size_ * size_));
+        for (int i = 0; ridge && i < size_; ++i)
+            matrix_[static_cast<size_t>(i) * (size_ + 1)] += ridge[i];
+    }
+
+    int getType() const CV_OVERRIDE { return ml::SVM::CUSTOM; }
+
+    void calc(int count, int, const float* samples, const float* other, float* results) CV_OVERRIDE
+    {
+        const float* row = &matrix_[static_cast<size_t>(*other) * size_];
+        for (int i = 0; i < count; ++i)
+            results[i] = row[static_cast<int>(samples[i])];
+    }
+
+private:
+    std::vector<float> matrix_;
+    int size_ = 0;
+};
+
+namespace {
+
+//! Turns Intel IPP off for this thread and scope. Its set-up costs far more than the work in the
+//! tiny matrices of cv::ml::SVM: in a virtual machine it tripled the time of a whole call.
+class WithoutIpp
+{
+public:
+    WithoutIpp() : wasOn_(ipp::useIPP()) { ipp::setUseIPP(false); }
+    ~WithoutIpp() { ipp::setUseIPP(wasOn_); }
+
+private:
+    bool wasOn_;
+};
+
+} // namespace
+
+ViewSpan View::span() const
+{
+    const PairSpan a = anchors.span();
+    return {homography.val, a.x, a.y, a.u, a.v, a.size, flat, basis, gamma, bias.x, bias.y};
+}
+
+void Errors::measure(const View& view, const PairSpan& pairs)
+{
+    const Kernels& simd = kernels();
+    simd.predict(view.span(), pairs.x, pairs.y, pairs.size, roomFor(u, pairs.size),
+                 roomFor(v, pairs.size), roomFor(distance2, pairs.size));
+    simd.subtract(pairs, u.data(), v.data(), roomFor(error2, pairs.size));
+}
+
+void Errors::weigh(const Tolerance& tolerance, int size)
+{
+    kernels().oddsWrong(tolerance, error2.data(), distance2.data(), size, roomFor(odds, size),
+                        roomFor(weight, size));
+}
+
+float ViewLearner::setSamples(View& view, const PairSpan& samples)
+{
+    view.anchors.resize(0);
+    view.bias = Point2f();
+    view.flat = true;
+    errors_.measure(view, samples);
+
+    view.anchors.resize(samples.size);
+    float bend2 = 0, sum2 = 0;
+    for (int i = 0; i < samples.size; ++i)
+    {
+        view.anchors.set(i, samples.x[i], samples.y[i], 0, 0);
+        bend2 = std::max(bend2, errors_.error2[i]);
+        sum2 += errors_.error2[i];
+    }
+    view.bend = std::sqrt(bend2);
+    return std::sqrt(sum2 / static_cast<float>(samples.size));
+}
+
+void ViewLearner::train(View& view, const float* ridge, const Regression& settings)
+{
+    gramReady_ = false;
+    view.bias.x = regress(view, errors_.u.data(), ridge, settings, view.anchors.u());
+    view.bias.y = regress(view, errors_.v.data(), ridge, settings, view.anchors.v());
+    view.flat = !gramReady_;
+}
+
+//! Sets the weights of the support vectors, and returns the bias.
+float ViewLearner::regress(const View& view, float* responses, const float* ridge,
+                           const Regression& settings, float* weights)
+{
+    // If one constant keeps every response in the tube, that is the solution, and cv::ml::SVM would
+    // throw for want of a support vector. The margin covers its rounding.
+    const int size = view.anchors.size();
+    const auto range = std::minmax_element(responses, responses + size);
+    const float low = *range.first, high = *range.second;
+    if (!(high - low > (2 * settings.epsilon + settings.accuracy) * 1.01))
+        return std::min(
+            std::max(0.f, high - static_cast<float>(settings.epsilon + settings.accuracy / 2)),
+            low + static_cast<float>(settings.epsilon + settings.accuracy / 2));
+
+    const WithoutIpp guard;
+    if (!svm_)
+    {
+        kernel_ = makePtr<GramKernel>();
+        svm_ = ml::SVM::create();
+        svm_->setType(ml::SVM::EPS_SVR);
+        svm_->setCustomKernel(kernel_);
+    }
+    if (!gramReady_)
+        kernel_->compute(view, ridge);
+    gramReady_ = true;
+    // The data refer to these arrays, so they serve until the number of samples changes.
+    if (rowNumbers_.rows != size)
+    {
+        rowNumbers_.create(size, 1);
+        responses_.create(size, 1);
+        std::iota(rowNumbers_[0], rowNumbers_[0] + size, 0.f);
+        data_ = ml::TrainData::create(rowNumbers_, ml::ROW_SAMPLE, responses_);
+    }
+    std::copy_n(responses, size, responses_[0]);
+
+    svm_->setP(settings.epsilon);
+    svm_->setC(settings.c);
+    svm_->setTermCriteria(TermCriteria(TermCriteria::COUNT + TermCriteria::EPS, settings.iterations,
+                                       settings.accuracy));
+    svm_->train(data_);
+
+    Mat alpha, index;
+    const double rho = svm_->getDecisionFunction(0, alpha, index);
+    const Mat supportVectors = svm_->getSupportVectors();
+    for (int i = 0; i < static_cast<int>(alpha.total()); ++i)
+        weights[static_cast<int>(supportVectors.at<float>(index.ptr<int>()[i], 0))] =
+            static_cast<float>(alpha.ptr<double>()[i]);
+    return static_cast<float>(-rho);
+}
+
+} // namespace svmcv
+} // namespace cv

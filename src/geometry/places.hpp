@@ -1,0 +1,27 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// Finds the matches that share a keypoint.
+
+#ifndef OPENCV_SVMCV_PLACES_HPP
+#define OPENCV_SVMCV_PLACES_HPP
+
+#include "../base/judge.hpp"
+
+namespace cv {
+namespace svmcv {
+
+//! In working units: points this close may be one corner, found twice.
+const float CORNER_RADIUS = 8;
+
+//! How many of the matches have each one's source.
+std::vector<int> countSharedSources(const PairSpan& pairs);
+
+//! Takes its owner from each listed match that has a point in common with another kept match.
+void dropContested(const PairSpan& pairs, const std::vector<int>& list, Array<int>& owner);
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

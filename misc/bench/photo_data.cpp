@@ -227,9 +227,9 @@ std::vector<Mat> storedFeatures(const std::string& key, const std::string& image
     return cached(key, 3, [&] { return detect(imagePath, detector); });
 }
 
-Features featuresOf(const std::vector<Mat>& stored, const std::string& detector)
+ImageFeatures featuresOf(const std::vector<Mat>& stored, const std::string& detector)
 {
-    Features features;
+    ImageFeatures features;
     features.keypoints = asRecords<KeyPoint>(stored[0]);
     if (detector == "orb")
         features.descriptors = stored[1];
@@ -389,7 +389,7 @@ Mat readGrey(const std::string& path)
     return image;
 }
 
-Features loadFeatures(const std::string& imagePath, const std::string& detector)
+ImageFeatures loadFeatures(const std::string& imagePath, const std::string& detector)
 {
     return featuresOf(storedFeatures(featureKey(imagePath, detector), imagePath, detector),
                       detector);

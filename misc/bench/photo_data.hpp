@@ -47,7 +47,7 @@ bool isSetAside(const std::string& scene);
 //! Throws if the image cannot be read.
 cv::Mat readGrey(const std::string& path);
 
-struct Features
+struct ImageFeatures
 {
     std::vector<cv::KeyPoint> keypoints; //!< ALIKED's have size 1 and angle -1.
     cv::Mat descriptors;                 //!< CV_32F, but CV_8U for ORB.
@@ -55,7 +55,7 @@ struct Features
 };
 
 //! @param detector "sift", "orb" or, in pose/, "aliked".
-Features loadFeatures(const std::string& imagePath, const std::string& detector);
+ImageFeatures loadFeatures(const std::string& imagePath, const std::string& detector);
 
 //! Pairs of points, as OpenCV's estimators take them.
 struct PointMatches
@@ -66,7 +66,7 @@ struct PointMatches
 //! The features of a pair, and the nearest neighbour in image 2 of each one in image 1.
 struct MatchedPair
 {
-    Features features1, features2;
+    ImageFeatures features1, features2;
     std::vector<cv::DMatch> nearest; //!< In the order of image 1, with Lowe's ratio as distance.
     std::vector<uchar> mutual;       //!< For each of them, whether it is the nearest both ways.
 

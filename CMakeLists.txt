@@ -7,8 +7,13 @@ if(COMMAND ocv_add_module)
   set(CMAKE_COMPILE_WARNING_AS_ERROR ${SVMCV_WERROR})
 
   # ocv_define_module in its parts, because the programs need modules that the library does not.
-  ocv_add_module(svmcv ${SVMCV_LIBRARY_MODULES} WRAP python)
+  ocv_add_module(svmcv ${SVMCV_LIBRARY_MODULES} OPTIONAL opencv_stitching WRAP python)
   ocv_glob_module_sources()
+  if(NOT HAVE_opencv_stitching) # the generator of the bindings reads past a header's #ifdef
+    set(headers ${OPENCV_MODULE_${the_module}_HEADERS})
+    list(FILTER headers EXCLUDE REGEX "/stitching\\.hpp$")
+    set(OPENCV_MODULE_${the_module}_HEADERS ${headers} CACHE INTERNAL "")
+  endif()
   ocv_module_include_directories()
   ocv_create_module()
   svmcv_add_kernel_flags(${the_module})
@@ -24,7 +29,7 @@ if(COMMAND ocv_add_module)
 endif()
 
 cmake_minimum_required(VERSION 3.18...3.31)
-project(svmcv VERSION 0.1.0 LANGUAGES CXX)
+project(svmcv VERSION 0.2.0 LANGUAGES CXX)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   option(BUILD_TESTING "Build opencv_test_svmcv (needs GoogleTest)" OFF)
@@ -47,6 +52,19 @@ if(OpenCV_VERSION VERSION_LESS 4.6)
 endif()
 svmcv_name_dependencies(${OpenCV_VERSION_MAJOR})
 
+# target_link_libraries for OpenCV's modules, which may all lie in the one library opencv_world.
+function(svmcv_link target scope)
+  set(libraries "")
+  foreach(library IN LISTS ARGN)
+    if(library IN_LIST OpenCV_WORLD_COMPONENTS)
+      set(library opencv_world)
+    endif()
+    list(APPEND libraries ${library})
+  endforeach()
+  list(REMOVE_DUPLICATES libraries)
+  target_link_libraries(${target} ${scope} ${libraries})
+endfunction()
+
 # The standard in which this OpenCV would compile the module.
 if(NOT CMAKE_CXX_STANDARD)
   set(CMAKE_CXX_STANDARD ${SVMCV_CXX_STANDARD})
@@ -54,18 +72,24 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+if(opencv_stitching IN_LIST OpenCV_LIB_COMPONENTS AND NOT SKBUILD)
+  list(APPEND SVMCV_LIBRARY_MODULES opencv_stitching)
+else()
+  list(FILTER sources EXCLUDE REGEX "/src/stitching[^/]*$")
+endif()
 add_library(svmcv ${sources})
 add_library(svmcv::svmcv ALIAS svmcv)
 include(GNUInstallDirs)
 target_include_directories(svmcv PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(svmcv PUBLIC ${SVMCV_LIBRARY_MODULES})
+svmcv_link(svmcv PUBLIC ${SVMCV_LIBRARY_MODULES})
 target_compile_features(svmcv PUBLIC cxx_std_${SVMCV_CXX_STANDARD})
 set_target_properties(svmcv PROPERTIES
   OUTPUT_NAME opencv_svmcv
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  INSTALL_RPATH_USE_LINK_PATH ON # a program's own run path does not serve the libraries that it loads
   DEFINE_SYMBOL CVAPI_EXPORTS
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden

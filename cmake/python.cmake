@@ -6,11 +6,17 @@ if(SKBUILD)
 endif()
 find_package(pybind11 ${pybind11_minimum} CONFIG REQUIRED)
 
-pybind11_add_module(svmcv_python NO_EXTRAS misc/python/pip/convert.cpp misc/python/pip/module.cpp)
+file(GLOB sources CONFIGURE_DEPENDS misc/python/pip/*.cpp)
+pybind11_add_module(svmcv_python NO_EXTRAS ${sources})
 target_link_libraries(svmcv_python PRIVATE svmcv)
 set_target_properties(svmcv_python PROPERTIES
   OUTPUT_NAME _svmcv
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/python/svmcv"
   INSTALL_RPATH_USE_LINK_PATH ON)
-configure_file(misc/python/pip/svmcv/__init__.py python/svmcv/__init__.py COPYONLY)
+set(package "${PROJECT_SOURCE_DIR}/misc/python/pip")
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${package}"
+  "${package}/svmcv/*.py" "${package}/svmcv/*.pyi" "${package}/svmcv/py.typed")
+foreach(file IN LISTS files)
+  configure_file("${package}/${file}" "python/${file}" COPYONLY)
+endforeach()
 install(TARGETS svmcv_python DESTINATION svmcv COMPONENT python EXCLUDE_FROM_ALL)

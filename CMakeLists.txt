@@ -16,7 +16,7 @@ if(COMMAND ocv_add_module)
   endif()
   ocv_module_include_directories()
   ocv_create_module()
-  svmcv_add_kernel_flags(${the_module})
+  svmcv_add_compile_flags(${the_module} ${OPENCV_MODULE_${the_module}_SOURCES})
   ocv_add_accuracy_tests(DEPENDS_ON ${SVMCV_PROGRAM_MODULES})
   ocv_add_perf_tests(DEPENDS_ON ${SVMCV_PROGRAM_MODULES})
   foreach(program opencv_test_svmcv opencv_perf_svmcv)
@@ -94,7 +94,7 @@ set_target_properties(svmcv PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
-svmcv_add_kernel_flags(svmcv)
+svmcv_add_compile_flags(svmcv ${sources})
 
 include(cmake/install.cmake)
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

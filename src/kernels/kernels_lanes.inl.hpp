@@ -9,11 +9,15 @@
 
 #include "opencv2/core/version.hpp"
 
-#ifdef SVMCV_ONE_LANE
-#include <cmath>
-#else
+#ifndef SVMCV_ONE_LANE
 #include "opencv2/core/hal/intrin.hpp"
+// CV_SIMD is 0 without SIMD, and for scalable vectors (RISC-V), which no struct or array can hold.
+#if !CV_SIMD
+#define SVMCV_ONE_LANE
 #endif
+#endif
+
+#include <cmath>
 
 namespace cv {
 namespace svmcv {

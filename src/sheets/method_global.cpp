@@ -8,6 +8,7 @@
 
 #include "method_global.hpp"
 
+#include "../base/parallel.hpp"
 #include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
 

@@ -4,10 +4,16 @@
 
 #include "precomp.hpp"
 
+#include "filter.hpp"
+
+#include "alignment/aligner.hpp"
 #include "arguments.hpp"
 #include "base/parallel.hpp"
-#include "matching/matcher.hpp"
+#include "camera_arguments.hpp"
+#include "features.hpp"
+#include "files.hpp"
 #include "methods.hpp"
+#include "storage_geometry.hpp"
 #include "views.hpp"
 
 namespace cv {
@@ -16,11 +22,12 @@ namespace {
 
 void checkSettings(const Settings& settings)
 {
-    if (settings.method < METHOD_SHEETS || settings.method > METHOD_RIGID)
-        CV_Error_(
-            Error::StsOutOfRange,
-            ("method is %d; expected METHOD_SHEETS (0), METHOD_GLOBAL (1) or METHOD_RIGID (2)",
-             settings.method));
+    if (!(settings.method >= METHOD_SHEETS && settings.method <= METHOD_RIGID) &&
+        !(settings.method >= METHOD_HOMOGRAPHY && settings.method <= METHOD_SIMILARITY))
+        CV_Error_(Error::StsOutOfRange,
+                  ("method is %d; expected METHOD_SHEETS (0), METHOD_GLOBAL (1), METHOD_RIGID (2), "
+                   "METHOD_HOMOGRAPHY (5), METHOD_AFFINE (6) or METHOD_SIMILARITY (7)",
+                   settings.method));
     if (!(settings.threshold >= 0 && settings.threshold <= DBL_MAX))
         CV_Error_(Error::StsOutOfRange,
                   ("threshold is %g; expected a finite number of pixels, 0 (automatic) or more",
@@ -71,7 +78,7 @@ void readSetting(const FileNode& settings, const char* name, T& value)
     node >> value;
 }
 
-class Filter CV_FINAL : public CorrespondenceViewFilter
+class Filter CV_FINAL : public PreciseFilter
 {
 public:
     Filter(int method, double threshold)
@@ -90,15 +97,41 @@ public:
         return makeViews(std::move(model));
     }
 
+    Ptr<CorrespondenceViews> filterList(const KeypointList& keypoints1,
+                                        const KeypointList& keypoints2,
+                                        const std::vector<DMatch>& matches,
+                                        std::vector<DMatch>& inliers) const CV_OVERRIDE
+    {
+        Model model = learnModel(readMatches(keypoints1, keypoints2, matches), settings_);
+        writeInliers(model, matches, inliers);
+        return makeViews(std::move(model));
+    }
+
+    Ptr<CorrespondenceViews> filterRows(const KeypointList& keypoints1,
+                                        const KeypointList& keypoints2,
+                                        const std::vector<std::vector<DMatch>>& matches,
+                                        std::vector<DMatch>& inliers) const CV_OVERRIDE
+    {
+        std::vector<DMatch> entries;
+        Model model = learnModel(readMatches(keypoints1, keypoints2, matches, entries), settings_);
+        writeInliers(model, entries, inliers);
+        return makeViews(std::move(model));
+    }
+
+    Ptr<CorrespondenceViews> matchLists(const KeypointList& keypoints1, InputArray descriptors1,
+                                        const KeypointList& keypoints2, InputArray descriptors2,
+                                        std::vector<DMatch>& matches) const CV_OVERRIDE
+    {
+        return makeViews(
+            matchKeypoints(keypoints1, descriptors1, keypoints2, descriptors2, settings_, matches));
+    }
+
     Ptr<CorrespondenceViews> filterMatches(const std::vector<KeyPoint>& keypoints1,
                                            const std::vector<KeyPoint>& keypoints2,
                                            const std::vector<DMatch>& matches,
                                            std::vector<DMatch>& inliers) const CV_OVERRIDE
     {
-        Model model = learnModel(
-            readMatches(KeypointList(keypoints1), KeypointList(keypoints2), matches), settings_);
-        writeInliers(model, matches, inliers);
-        return makeViews(std::move(model));
+        return filterList(KeypointList(keypoints1), KeypointList(keypoints2), matches, inliers);
     }
 
     Ptr<CorrespondenceViews> filterKnnMatches(const std::vector<KeyPoint>& keypoints1,
@@ -106,20 +139,34 @@ public:
                                               const std::vector<std::vector<DMatch>>& matches,
                                               std::vector<DMatch>& inliers) const CV_OVERRIDE
     {
-        std::vector<DMatch> entries;
-        Model model = learnModel(
-            readMatches(KeypointList(keypoints1), KeypointList(keypoints2), matches, entries),
-            settings_);
-        writeInliers(model, entries, inliers);
-        return makeViews(std::move(model));
+        return filterRows(KeypointList(keypoints1), KeypointList(keypoints2), matches, inliers);
     }
 
     Ptr<CorrespondenceViews> match(const std::vector<KeyPoint>& keypoints1, InputArray descriptors1,
                                    const std::vector<KeyPoint>& keypoints2, InputArray descriptors2,
                                    std::vector<DMatch>& matches) const CV_OVERRIDE
     {
-        return makeViews(matchFeatures(keypoints1, descriptors1, keypoints2, descriptors2,
-                                       settings_, learnModel, matches));
+        return matchLists(KeypointList(keypoints1), descriptors1, KeypointList(keypoints2),
+                          descriptors2, matches);
+    }
+
+    Ptr<CorrespondenceViews> match(const Ptr<FeatureIndex>& index1, const Ptr<FeatureIndex>& index2,
+                                   std::vector<DMatch>& matches) const CV_OVERRIDE
+    {
+        return makeViews(matchIndexes(index1, index2, settings_, matches));
+    }
+
+    Ptr<CorrespondenceViews> align(InputArray image1, InputArray image2,
+                                   const Ptr<CorrespondenceViews>& views) const CV_OVERRIDE
+    {
+        return makeViews(
+            alignModel(image1, image2, modelOf(views, "views"), settings_, learnModel));
+    }
+
+    void setCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray cameraMatrix2,
+                    InputArray distCoeffs2) CV_OVERRIDE
+    {
+        settings_.cameras = readCameras(cameraMatrix1, distCoeffs1, cameraMatrix2, distCoeffs2);
     }
 
     void setMethod(int method) CV_OVERRIDE { change(&Settings::method, method); }
@@ -131,10 +178,13 @@ public:
 
     String getDefaultName() const CV_OVERRIDE { return "svmcv_CorrespondenceViewFilter"; }
 
+    void save(const String& filename) const CV_OVERRIDE { saveAlgorithm(*this, filename); }
+
     void write(FileStorage& storage) const CV_OVERRIDE
     {
         storage << "method" << settings_.method << "threshold" << settings_.threshold << "maxSheets"
                 << settings_.maxSheets;
+        writeCameras(storage, settings_.cameras);
     }
 
     void read(const FileNode& node) CV_OVERRIDE
@@ -143,6 +193,7 @@ public:
         readSetting(node, "method", settings.method);
         readSetting(node, "threshold", settings.threshold);
         readSetting(node, "maxSheets", settings.maxSheets);
+        settings.cameras = readCameras(Section(node, "filter"));
         checkSettings(settings);
         settings_ = settings;
     }
@@ -166,6 +217,26 @@ private:
 Ptr<CorrespondenceViewFilter> CorrespondenceViewFilter::create(int method, double threshold)
 {
     return makePtr<Filter>(method, threshold);
+}
+
+Ptr<CorrespondenceViewFilter> CorrespondenceViewFilter::load(const String& filename)
+{
+    Ptr<CorrespondenceViewFilter> filter = create();
+    loadAlgorithm(filename, *filter);
+    return filter;
+}
+
+Ptr<CorrespondenceViews> findRelativePose(InputArray srcPoints, InputArray dstPoints,
+                                          InputArray cameraMatrix1, InputArray distCoeffs1,
+                                          InputArray cameraMatrix2, InputArray distCoeffs2,
+                                          double threshold, OutputArray mask)
+{
+    if (cameraMatrix1.empty())
+        CV_Error(Error::StsBadArg, "cameraMatrix1 is empty; expected 3 x 3. For unknown cameras, "
+                                   "call findCorrespondenceViews with METHOD_RIGID");
+    Filter filter(METHOD_RIGID, threshold);
+    filter.setCameras(cameraMatrix1, distCoeffs1, cameraMatrix2, distCoeffs2);
+    return filter.filter(srcPoints, dstPoints, mask);
 }
 
 Ptr<CorrespondenceViews> findCorrespondenceViews(InputArray srcPoints, InputArray dstPoints,

@@ -6,6 +6,8 @@
 
 #include "storage.hpp"
 
+#include "storage_geometry.hpp"
+
 #include <functional>
 
 namespace cv {
@@ -13,7 +15,7 @@ namespace svmcv {
 namespace {
 
 //! Raise it when an older library would misread a new file.
-const int FORMAT_VERSION = 1;
+const int FORMAT_VERSION = 2;
 
 //! The last value. A YAML file that is cut short may still parse.
 const char* const END_MARK = "views";
@@ -55,65 +57,6 @@ void writeView(FileStorage& storage, const char* name, const View& view)
     storage << "}"
             << "}";
 }
-
-//! A map of the file, which knows its path for the messages.
-class Section
-{
-public:
-    Section(const FileNode& node, String path) : node_(node), path_(std::move(path))
-    {
-        if (!node.isMap())
-            CV_Error_(Error::StsParseError,
-                      ("%s is missing or malformed; expected a map", path_.c_str()));
-    }
-
-    FileNode operator[](const char* name) const { return node_[name]; }
-    Section section(const char* name) const { return Section(node_[name], path_ + "." + name); }
-
-    void expect(bool sound, const char* name, const String& expected) const
-    {
-        if (!sound)
-            CV_Error_(Error::StsParseError, ("%s.%s is missing or malformed; expected %s",
-                                             path_.c_str(), name, expected.c_str()));
-    }
-
-    //! XML reads a list of one as a number and an empty one as nothing, so all three are lists
-    //! here.
-    template <typename T>
-    std::vector<T> list(const char* name, int count, T low = std::numeric_limits<T>::lowest(),
-                        T high = std::numeric_limits<T>::max()) const
-    {
-        const FileNode node = node_[name];
-        const bool whole = std::numeric_limits<T>::is_integer;
-        std::vector<T> values;
-        bool sound = !node.isMap() && node.size() == static_cast<size_t>(count);
-        FileNodeIterator entry = node.begin();
-        for (int i = 0; sound && i < count; ++i, ++entry)
-        {
-            const FileNode number = *entry;
-            const double value = number.real();
-            sound = (number.isInt() || (!whole && number.isReal())) &&
-                    std::abs(value) <= std::numeric_limits<T>::max() &&
-                    static_cast<T>(value) >= low && static_cast<T>(value) <= high;
-            values.push_back(sound ? static_cast<T>(value) : T());
-        }
-        if (!sound)
-            expect(false, name,
-                   format("%d %s number(s) from %.9g to %.9g", count, whole ? "whole" : "finite",
-                          static_cast<double>(low), static_cast<double>(high)));
-        return values;
-    }
-
-    template <typename T>
-    T number(const char* name, T low, T high = std::numeric_limits<T>::max()) const
-    {
-        return list(name, 1, low, high)[0];
-    }
-
-private:
-    FileNode node_;
-    String path_;
-};
 
 Pairs readPairs(const Section& section, int least, int most, float limit)
 {
@@ -200,15 +143,11 @@ void readKept(const Section& section, Model& model)
 
 void writeModel(FileStorage& storage, const Model& model)
 {
-    storage << "version" << FORMAT_VERSION << "inputSize" << model.inputSize << "sheets"
+    storage << "version" << versionFor(model.geometry) << "inputSize" << model.inputSize << "sheets"
             << model.sheets << "threshold" << model.threshold;
     writeFrame(storage, "frame1", model.frame1);
     writeFrame(storage, "frame2", model.frame2);
-    if (!model.fundamental.empty())
-    {
-        const Matx33d fundamental = model.fundamental;
-        storage << "fundamental" << std::vector<double>(fundamental.val, fundamental.val + 9);
-    }
+    writeGeometry(storage, model.geometry);
 
     storage << "pieceCount" << static_cast<int>(model.pieces.size()) << "pieces"
             << "[";
@@ -245,8 +184,7 @@ Model readModel(const FileNode& node)
     model.threshold = root.number("threshold", 0.0);
     model.frame1 = readFrame(root.section("frame1"));
     model.frame2 = readFrame(root.section("frame2"));
-    if (!root["fundamental"].empty())
-        model.fundamental = Mat(Matx33d(root.list<double>("fundamental", 9).data()));
+    model.geometry = readGeometry(root);
     readPieces(root, model);
     readKept(root.section("kept"), model);
     return model;

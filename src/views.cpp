@@ -8,13 +8,13 @@
 
 #include "arguments.hpp"
 #include "base/residuals.hpp"
-#include "geometry/epipolar.hpp"
+#include "files.hpp"
+#include "geometry/answer.hpp"
 #include "mapping/mapping.hpp"
 #include "mapping/parts.hpp"
 #include "mapping/refinement.hpp"
 #include "storage.hpp"
 
-#include <fstream>
 #include <memory>
 #include <mutex>
 
@@ -55,24 +55,31 @@ Mat createImage(OutputArray image, Size size, int type)
     return Mat(size, type, image.getMat().data);
 }
 
-//! OpenCV's XML parser crashes on a file that ends after the sign of an attribute.
-void checkXmlHeader(const String& filename)
+void writePoints(const Frame& frame, const float* x, const float* y, int size, const char* name,
+                 OutputArray output)
 {
-    char start[16] = {};
-    std::ifstream(filename, std::ios::binary).read(start, sizeof(start) - 1);
-    if (std::strcmp(start, "<?xml version=") == 0)
-        CV_Error_(Error::StsParseError,
-                  ("\"%s\" is cut short; expected saved views", filename.c_str()));
+    if (!output.needed())
+        return;
+    Mat points(size, 1, pointType(output, name, CV_64F));
+    for (int i = 0; i < size; ++i)
+        setPoint(points, i, frame.toCaller(x[i], y[i]));
+    points.copyTo(output);
 }
 
-FileStorage openStorage(const String& filename, int mode)
+template <typename Part>
+void writePoses(const std::vector<Pose>& poses, Part Pose::*part, const char* name,
+                OutputArrayOfArrays output)
 {
-    FileStorage storage(filename, mode);
-    if (!storage.isOpened())
-        CV_Error_(Error::StsError,
-                  ("filename is \"%s\"; expected a file that can be %s", filename.c_str(),
-                   mode == FileStorage::READ ? "read" : "written"));
-    return storage;
+    if (!output.needed())
+        return;
+    if (!output.isMatVector() && !output.isUMatVector())
+        CV_Error_(Error::StsBadArg, ("%s is no list of matrices; expected a vector of Mat", name));
+    output.create(static_cast<int>(poses.size()), 1, CV_64F);
+    std::vector<Mat> matrices;
+    matrices.reserve(poses.size());
+    for (const Pose& pose : poses)
+        matrices.emplace_back(pose.*part);
+    output.assign(matrices);
 }
 
 class Views CV_FINAL : public CorrespondenceViews
@@ -84,7 +91,45 @@ public:
     void clear() CV_OVERRIDE { reset(Model()); }
     int getNumSheets() const CV_OVERRIDE { return model_.sheets; }
     double getThreshold() const CV_OVERRIDE { return model_.threshold; }
-    Mat getFundamentalMat() const CV_OVERRIDE { return model_.fundamental.clone(); }
+    int getGeometry() const CV_OVERRIDE { return model_.geometry.kind; }
+
+    Mat getHomography() const CV_OVERRIDE
+    {
+        return getGeometry() >= GEOMETRY_PLANAR ? Mat(model_.geometry.matrix) : Mat();
+    }
+
+    Mat getFundamentalMat() const CV_OVERRIDE
+    {
+        return getGeometry() == GEOMETRY_GENERAL ? Mat(model_.geometry.matrix) : Mat();
+    }
+
+    Mat getEssentialMat() const CV_OVERRIDE
+    {
+        return translates() ? Mat(crossMatrix(poses()[0].translation) * poses()[0].rotation)
+                            : Mat();
+    }
+
+    Mat getRotation() const CV_OVERRIDE
+    {
+        return poses().empty() ? Mat() : Mat(poses()[0].rotation);
+    }
+    Mat getTranslation() const CV_OVERRIDE
+    {
+        return translates() ? Mat(poses()[0].translation) : Mat();
+    }
+
+    void getPoses(OutputArrayOfArrays rotations, OutputArrayOfArrays translations) const CV_OVERRIDE
+    {
+        writePoses(poses(), &Pose::rotation, "rotations", rotations);
+        writePoses(poses(), &Pose::translation, "translations", translations);
+    }
+
+    void getPoints(OutputArray points1, OutputArray points2) const CV_OVERRIDE
+    {
+        const PairSpan kept = model_.kept.span();
+        writePoints(model_.frame1, kept.x, kept.y, kept.size, "points1", points1);
+        writePoints(model_.frame2, kept.u, kept.v, kept.size, "points2", points2);
+    }
 
     void getLabels(OutputArray labels) const CV_OVERRIDE
     {
@@ -116,9 +161,9 @@ public:
             pairs.set(i, p.x, p.y, q.x, q.y);
         }
         Mat_<float> distances(sources.size(), 1);
-        if (!model_.fundamental.empty())
-            measureSampsonErrors(pairs.span(), model_.fundamental, model_.frame1, model_.frame2,
-                                 distances.ptr<float>());
+        if (model_.geometry.binding)
+            measureResiduals(pairs.span(), model_.geometry, model_.frame1, model_.frame2,
+                             distances.ptr<float>());
         else
             measureResiduals(pairs.span(), model_.pieces, model_.frame1, model_.frame2,
                              distances.ptr<float>());
@@ -162,7 +207,11 @@ public:
     }
 
     Ptr<CorrespondenceViews> inverse() const CV_OVERRIDE { return makeViews(invertModel(model_)); }
-    Ptr<CorrespondenceViews> refine() const CV_OVERRIDE { return makeViews(refineModel(model_)); }
+    Ptr<CorrespondenceViews> refine(int mode) const CV_OVERRIDE
+    {
+        CV_Assert(mode == REFINE_SHEETS);
+        return makeViews(refineModel(model_));
+    }
 
     void buildMap(Size size, OutputArray map, OutputArray valid) const CV_OVERRIDE
     {
@@ -176,20 +225,24 @@ public:
         mapPixels(model_, territoryFor(valid), targets, flags);
     }
 
+    void buildMap(Rect area, OutputArray map, OutputArray valid) const CV_OVERRIDE
+    {
+        CV_Assert(area.tl() == Point());
+        buildMap(area.size(), map, valid);
+    }
+
     String getDefaultName() const CV_OVERRIDE { return "svmcv_CorrespondenceViews"; }
     void write(FileStorage& storage) const CV_OVERRIDE { writeModel(storage, model_); }
     void read(const FileNode& node) CV_OVERRIDE { reset(readModel(node)); }
 
-    //! Algorithm::save() is silent when it cannot write.
-    void save(const String& filename) const CV_OVERRIDE
-    {
-        FileStorage storage = openStorage(filename, FileStorage::WRITE);
-        storage << getDefaultName() << "{";
-        write(storage);
-        storage << "}";
-    }
+    void save(const String& filename) const CV_OVERRIDE { saveAlgorithm(*this, filename); }
+
+    const Model& model() const { return model_; }
 
 private:
+    const std::vector<Pose>& poses() const { return model_.geometry.poses; }
+    bool translates() const { return !poses().empty() && getGeometry() != GEOMETRY_ROTATION; }
+
     void reset(Model model)
     {
         model_ = std::move(model);
@@ -219,6 +272,14 @@ Ptr<CorrespondenceViews> makeViews(Model model)
     return Ptr<Views>(std::make_shared<Views>(std::move(model)));
 }
 
+const Model& modelOf(const Ptr<CorrespondenceViews>& views, const char* name)
+{
+    const Views* own = dynamic_cast<const Views*>(views.get());
+    if (!own)
+        CV_Error_(Error::StsBadArg, ("%s is null; expected views that svmcv made", name));
+    return own->model();
+}
+
 Ptr<CorrespondenceViews> CorrespondenceViews::create()
 {
     return makeViews(Model());
@@ -226,8 +287,9 @@ Ptr<CorrespondenceViews> CorrespondenceViews::create()
 
 Ptr<CorrespondenceViews> CorrespondenceViews::load(const String& filename)
 {
-    checkXmlHeader(filename);
-    return makeViews(readModel(openStorage(filename, FileStorage::READ).getFirstTopLevelNode()));
+    Ptr<CorrespondenceViews> views = create();
+    loadAlgorithm(filename, *views);
+    return views;
 }
 
 } // namespace svmcv

@@ -12,6 +12,9 @@ namespace svmcv {
 
 Ptr<CorrespondenceViews> makeViews(Model model);
 
+//! Throws, with the argument's name, if the views are null.
+const Model& modelOf(const Ptr<CorrespondenceViews>& views, const char* name);
+
 } // namespace svmcv
 } // namespace cv
 

@@ -25,7 +25,7 @@ struct Model
     Pairs kept;
     Array<int> keptRow, keptPiece;
 
-    Mat fundamental; //!< in the caller's coordinates; empty but for METHOD_RIGID
+    TwoViewGeometry geometry;
 };
 
 //! Moves into the model the pieces that own one of its kept matches, and closes the gaps in the

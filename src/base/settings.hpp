@@ -5,7 +5,7 @@
 #ifndef OPENCV_SVMCV_SETTINGS_HPP
 #define OPENCV_SVMCV_SETTINGS_HPP
 
-#include "../precomp.hpp"
+#include "two_view_geometry.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -15,6 +15,7 @@ struct Settings
     int method = METHOD_SHEETS;
     double threshold = 0;
     int maxSheets = 0;
+    Cameras cameras;
 };
 
 } // namespace svmcv

@@ -37,7 +37,7 @@ Model makeModel(const Matches& matches, Verdict verdict)
     model.frame2 = matches.frame2;
     model.inputSize = matches.inputSize;
     model.threshold = verdict.threshold;
-    model.fundamental = verdict.fundamental;
+    model.geometry = std::move(verdict.geometry);
 
     const PairSpan all = matches.pairs.span();
     const int* owner = verdict.owner.data();

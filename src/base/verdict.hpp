@@ -16,7 +16,7 @@ struct Verdict
     std::vector<Piece> pieces; //!< those of sheet 0 were dropped, and own nothing
     Array<int> owner;          //!< the piece of each match, or NO_PIECE
     double threshold = 0;      //!< in the caller's pixels
-    Mat fundamental;
+    TwoViewGeometry geometry;
 };
 
 //! Keeps the matches that have an owner, and of a knnMatch row only the first in each sheet.

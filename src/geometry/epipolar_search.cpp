@@ -128,7 +128,7 @@ public:
         holdFinal(voters_);
     }
 
-    bool finish(Geometry& geometry)
+    bool finish(EpipolarFit& geometry)
     {
         if (winners_.empty())
             return false;
@@ -227,7 +227,7 @@ private:
 } // namespace
 
 bool findGeometry(const Electorate& voters, const Plane& plane, const CameraPrior* prior,
-                  float maxNoise, Geometry& geometry)
+                  float maxNoise, EpipolarFit& geometry)
 {
     // Seven matches fit some matrix exactly.
     if (voters.size() <= 7)

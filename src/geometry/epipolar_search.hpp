@@ -13,7 +13,7 @@
 namespace cv {
 namespace svmcv {
 
-struct Geometry
+struct EpipolarFit
 {
     Matx33d fundamental;
     float noise; //!< the scale of the right matches' Sampson errors
@@ -22,7 +22,7 @@ struct Geometry
 //! `prior` may be null. The noise is taken to be at most `maxNoise`. False if the voters allow no
 //! matrix.
 bool findGeometry(const Electorate& voters, const Plane& plane, const CameraPrior* prior,
-                  float maxNoise, Geometry& geometry);
+                  float maxNoise, EpipolarFit& geometry);
 
 } // namespace svmcv
 } // namespace cv

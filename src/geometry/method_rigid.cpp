@@ -63,7 +63,7 @@ bool isStill(const Matches& matches, const std::vector<int>& members, float maxN
 }
 
 //! Whether the errors are large, and yet no noise: neighbours lie on the same side of their lines.
-bool deforms(const PairSpan& pairs, const std::vector<int>& members, const Geometry& geometry)
+bool deforms(const PairSpan& pairs, const std::vector<int>& members, const EpipolarFit& geometry)
 {
     if (geometry.noise < BENDING_NOISE)
         return false;
@@ -175,7 +175,7 @@ void limitSheets(int maxSheets, Verdict& verdict)
 }
 
 bool findFixedGeometry(const Matches& matches, const Verdict& verdict, const Sample& sample,
-                       const Plausibility& plausibility, float maxNoise, Geometry& geometry)
+                       const Plausibility& plausibility, float maxNoise, EpipolarFit& geometry)
 {
     Electorate voters(matches, verdict.owner, sample, plausibility);
     const Plane plane = findDominantPlane(voters, verdict.pieces);
@@ -205,7 +205,7 @@ bool imposeRigidity(const Matches& matches, const Settings& settings, Verdict& v
     if (isStill(matches, sample.members, maxNoise))
         return false;
     Plausibility plausibility(matches, verdict, sample);
-    Geometry geometry;
+    EpipolarFit geometry;
     if (!findFixedGeometry(matches, verdict, sample, plausibility, maxNoise, geometry))
         return false;
 
@@ -236,7 +236,11 @@ bool imposeRigidity(const Matches& matches, const Settings& settings, Verdict& v
     // A user's threshold may have left no match, and empty views have no matrix.
     if (std::any_of(verdict.owner.begin(), verdict.owner.end(),
                     [](int owner) { return owner != NO_PIECE; }))
-        verdict.fundamental = matrix;
+    {
+        verdict.geometry.kind = GEOMETRY_GENERAL;
+        verdict.geometry.matrix = matrix;
+        verdict.geometry.binding = true;
+    }
     return true;
 }
 

@@ -75,7 +75,10 @@ struct MapRow
     float unit, originU, originV;
 };
 
-struct EpipolarKernels; // in kernels_epipolar.hpp
+// Each layer above sheets/ has a table of its own, in kernels_<table>.hpp.
+struct EpipolarKernels;
+struct DescriptorKernels;
+struct PatchKernels;
 
 //! The Hilbert curves have 512 x 512 cells of a few pixels each.
 const int CURVE_BITS = 9;
@@ -87,6 +90,8 @@ struct Kernels
 {
     int lanes;
     const EpipolarKernels* epipolar;
+    const DescriptorKernels* descriptors;
+    const PatchKernels* patches;
 
     //! Positions along a Hilbert curve of 2^CURVE_BITS x 2^CURVE_BITS cells.
     void (*curveKeys)(const float* x, const float* y, int size, float left, float top, float scale,

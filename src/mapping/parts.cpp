@@ -7,6 +7,7 @@
 #include "parts.hpp"
 
 #include "../base/tolerance.hpp"
+#include "../geometry/answer.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -65,9 +66,7 @@ Model invertModel(Model model)
     Pairs& kept = model.kept;
     std::swap_ranges(kept.x(), kept.x() + kept.size(), kept.u());
     std::swap_ranges(kept.y(), kept.y() + kept.size(), kept.v());
-    // A copy of a model shares this matrix, so the transpose must be a new one.
-    if (!model.fundamental.empty())
-        model.fundamental = Mat(model.fundamental.t());
+    model.geometry = invertGeometry(std::move(model.geometry));
     return model;
 }
 
@@ -79,7 +78,7 @@ Model extractSheet(const Model& model, int sheet)
     part.sheets = 1;
     part.threshold = model.threshold;
     part.inputSize = model.inputSize;
-    part.fundamental = model.fundamental;
+    part.geometry = model.geometry;
 
     std::vector<int> number(model.pieces.size(), -1), kept;
     for (size_t p = 0; p < model.pieces.size(); ++p)
@@ -111,7 +110,7 @@ std::vector<Pairs> membersOfPieces(const Model& model)
     {
         members[p].gather(model.kept.span(), indices[p].data(),
                           static_cast<int>(indices[p].size()));
-        if (!model.fundamental.empty())
+        if (model.geometry.kind == GEOMETRY_GENERAL)
             keepAgreeing(model.pieces[p].forward, members[p], errors);
     }
     return members;

@@ -258,7 +258,7 @@ Model refineModel(Model model)
     parallel_for_(Range(0, 2 * static_cast<int>(members.size())), refineViews);
 
     // The threshold stays a bound on the kept residuals. Sampson errors do not change.
-    for (size_t p = 0; p < members.size() && model.fundamental.empty(); ++p)
+    for (size_t p = 0; p < members.size() && !model.geometry.binding; ++p)
         model.threshold =
             std::max(model.threshold, largestResidual(model, model.pieces[p], members[p].span()));
     return model;

@@ -7,7 +7,7 @@
 #include "matcher.hpp"
 
 #include "../base/sampling.hpp"
-#include "../geometry/epipolar.hpp"
+#include "../geometry/answer.hpp"
 #include "pairing.hpp"
 
 namespace cv {
@@ -102,7 +102,7 @@ public:
             model_ = learnFrom(links, settings);
             links = keptOf(links);
         }
-        else if (!model_.fundamental.empty())
+        else if (model_.geometry.binding)
             keepNearEpipolarLines(links);
         else
             for (const Link& link : links)
@@ -204,7 +204,7 @@ private:
     {
         model_ = std::move(model);
         pairing_ = pairFeatures(features_, blind_, model_, evidence_,
-                                model_.fundamental.empty() ? threshold : 0);
+                                model_.geometry.binding ? 0 : threshold);
     }
 
     //! What has no match and has not been sought to that depth: any feature of image 1, and the
@@ -290,8 +290,8 @@ private:
     void keepNearEpipolarLines(std::vector<Link>& links) const
     {
         std::vector<float> errors(links.size());
-        measureSampsonErrors(pairsOf(links).span(), model_.fundamental, model_.frame1,
-                             model_.frame2, errors.data());
+        measureResiduals(pairsOf(links).span(), model_.geometry, model_.frame1, model_.frame2,
+                         errors.data());
         size_t count = 0;
         for (size_t k = 0; k < links.size(); ++k)
             if (errors[k] <= model_.threshold)

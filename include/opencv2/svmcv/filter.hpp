@@ -5,6 +5,7 @@
 #ifndef OPENCV_SVMCV_FILTER_HPP
 #define OPENCV_SVMCV_FILTER_HPP
 
+#include "opencv2/svmcv/feature_index.hpp"
 #include "opencv2/svmcv/views.hpp"
 
 #include <vector>
@@ -20,13 +21,16 @@ enum Method
 {
     METHOD_SHEETS = 0, //!< Two views for each smooth piece of the scene. Extends METHOD_GLOBAL.
     METHOD_GLOBAL = 1, //!< Two views for all matches, as in @cite LiCorrespondenceView
-    METHOD_RIGID = 2   //!< METHOD_SHEETS, then the epipolar geometry of the strongest rigid motion.
+    METHOD_RIGID = 2,  //!< The two-view geometry of the strongest rigid motion, and its matches.
+    METHOD_HOMOGRAPHY = 5, //!< One homography and its inliers, as from cv::findHomography.
+    METHOD_AFFINE = 6,     //!< One affine map and its inliers, as from cv::estimateAffine2D.
+    METHOD_SIMILARITY = 7  //!< One turn, zoom and shift, as from cv::estimateAffinePartial2D.
 };
 
 //! Limits on the number of matches in one call.
 enum Limits
 {
-    MIN_MATCHES = 5,       //!< Fewer give empty views.
+    MIN_MATCHES = 5,       //!< Fewer give empty views, but for the three matrix methods.
     MAX_MATCHES = 20000000 //!< More are refused with cv::Exception.
 };
 
@@ -34,7 +38,7 @@ enum Limits
 
 The arguments are those of cv::findHomography, in its order.
 @param srcPoints N points of image 1: N x 2, or N x 1 or 1 x N with two channels, or a vector of
-points; CV_32S, CV_32F or CV_64F. A third coordinate divides the other two. Rows that are not finite
+points, of any depth. A third coordinate divides the other two. Rows that are not finite
 are rejected.
 @param dstPoints Their matches in image 2.
 @param method A #Method.
@@ -45,6 +49,24 @@ are rejected.
 CV_EXPORTS_W Ptr<CorrespondenceViews>
 findCorrespondenceViews(InputArray srcPoints, InputArray dstPoints, int method = METHOD_SHEETS,
                         double threshold = 0, OutputArray mask = noArray());
+
+/** @brief Finds the pose of camera 2 relative to camera 1: #METHOD_RIGID with known cameras.
+
+The arguments are those of cv::findEssentialMat for two cameras, in its order. Read the answer with
+CorrespondenceViews::getRotation() and CorrespondenceViews::getTranslation().
+@param srcPoints N points of image 1, as for findCorrespondenceViews.
+@param dstPoints Their matches in image 2.
+@param cameraMatrix1 The 3 x 3 matrix of camera 1.
+@param distCoeffs1 Its 4, 5, 8, 12 or 14 distortion coefficients, or none.
+@param cameraMatrix2 The 3 x 3 matrix of camera 2.
+@param distCoeffs2 Its distortion coefficients, or none.
+@param threshold The largest residual of a kept match in pixels, or 0 to follow the noise.
+@param mask N x 1 CV_8U: 1 for a kept match, else 0.
+*/
+CV_EXPORTS_W Ptr<CorrespondenceViews>
+findRelativePose(InputArray srcPoints, InputArray dstPoints, InputArray cameraMatrix1,
+                 InputArray distCoeffs1, InputArray cameraMatrix2, InputArray distCoeffs2,
+                 double threshold = 0, OutputArray mask = noArray());
 
 /** @brief The settings of findCorrespondenceViews, and its forms for keypoints and descriptors.
 
@@ -59,6 +81,11 @@ public:
     */
     CV_WRAP static Ptr<CorrespondenceViewFilter> create(int method = METHOD_SHEETS,
                                                         double threshold = 0);
+
+    /** @brief Loads the settings that save() wrote. Throws with the file's name and the cause.
+    @param filename A YAML, XML or JSON file.
+    */
+    CV_WRAP static Ptr<CorrespondenceViewFilter> load(const String& filename);
 
     /** @brief Filters pairs of points, as findCorrespondenceViews does.
     @param srcPoints N points of image 1.
@@ -112,6 +139,28 @@ public:
                                                    InputArray descriptors2,
                                                    CV_OUT std::vector<DMatch>& matches) const = 0;
 
+    /** @brief Matches the features of two images that were prepared once, for many pairs.
+    @param index1 The features of image 1.
+    @param index2 The features of image 2, with descriptors of the same kind and width.
+    @param matches As from the form for keypoints and descriptors.
+    */
+    CV_WRAP virtual Ptr<CorrespondenceViews> match(const Ptr<FeatureIndex>& index1,
+                                                   const Ptr<FeatureIndex>& index2,
+                                                   CV_OUT std::vector<DMatch>& matches) const = 0;
+
+    /** @brief Moves the kept matches to sub-pixel accuracy on the images, and learns again.
+
+    It also tracks further corners where matches are sparse. The input of the new views is the kept
+    matches in order, then the corners: see CorrespondenceViews::getPoints(). A match whose patches
+    disagree is dropped only if most others agree. Where patches cannot be aligned, the matches stay
+    as they were.
+    @param image1 Grey or colour, of 8 or 16 bits or float.
+    @param image2 Likewise.
+    @param views Views of these two images, from any call.
+    */
+    CV_WRAP virtual Ptr<CorrespondenceViews> align(InputArray image1, InputArray image2,
+                                                   const Ptr<CorrespondenceViews>& views) const = 0;
+
     /** @brief Sets how the views are learnt.
     @param method A #Method. Choose METHOD_RIGID when a camera pose is what you want.
     */
@@ -122,7 +171,8 @@ public:
     /** @brief Sets a hard bound on the residual of a kept match.
 
     A residual is the distance from the prediction of the nearer view; under METHOD_RIGID, with a
-    fundamental matrix, it is the Sampson error. Set it when your use demands an accuracy.
+    fundamental matrix, it is the Sampson error, and under a matrix method the error in image 2. Set
+    it when your use demands an accuracy.
     @param threshold In pixels, finite and not negative. 0 follows the noise of each sheet.
     */
     CV_WRAP virtual void setThreshold(double threshold) = 0;
@@ -135,6 +185,17 @@ public:
     CV_WRAP virtual void setMaxSheets(int maxSheets) = 0;
     /** @see setMaxSheets */
     CV_WRAP virtual int getMaxSheets() const = 0;
+
+    /** @brief Sets the two cameras, in OpenCV's pinhole model. Empty matrices mean unknown.
+
+    With them #METHOD_RIGID gives a pose, and the matrix methods undistort the points.
+    @param cameraMatrix1 The 3 x 3 matrix of camera 1.
+    @param distCoeffs1 Its 4, 5, 8, 12 or 14 distortion coefficients, or none.
+    @param cameraMatrix2 The 3 x 3 matrix of camera 2.
+    @param distCoeffs2 Its distortion coefficients, or none.
+    */
+    CV_WRAP virtual void setCameras(InputArray cameraMatrix1, InputArray distCoeffs1,
+                                    InputArray cameraMatrix2, InputArray distCoeffs2) = 0;
 };
 
 //! @}

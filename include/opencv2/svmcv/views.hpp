@@ -13,6 +13,22 @@ namespace svmcv {
 //! @addtogroup svmcv
 //! @{
 
+//! What the matches fix of the geometry of the two cameras.
+enum Geometry
+{
+    GEOMETRY_NONE = 0,    //!< The method seeks no geometry, or none fits.
+    GEOMETRY_GENERAL = 1, //!< A fundamental matrix, and with cameras the pose.
+    GEOMETRY_PLANAR = 2,  //!< A homography, and with cameras the likelier pose.
+    GEOMETRY_ROTATION = 3 //!< A rotation and its homography, with no translation. Needs cameras.
+};
+
+//! What CorrespondenceViews::refine() makes.
+enum Refinement
+{
+    REFINE_SHEETS = 0,  //!< A continuous map for each sheet.
+    REFINE_SEAMLESS = 1 //!< One smooth map without folds, from all sheets but rivals and copies.
+};
+
 /** @brief What was learnt from the matches of two images: its sheets and their views.
 
 Only read() and clear() change an instance, so any number of threads may query one. empty() tells
@@ -37,6 +53,12 @@ public:
     */
     CV_WRAP virtual void getLabels(OutputArray labels) const = 0;
 
+    /** @brief Returns the kept matches, in input order.
+    @param points1 K x 1 CV_64FC2: their points in image 1.
+    @param points2 K x 1 CV_64FC2: their points in image 2.
+    */
+    CV_WRAP virtual void getPoints(OutputArray points1, OutputArray points2) const = 0;
+
     /** @brief Returns one sheet alone, in which it has label 1.
     @param label From 1 to getNumSheets().
     */
@@ -58,7 +80,8 @@ public:
 
     /** @brief Measures each match's distance from the prediction of the nearest view.
 
-    If there is a fundamental matrix, it measures the Sampson error instead.
+    If there is a fundamental matrix, it measures the Sampson error instead, and under a matrix
+    method the error in image 2.
     @param srcPoints Points of image 1.
     @param dstPoints Their matches in image 2.
     @param residuals N x 1 CV_32F, in pixels. FLT_MAX for a match that is not finite, and for every
@@ -86,8 +109,9 @@ public:
     /** @brief Returns finer views of the same matches, for sub-pixel registration.
 
     The labels stay. The threshold rises if a kept match is now further from its views.
+    @param mode A #Refinement. Choose #REFINE_SEAMLESS for stitching.
     */
-    CV_WRAP virtual Ptr<CorrespondenceViews> refine() const = 0;
+    CV_WRAP virtual Ptr<CorrespondenceViews> refine(int mode = REFINE_SHEETS) const = 0;
 
     /** @brief Builds the map with which cv::remap pulls image 2 into the frame of image 1.
     @param size The size of image 1: from 1 to 2^30 pixels.
@@ -97,12 +121,49 @@ public:
     CV_WRAP virtual void buildMap(Size size, OutputArray map,
                                   OutputArray valid = noArray()) const = 0;
 
+    /** @brief Builds the map of any part of the plane of image 1, such as a panorama's canvas.
+    @param area From 1 to 2^30 pixels.
+    @param map CV_32FC2 of the area's size, with map(p) = transform(area.tl() + p).
+    @param valid CV_8U: 1, or 0 where there is no evidence and the view only extrapolates.
+    */
+    CV_WRAP virtual void buildMap(Rect area, OutputArray map,
+                                  OutputArray valid = noArray()) const = 0;
+
+    /** @brief Returns the #Geometry that the matches fix.
+
+    A matrix that it does not fix is empty. With lens distortion, matrices refer to undistorted
+    pixels, and all else to the caller's.
+    */
+    CV_WRAP virtual int getGeometry() const = 0;
+
+    /** @brief Returns the homography of #GEOMETRY_PLANAR and #GEOMETRY_ROTATION.
+
+    It is 3 x 3 CV_64F, scaled as by cv::findHomography. Its last row is 0 0 1 if it is affine.
+    */
+    CV_WRAP virtual Mat getHomography() const = 0;
+
     /** @brief Returns the fundamental matrix of METHOD_RIGID, as cv::findFundamentalMat does.
 
     It is 3 x 3 CV_64F of rank 2. It is empty for the other methods, and where the matches do not
     fix it: a plane, a pure rotation or a still camera.
     */
     CV_WRAP virtual Mat getFundamentalMat() const = 0;
+
+    /** @brief Returns [t]x R, 3 x 3 CV_64F, where there is a translation. Needs cameras. */
+    CV_WRAP virtual Mat getEssentialMat() const = 0;
+
+    /** @brief Returns R of x2 = R x1 + t, 3 x 3 CV_64F, as cv::recoverPose does. Needs cameras. */
+    CV_WRAP virtual Mat getRotation() const = 0;
+
+    /** @brief Returns t of x2 = R x1 + t, 3 x 1 CV_64F of unit length. Needs cameras. */
+    CV_WRAP virtual Mat getTranslation() const = 0;
+
+    /** @brief Returns every pose that fits, the likeliest first. A plane may leave two.
+    @param rotations Each as from getRotation().
+    @param translations Each as from getTranslation(), or zero under #GEOMETRY_ROTATION.
+    */
+    CV_WRAP virtual void getPoses(OutputArrayOfArrays rotations,
+                                  OutputArrayOfArrays translations) const = 0;
 };
 
 //! @}

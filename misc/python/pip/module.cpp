@@ -189,7 +189,8 @@ void bindViews(py::module_& module)
              "Maps points from image 1 to image 2.\n\n"
              "Returns mapped, (N, 1, 2), and valid, (N, 1) uint8: 0 where there is no evidence.")
         .def("inverse", &Views::inverse, Unlocked(), "The views from image 2 to image 1.")
-        .def("refine", &Views::refine, Unlocked(), "Finer views, for sub-pixel registration.")
+        .def("refine", &Views::refine, "mode"_a = 0, Unlocked(),
+             "Finer views, for sub-pixel registration.")
         .def("buildMap", &buildMap, "size"_a, "map"_a = none, "valid"_a = none,
              "Builds the map with which cv2.remap pulls image 2 into the frame of image 1.\n\n"
              "size is image 1's (width, height). Returns map, (height, width, 2) float32, and\n"

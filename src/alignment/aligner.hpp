@@ -1,0 +1,22 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// Aligns the kept matches on the pixels, and learns again.
+
+#ifndef OPENCV_SVMCV_ALIGNER_HPP
+#define OPENCV_SVMCV_ALIGNER_HPP
+
+#include "../base/model.hpp"
+
+namespace cv {
+namespace svmcv {
+
+//! The input of the result is the model's kept matches in order, then further corners.
+Model alignModel(InputArray image1, InputArray image2, const Model& model, const Settings& settings,
+                 Learner learn);
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

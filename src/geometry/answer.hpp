@@ -1,0 +1,34 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// Uses a geometry that was found, in the caller's coordinates.
+
+#ifndef OPENCV_SVMCV_ANSWER_HPP
+#define OPENCV_SVMCV_ANSWER_HPP
+
+#include "../base/frame.hpp"
+#include "../base/pairs.hpp"
+#include "../base/two_view_geometry.hpp"
+
+namespace cv {
+namespace svmcv {
+
+//! Each pair's residual under the matrix, in the caller's undistorted pixels: the Sampson error for
+//! a fundamental matrix, and the error in image 2 for a homography. It writes `pairs.size` of them.
+void measureResiduals(const PairSpan& pairs, const TwoViewGeometry& geometry, const Frame& frame1,
+                      const Frame& frame2, float* residuals);
+
+//! The geometry from image 2 to image 1.
+TwoViewGeometry invertGeometry(TwoViewGeometry geometry);
+
+//! [v]x, for which [v]x w = v x w.
+inline Matx33d crossMatrix(const Vec3d& v)
+{
+    return Matx33d(0, -v[2], v[1], v[2], 0, -v[0], -v[1], v[0], 0);
+}
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

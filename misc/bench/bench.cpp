@@ -5,13 +5,13 @@
 #include "bench.hpp"
 
 #include "corpus.hpp"
+#include "photo_scores.hpp"
 #include "photos.hpp"
 
 #include "../../test/support/generated.hpp"
 
 #include "opencv2/core/utils/filesystem.hpp"
 
-#include <ctime>
 #include <fstream>
 #include <iostream>
 #include <stdexcept>
@@ -21,7 +21,7 @@ namespace {
 
 double nowMs(Clock clock)
 {
-    return clock == CPU_TIME ? 1e3 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC
+    return clock == CPU_TIME ? threadTimeMs()
                              : 1e3 * static_cast<double>(getTickCount()) / getTickFrequency();
 }
 
@@ -52,6 +52,23 @@ std::vector<Scene> ownCases()
 }
 
 } // namespace
+
+bool PhotoOptions::includesScene(const std::string& scene) const
+{
+    const auto names = [&](const std::string& name) {
+        return name == scene || name == (isSetAside(scene) ? "aside" : "tuning");
+    };
+    return scenes.empty() || std::any_of(scenes.begin(), scenes.end(), names);
+}
+
+Names PhotoOptions::detectorsAmong(const Names& offered) const
+{
+    Names chosen;
+    for (const std::string& name : offered)
+        if (detectors.empty() || std::count(detectors.begin(), detectors.end(), name) != 0)
+            chosen.push_back(name);
+    return chosen;
+}
 
 std::vector<Scene> Bench::corpus(bool jobs) const
 {

@@ -10,7 +10,8 @@
 
 // The benchmark is a set of named sections. To add one, write a file section_NAME.cpp with
 //     const bool registered = addSection("NAME", "What it measures", run);
-// where run(Bench&) gives its tables to Bench::report().
+// where run(Bench&) gives its tables to Bench::report(). A section for a folder of photographs
+// calls addPhotoSection() instead, and photo_tables.hpp does most of its work.
 
 namespace svmcv_test {
 
@@ -27,6 +28,21 @@ struct Result
     double ms;
 };
 
+using Names = std::vector<std::string>;
+
+//! The settings of the sections on photographs. An empty list leaves the choice to the section.
+struct PhotoOptions
+{
+    std::string folder;
+    Names methods, detectors;
+    Names scenes; //!< "aside" stands for those set aside, and "tuning" for the others.
+    bool byScene = false;
+    std::string picturesFolder;
+
+    bool includesScene(const std::string& scene) const;
+    Names detectorsAmong(const Names& offered) const;
+};
+
 //! The settings of a run, and the scenes that its sections share.
 class Bench
 {
@@ -34,6 +50,7 @@ public:
     std::string corpusFolder; //!< Empty for scenes from the sample images.
     std::string csvFolder;    //!< Where tables are also written, if it is not empty.
     std::vector<Contestant> contestants;
+    PhotoOptions photos;
     int repeats = 1;
     int worstCases = 0;
 
@@ -60,6 +77,7 @@ private:
 
 //! Returns true, so that it can initialise a constant.
 bool addSection(const std::string& name, const std::string& summary, void (*run)(Bench&));
+bool addPhotoSection(const std::string& name, const std::string& summary, void (*run)(Bench&));
 
 //! Figures on generated scenes are means over so many seeds.
 const int SEEDS = 40;

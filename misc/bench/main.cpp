@@ -4,30 +4,37 @@
 
 #include "bench.hpp"
 #include "corpus.hpp"
+#include "photo_methods.hpp"
 #include "photos.hpp"
+
+#include "opencv2/core/utils/filesystem.hpp"
 
 #include <iostream>
 #include <map>
-#include <sstream>
 #include <stdexcept>
 
 namespace svmcv_test {
 namespace {
 
 const char* const OPTIONS =
-    "{help h   |          | Print this help}"
-    "{@corpus  |          | A folder of FAMILY/PAIR.KIND.csv; without it, the sample images}"
-    "{sections | accuracy | Those to run, with commas between, or all}"
-    "{methods  | all      | Those of the accuracy table, with commas between, or all}"
-    "{repeats  | 3        | Each time is the best of so many runs}"
-    "{worst    | 0        | List so many of the first method's worst cases}"
-    "{csv      |          | Also write each table to this folder}"
-    "{export   |          | Write the sample images' matches to this new folder, as a corpus}";
+    "{help h    |    | Print this help}"
+    "{@folder   |    | Photographs with pose/ and planes/, or a corpus of FAMILY/PAIR.KIND.csv}"
+    "{sections  |    | Those to run, or all; by default accuracy, or all on photographs}"
+    "{methods   |    | Those to compare. This and other lists have commas between their names}"
+    "{repeats   |    | Each time is the best of so many runs: 3, or 1 on photographs}"
+    "{worst     | 0  | List so many of the first method's worst cases}"
+    "{csv       |    | Also write each table to this folder}"
+    "{export    |    | Write the sample images' matches to this new folder, as a corpus}"
+    "{detectors |    | On photographs: some of sift, orb and aliked}"
+    "{scenes    |    | On photographs: some scenes, or aside or tuning}"
+    "{rows      |    | On photographs: scenes, for a row per scene too}"
+    "{pictures  |    | On photographs: draw the worst pairs and the panoramas into this folder}";
 
 struct Section
 {
     std::string summary;
     void (*run)(Bench&);
+    bool onPhotos;
 };
 
 std::map<std::string, Section>& sections()
@@ -36,60 +43,91 @@ std::map<std::string, Section>& sections()
     return all;
 }
 
-std::vector<std::string> splitAtCommas(const std::string& text)
+void printSections(bool onPhotos)
 {
-    std::vector<std::string> words;
-    std::istringstream stream(text);
-    for (std::string word; std::getline(stream, word, ',');)
-        words.push_back(word);
-    return words;
+    for (const auto& entry : sections())
+        if (entry.second.onPhotos == onPhotos)
+            std::cout << format("  %-12s%s\n", entry.first.c_str(), entry.second.summary.c_str());
 }
 
 void printHelp(const CommandLineParser& parser)
 {
     parser.printMessage();
-    std::cout << "\nSections:\n";
-    for (const auto& entry : sections())
-        std::cout << format("  %-12s%s\n", entry.first.c_str(), entry.second.summary.c_str());
-    std::cout << "\nMethods:";
+    std::cout << "\nSections on a corpus, or without a folder on the sample images:\n";
+    printSections(false);
+    std::cout << "Their methods:";
     for (const Contestant& contestant : allContestants())
         std::cout << ' ' << contestant.name;
-    std::cout << '\n';
+    std::cout << "\n\nSections on photographs:\n";
+    printSections(true);
+    std::cout
+        << "  collection  COLMAP's reconstruction; through scripts/bench only\nTheir methods:\n"
+        << describePhotoMethods();
 }
 
-std::vector<Section> chosenSections(const std::string& names)
+std::vector<Section> chosenSections(std::string names, bool onPhotos)
 {
+    if (names.empty())
+        names = onPhotos ? "all" : "accuracy";
     std::vector<Section> chosen;
     if (names == "all")
     {
         for (const auto& entry : sections())
-            chosen.push_back(entry.second);
+            if (entry.second.onPhotos == onPhotos)
+                chosen.push_back(entry.second);
         return chosen;
     }
-    for (const std::string& name : splitAtCommas(names))
+    for (const std::string& name : splitAt(',', names))
     {
         if (sections().count(name) == 0)
             throw std::runtime_error("no section '" + name + "'; --help lists them");
+        if (sections().at(name).onPhotos != onPhotos)
+            throw std::runtime_error("the section '" + name +
+                                     (onPhotos ? "' takes no" : "' needs a") +
+                                     " folder of photographs");
         chosen.push_back(sections().at(name));
     }
     return chosen;
 }
 
+PhotoOptions photoOptions(const CommandLineParser& parser, const Names& methods)
+{
+    PhotoOptions options;
+    options.folder = parser.get<std::string>("@folder");
+    options.methods = methods;
+    options.detectors = splitAt(',', parser.get<std::string>("detectors"));
+    options.scenes = splitAt(',', parser.get<std::string>("scenes"));
+    options.byScene = parser.has("rows");
+    options.picturesFolder = parser.get<std::string>("pictures");
+    if (options.byScene && parser.get<std::string>("rows") != "scenes")
+        throw std::runtime_error("expected --rows=scenes");
+    if (!options.picturesFolder.empty())
+        utils::fs::createDirectories(options.picturesFolder);
+    return options;
+}
+
 Bench configuredBench(const CommandLineParser& parser)
 {
+    const std::string folder = parser.get<std::string>("@folder");
+    const bool onPhotos = isPhotoFolder(folder);
+    const std::string names = parser.get<std::string>("methods");
+    const Names methods = names == "all" ? Names() : splitAt(',', names);
     Bench bench;
-    bench.corpusFolder = parser.get<std::string>("@corpus");
     bench.csvFolder = parser.get<std::string>("csv");
-    bench.repeats = parser.get<int>("repeats");
+    bench.repeats = parser.has("repeats") ? parser.get<int>("repeats") : onPhotos ? 1 : 3;
     bench.worstCases = parser.get<int>("worst");
-    const std::string methods = parser.get<std::string>("methods");
-    if (methods == "all")
+    if (!parser.check() || bench.repeats < 1 || bench.worstCases < 0)
+        throw std::runtime_error("expected --repeats=N from 1, and --worst=N from 0");
+    if (onPhotos)
+    {
+        bench.photos = photoOptions(parser, methods);
+        return bench;
+    }
+    bench.corpusFolder = folder;
+    for (const std::string& name : methods)
+        bench.contestants.push_back(contestantNamed(name));
+    if (methods.empty())
         bench.contestants = allContestants();
-    else
-        for (const std::string& name : splitAtCommas(methods))
-            bench.contestants.push_back(contestantNamed(name));
-    if (!parser.check() || bench.repeats < 1 || bench.worstCases < 0 || bench.contestants.empty())
-        throw std::runtime_error("expected --repeats=N from 1, --worst=N from 0, and a method");
     return bench;
 }
 
@@ -117,7 +155,8 @@ void run(const CommandLineParser& parser)
         return;
     }
     Bench bench = configuredBench(parser);
-    const std::vector<Section> chosen = chosenSections(parser.get<std::string>("sections"));
+    const std::vector<Section> chosen =
+        chosenSections(parser.get<std::string>("sections"), !bench.photos.folder.empty());
     std::cout << format("OpenCV %s, one thread, each time the best of %d.\n", CV_VERSION,
                         bench.repeats);
     setNumThreads(1);
@@ -129,7 +168,13 @@ void run(const CommandLineParser& parser)
 
 bool addSection(const std::string& name, const std::string& summary, void (*run)(Bench&))
 {
-    sections()[name] = {summary, run};
+    sections()[name] = {summary, run, false};
+    return true;
+}
+
+bool addPhotoSection(const std::string& name, const std::string& summary, void (*run)(Bench&))
+{
+    sections()[name] = {summary, run, true};
     return true;
 }
 

@@ -304,6 +304,14 @@ std::vector<Mat> searchNeighbours(const Mat& bytes1, const Mat& bytes2, bool ham
 
 } // namespace
 
+bool isPhotoFolder(const std::string& folder)
+{
+    std::vector<String> paths;
+    if (!folder.empty() && utils::fs::isDirectory(folder))
+        glob(folder + "/*.jpg", paths, true);
+    return !paths.empty();
+}
+
 std::vector<ImagePair> posePairs(const std::string& folder)
 {
     const std::string part = folder + "/pose";

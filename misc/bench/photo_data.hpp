@@ -33,6 +33,9 @@ struct ImageSet
     std::vector<std::string> paths;
 };
 
+//! Whether a folder holds photographs, as opposed to a corpus of matches.
+bool isPhotoFolder(const std::string& folder);
+
 std::vector<ImagePair> posePairs(const std::string& folder);
 std::vector<ImagePair> planePairs(const std::string& folder);
 std::vector<ImagePair> parallaxPairs(const std::string& folder);

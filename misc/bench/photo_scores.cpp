@@ -50,17 +50,6 @@ std::vector<Point2d> raysOf(const std::vector<Point2f>& points, const Matx33d& K
     return rays;
 }
 
-PoseEstimate poseOfEssential(const ImagePair& pair, const Mat& E, const PointMatches& matches,
-                             const Mat& mask)
-{
-    PoseEstimate pose;
-    Mat inliers = mask.clone();
-    if (E.size() == Size(3, 3) && !matches.points1.empty())
-        recoverPose(E, raysOf(matches.points1, pair.K1), raysOf(matches.points2, pair.K2),
-                    Matx33d::eye(), pose.R, pose.t, inliers);
-    return pose;
-}
-
 Mat windowMean(const Mat& image)
 {
     Mat mean;
@@ -91,6 +80,17 @@ double poseErrorOf(const ImagePair& pair, const PoseEstimate& pose)
                     degreesOf(t.dot(pair.t) / (norm(t) * norm(pair.t))));
 }
 
+PoseEstimate poseOfEssential(const ImagePair& pair, const Mat& E, const PointMatches& matches,
+                             const Mat& mask)
+{
+    PoseEstimate pose;
+    Mat inliers = mask.clone();
+    if (E.size() == Size(3, 3) && !matches.points1.empty())
+        recoverPose(E, raysOf(matches.points1, pair.K1), raysOf(matches.points2, pair.K2),
+                    Matx33d::eye(), pose.R, pose.t, inliers);
+    return pose;
+}
+
 PoseEstimate poseOfFundamental(const ImagePair& pair, const Mat& F, const PointMatches& matches,
                                const Mat& mask)
 {
@@ -112,21 +112,25 @@ Mat magsacFundamental(const PointMatches& matches, Mat& mask)
     }
 }
 
-PoseEstimate magsacPose(const ImagePair& pair, const PointMatches& matches)
+Mat magsacEssential(const ImagePair& pair, const PointMatches& matches, Mat& mask)
 {
     const double focal = (pair.K1(0, 0) + pair.K1(1, 1) + pair.K2(0, 0) + pair.K2(1, 1)) / 4;
     try
     {
-        Mat mask;
-        const Mat E =
-            findEssentialMat(raysOf(matches.points1, pair.K1), raysOf(matches.points2, pair.K2),
-                             Matx33d::eye(), USAC_MAGSAC, 0.999, 1 / focal, 1000, mask);
-        return poseOfEssential(pair, E, matches, mask);
+        return findEssentialMat(raysOf(matches.points1, pair.K1), raysOf(matches.points2, pair.K2),
+                                Matx33d::eye(), USAC_MAGSAC, 0.999, 1 / focal, 1000, mask);
     }
     catch (const Exception&)
     {
         return {};
     }
+}
+
+PoseEstimate magsacPose(const ImagePair& pair, const PointMatches& matches)
+{
+    Mat mask;
+    const Mat E = magsacEssential(pair, matches, mask);
+    return poseOfEssential(pair, E, matches, mask);
 }
 
 std::vector<double> trueSampsonErrors(const ImagePair& pair, const PointMatches& matches)
@@ -140,6 +144,14 @@ std::vector<double> trueSampsonErrors(const ImagePair& pair, const PointMatches&
         const Point2f p1 = matches.points1[i], p2 = matches.points2[i];
         errors[i] = std::sqrt(sampsonDistance(Vec3d(p1.x, p1.y, 1), Vec3d(p2.x, p2.y, 1), F));
     }
+    return errors;
+}
+
+std::vector<double> trueTransferErrors(const ImagePair& pair, const PointMatches& matches)
+{
+    std::vector<double> errors(matches.points1.size());
+    for (size_t i = 0; i < errors.size(); ++i)
+        errors[i] = norm(through(pair.H, matches.points1[i]) - Point2d(matches.points2[i]));
     return errors;
 }
 

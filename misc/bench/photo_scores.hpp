@@ -32,14 +32,24 @@ double poseErrorOf(const ImagePair& pair, const PoseEstimate& pose);
 PoseEstimate poseOfFundamental(const ImagePair& pair, const cv::Mat& F, const PointMatches& matches,
                                const cv::Mat& mask = cv::Mat());
 
+//! The same from an essential matrix.
+PoseEstimate poseOfEssential(const ImagePair& pair, const cv::Mat& E, const PointMatches& matches,
+                             const cv::Mat& mask = cv::Mat());
+
 //! The peer MAGSAC-F: findFundamentalMat(USAC_MAGSAC, 1, 0.999, 10000). Empty if it fails.
 cv::Mat magsacFundamental(const PointMatches& matches, cv::Mat& mask);
 
-//! The peer MAGSAC-E: findEssentialMat(USAC_MAGSAC, 0.999, 1 px, 1000), then recoverPose().
+//! The peer MAGSAC-E: findEssentialMat(USAC_MAGSAC, 0.999, 1 px, 1000). Empty if it fails.
+cv::Mat magsacEssential(const ImagePair& pair, const PointMatches& matches, cv::Mat& mask);
+
+//! MAGSAC-E, then recoverPose().
 PoseEstimate magsacPose(const ImagePair& pair, const PointMatches& matches);
 
 //! The Sampson distance of each match from the pair's true geometry, in pixels.
 std::vector<double> trueSampsonErrors(const ImagePair& pair, const PointMatches& matches);
+
+//! The distance of each match from the pair's true homography in image 2, in pixels.
+std::vector<double> trueTransferErrors(const ImagePair& pair, const PointMatches& matches);
 
 //! The mean of max(0, 1 - error / limit), in percent.
 double areaUnderCurve(const std::vector<double>& errors, double limit);

@@ -7,6 +7,7 @@
 #include "opencv2/core.hpp"
 
 #include <cmath>
+#include <sstream>
 
 namespace svmcv_test {
 namespace {
@@ -53,6 +54,15 @@ void Table::printCsv(std::ostream& out) const
             out << (formula ? "\"'" : "\"") << escaped(cell, "\"", '"') << '"'
                 << (&cell == &row.back() ? '\n' : ',');
         }
+}
+
+Cells splitAt(char separator, const std::string& text)
+{
+    Cells parts;
+    std::istringstream stream(text);
+    for (std::string part; std::getline(stream, part, separator);)
+        parts.push_back(part);
+    return parts;
 }
 
 std::string percent(double share, int decimals)

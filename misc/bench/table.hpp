@@ -24,6 +24,9 @@ struct Table
     void printCsv(std::ostream& out) const;
 };
 
+//! The parts of a text between its separators. None if it is empty.
+Cells splitAt(char separator, const std::string& text);
+
 //! A share as a percentage, without the sign.
 std::string percent(double share, int decimals = 1);
 

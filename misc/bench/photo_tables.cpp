@@ -262,7 +262,7 @@ std::string writePicture(const Bench& bench, const std::string& name, const Mat&
 {
     if (bench.photos.picturesFolder.empty())
         return "";
-    std::string path = bench.photos.picturesFolder + "/" + name + ".jpg";
+    std::string path = bench.photos.picturesFolder + "/" + name + ".png";
     if (!imwrite(path, picture))
         throw std::runtime_error("cannot write '" + path + "'");
     return path;

@@ -10,9 +10,13 @@
 #include "base/residuals.hpp"
 #include "files.hpp"
 #include "geometry/answer.hpp"
-#include "mapping/mapping.hpp"
-#include "mapping/parts.hpp"
+#include "mapping/derived_models.hpp"
+#include "mapping/finite.hpp"
+#include "mapping/hull.hpp"
+#include "mapping/pixel_map.hpp"
+#include "mapping/point_map.hpp"
 #include "mapping/refinement.hpp"
+#include "outputs.hpp"
 #include "storage.hpp"
 
 #include <memory>
@@ -24,63 +28,6 @@ namespace {
 
 //! The limit of cv::imread. Its map takes 8 GB.
 const int MAX_MAP_PIXELS = 1 << 30;
-
-//! Throws if the type of an output is fixed, as a vector's is, and is neither of the two.
-void checkType(OutputArray array, const char* name, int expected, int alternative)
-{
-    if (array.fixedType() && array.type() != expected && array.type() != alternative)
-        CV_Error_(Error::StsBadArg,
-                  ("%s is %s; expected %s", name, typeToString(array.type()).c_str(),
-                   typeToString(expected).c_str()));
-}
-
-//! The type in which to compute a list of points. copyTo() rounds them for a vector of cv::Point.
-int pointType(OutputArray points, const char* name, int depth)
-{
-    if (!points.fixedType() || points.type() == CV_32SC2)
-        return CV_MAKETYPE(depth, 2);
-    checkType(points, name, CV_32FC2, CV_64FC2);
-    return points.type();
-}
-
-//! A vector gets the pixels row after row.
-Mat createImage(OutputArray image, Size size, int type)
-{
-    if (!image.isVector())
-    {
-        image.create(size, type);
-        return image.getMat();
-    }
-    image.create(size.area(), 1, type);
-    return Mat(size, type, image.getMat().data);
-}
-
-void writePoints(const Frame& frame, const float* x, const float* y, int size, const char* name,
-                 OutputArray output)
-{
-    if (!output.needed())
-        return;
-    Mat points(size, 1, pointType(output, name, CV_64F));
-    for (int i = 0; i < size; ++i)
-        setPoint(points, i, frame.toCaller(x[i], y[i]));
-    points.copyTo(output);
-}
-
-template <typename Part>
-void writePoses(const std::vector<Pose>& poses, Part Pose::*part, const char* name,
-                OutputArrayOfArrays output)
-{
-    if (!output.needed())
-        return;
-    if (!output.isMatVector() && !output.isUMatVector())
-        CV_Error_(Error::StsBadArg, ("%s is no list of matrices; expected a vector of Mat", name));
-    output.create(static_cast<int>(poses.size()), 1, CV_64F);
-    std::vector<Mat> matrices;
-    matrices.reserve(poses.size());
-    for (const Pose& pose : poses)
-        matrices.emplace_back(pose.*part);
-    output.assign(matrices);
-}
 
 class Views CV_FINAL : public CorrespondenceViews
 {
@@ -120,8 +67,14 @@ public:
 
     void getPoses(OutputArrayOfArrays rotations, OutputArrayOfArrays translations) const CV_OVERRIDE
     {
-        writePoses(poses(), &Pose::rotation, "rotations", rotations);
-        writePoses(poses(), &Pose::translation, "translations", translations);
+        std::vector<Mat> turns, shifts;
+        for (const Pose& pose : poses())
+        {
+            turns.emplace_back(pose.rotation);
+            shifts.emplace_back(pose.translation);
+        }
+        writeMatrices(turns, "rotations", rotations);
+        writeMatrices(shifts, "translations", translations);
     }
 
     void getPoints(OutputArray points1, OutputArray points2) const CV_OVERRIDE

@@ -11,7 +11,7 @@
 #include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
 #include "clusters.hpp"
-#include "parts.hpp"
+#include "evidence.hpp"
 
 namespace cv {
 namespace svmcv {

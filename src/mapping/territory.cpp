@@ -7,7 +7,8 @@
 #include "territory.hpp"
 
 #include "../base/box.hpp"
-#include "parts.hpp"
+#include "evidence.hpp"
+#include "hull.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -1,0 +1,152 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "pixel_map.hpp"
+
+#include "finite.hpp"
+#include "lattice.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! A map is built in tiles of so many pixels, each with lattices of its own. Two steps of a lattice
+//! show its curvature.
+constexpr int TILE_WIDTH = 1024;
+constexpr int TILE_HEIGHT = 2 * Lattice::MAX_STEP;
+
+class TileMapper
+{
+public:
+    TileMapper(const Model& model, const Territory* territory)
+        : model_(model), territory_(territory)
+    {
+    }
+
+    void map(const Rect& tile, Mat& map, Mat& valid)
+    {
+        if (tile.x != tile_.x || x_.empty())
+            locateColumns(tile);
+        tile_ = tile;
+        divide(valid);
+        std::stable_sort(plots_.begin(), plots_.end(),
+                         [](const Plot& a, const Plot& b) { return a.piece < b.piece; });
+        for (size_t first = 0, last = 0; first < plots_.size(); first = last)
+        {
+            Rect all = plots_[first].pixels;
+            for (; last < plots_.size() && plots_[last].piece == plots_[first].piece; ++last)
+                all |= plots_[last].pixels;
+            lattice_.build(model_, model_.pieces[plots_[first].piece].forward, all);
+            for (size_t p = first; p < last; ++p)
+                fill(plots_[p], map);
+        }
+    }
+
+private:
+    //! Pixels that follow one piece.
+    struct Plot
+    {
+        Rect pixels;
+        int piece;
+    };
+
+    //! Neighbouring columns of pixels that fall in one column of the territory.
+    struct Strip
+    {
+        int x, width, column;
+    };
+
+    float workingY(int y) const { return model_.frame1.toWorking(Point(0, y)).y; }
+
+    void locateColumns(const Rect& tile)
+    {
+        float* x = roomFor(x_, tile.width);
+        strips_.clear();
+        for (int i = 0; i < tile.width; ++i)
+        {
+            x[i] = model_.frame1.toWorking(Point(tile.x + i, 0)).x;
+            const int column = territory_ ? territory_->columnOf(x[i]) : 0;
+            if (strips_.empty() || strips_.back().column != column)
+                strips_.push_back({tile.x + i, 0, column});
+            ++strips_.back().width;
+        }
+    }
+
+    //! Cuts the tile into plots, and writes its part of `valid`.
+    void divide(Mat& valid)
+    {
+        plots_.assign(territory_ ? 0 : 1, {tile_, 0});
+        for (int top = tile_.y, bottom = top; territory_ && top < tile_.br().y; top = bottom)
+        {
+            const int row = territory_->rowOf(workingY(top));
+            while (bottom < tile_.br().y && territory_->rowOf(workingY(bottom)) == row)
+                ++bottom;
+            for (const Strip& strip : strips_)
+            {
+                const int piece = territory_->piece(row, strip.column);
+                if (strip.x == tile_.x || plots_.back().piece != piece)
+                    plots_.push_back({Rect(strip.x, top, 0, bottom - top), piece});
+                plots_.back().pixels.width += strip.width;
+                if (valid.data)
+                    std::fill_n(valid.ptr(top, strip.x), strip.width,
+                                territory_->valid(row, strip.column));
+            }
+            for (int y = top + 1; valid.data && y < bottom; ++y)
+                std::copy_n(valid.ptr(top, tile_.x), tile_.width, valid.ptr(y, tile_.x));
+        }
+    }
+
+    void fill(const Plot& plot, Mat& map) const
+    {
+        const Rect& pixels = plot.pixels;
+        MapRow row = {};
+        row.homography = model_.pieces[plot.piece].forward.homography.val;
+        row.x = &x_[pixels.x - tile_.x];
+        row.unit = finite<float>(model_.frame2.unit);
+        row.originU = finite<float>(model_.frame2.origin.x);
+        row.originV = finite<float>(model_.frame2.origin.y);
+        for (int y = pixels.y; y < pixels.br().y; ++y)
+        {
+            row.y = workingY(y);
+            lattice_.locate(pixels.x, y, row);
+            simd_.mapRow(row, pixels.width, map.ptr<float>(y, pixels.x));
+        }
+    }
+
+    const Model& model_;
+    const Territory* territory_;
+    const Kernels& simd_ = kernels();
+    Rect tile_;
+    std::vector<float> x_; //!< of each column of the tile, in working coordinates
+    std::vector<Strip> strips_;
+    std::vector<Plot> plots_;
+    Lattice lattice_;
+};
+
+} // namespace
+
+void mapPixels(const Model& model, const Territory* territory, Mat& map, Mat& valid)
+{
+    if (model.pieces.empty())
+    {
+        map.forEach<Point2f>([](Point2f& entry, const int* at) { entry = Point(at[1], at[0]); });
+        valid.setTo(0);
+        return;
+    }
+    const int down = divUp(map.rows, TILE_HEIGHT), across = divUp(map.cols, TILE_WIDTH);
+    const auto work = [&](const Range& tiles) {
+        TileMapper mapper(model, territory);
+        for (int t = tiles.start; t < tiles.end; ++t)
+            mapper.map(
+                Rect(t / down * TILE_WIDTH, t % down * TILE_HEIGHT, TILE_WIDTH, TILE_HEIGHT) &
+                    Rect(Point(), map.size()),
+                map, valid);
+    };
+    parallel_for_(Range(0, down * across), work, 4.0 * getNumThreads());
+}
+
+} // namespace svmcv
+} // namespace cv

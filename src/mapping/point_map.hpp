@@ -1,0 +1,32 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// Applies the forward views to a list of points.
+
+#ifndef OPENCV_SVMCV_POINT_MAP_HPP
+#define OPENCV_SVMCV_POINT_MAP_HPP
+
+#include "territory.hpp"
+
+namespace cv {
+namespace svmcv {
+
+//! The view without the anchors that it has no use for in mapping.
+inline ViewSpan leanSpan(const View& view)
+{
+    ViewSpan span = view.span();
+    span.size = view.flat ? 0 : span.size;
+    return span;
+}
+
+//! `mapped` has an entry of CV_32FC2 or CV_64FC2 per point; `valid` one of CV_8U, or is empty.
+//! `territory` may be null if the model has no piece, or one and `valid` is empty. Without a piece,
+//! every point stays where it is.
+void mapPoints(const Model& model, const Territory* territory, const PointList& points, Mat& mapped,
+               Mat& valid);
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

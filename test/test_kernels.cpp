@@ -265,8 +265,8 @@ TEST(Svmcv_Kernels, give_the_same_errors_and_odds)
             Values u = input.x, v = input.y, error2 = input.output(), odds = error2,
                    weight = error2;
             simd.subtract(input.pairs(), u.data(), v.data(), error2.data());
-            simd.oddsWrong({2, 3, 0.5f, 1e-4f}, error2.data(), input.weight.data(), input.size,
-                           odds.data(), weight.data());
+            simd.studentOdds(error2.data(), input.weight.data(), input.size, 0.5f, 0.3f, 2, 3,
+                             1e-4f, odds.data(), weight.data());
             return joined(joined(firstOf(u, input.size), firstOf(odds, input.size)),
                           firstOf(weight, input.size));
         },

@@ -58,27 +58,27 @@ float penaltyOfLacking(int rightWith, int right, int wrongWith, int wrong)
 
 } // namespace
 
-CueOdds learnCueOdds(const ushort* cues, const int* right, int rightCount, const int* wrong,
-                     int wrongCount)
+KeypointPrior learnKeypointPrior(const ushort* cues, const int* right, int rightCount,
+                                 const int* wrong, int wrongCount)
 {
     const int size = std::min(rightCount, CUE_SAMPLE);
     ushort sample[CUE_SAMPLE];
     for (int k = 0; k < size; ++k)
         sample[k] = cues[right[k * rightCount / size]];
-    CueOdds odds;
-    odds.usualTurn = usualTurn(sample, size);
+    KeypointPrior prior;
+    prior.usualTurn = usualTurn(sample, size);
 
     const auto cuesOf = [&](ushort word) {
-        return Vec2i(turnsAgree(word, odds.usualTurn), word & 1);
+        return Vec2i(turnsAgree(word, prior.usualTurn), word & 1);
     };
     Vec2i rightWith, wrongWith;
     for (int k = 0; k < size; ++k)
         rightWith += cuesOf(sample[k]);
     for (int k = 0; k < wrongCount; ++k)
         wrongWith += cuesOf(cues[wrong[k]]);
-    odds.turnFactor[0] = penaltyOfLacking(rightWith[0], size, wrongWith[0], wrongCount);
-    odds.distanceFactor[0] = penaltyOfLacking(rightWith[1], size, wrongWith[1], wrongCount);
-    return odds;
+    prior.turnFactor[0] = penaltyOfLacking(rightWith[0], size, wrongWith[0], wrongCount);
+    prior.distanceFactor[0] = penaltyOfLacking(rightWith[1], size, wrongWith[1], wrongCount);
+    return prior;
 }
 
 } // namespace svmcv

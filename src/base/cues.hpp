@@ -31,14 +31,15 @@ inline bool turnsAgree(ushort a, ushort b)
     return static_cast<ushort>(a - b + MAX_TURN) < 2 * MAX_TURN;
 }
 
-//! By what a match's cues multiply the odds that it is wrong for one piece.
-struct CueOdds
+//! What the cues of a piece's matches are like. P(cues | wrong) / P(cues | right) multiplies the
+//! odds that a match is wrong.
+struct KeypointPrior
 {
     ushort usualTurn = 0;
     float turnFactor[2] = {1, 1};     //!< by whether the turn is the usual one
     float distanceFactor[2] = {1, 1}; //!< by whether the distance is close
 
-    float of(ushort cues) const
+    float likelihoodRatio(ushort cues) const
     {
         return turnFactor[turnsAgree(cues, usualTurn)] * distanceFactor[cues & 1];
     }
@@ -46,8 +47,8 @@ struct CueOdds
 
 //! Learns from the listed cues of right matches and of wrong ones nearby. A cue counts only as far
 //! as it tells them apart, so angles that are noise or mirrored, or equal distances, do no harm.
-CueOdds learnCueOdds(const ushort* cues, const int* right, int rightCount, const int* wrong,
-                     int wrongCount);
+KeypointPrior learnKeypointPrior(const ushort* cues, const int* right, int rightCount,
+                                 const int* wrong, int wrongCount);
 
 } // namespace svmcv
 } // namespace cv

@@ -122,7 +122,7 @@ private:
     {
         errors_.weigh(view.tolerance, count);
         for (int k = 0; k < count && !matches_.cues.empty(); ++k)
-            errors_.odds[k] *= piece.cueOdds.of(matches_.cues[open_[places[k]]]);
+            errors_.odds[k] *= piece.keypointPrior.likelihoodRatio(matches_.cues[open_[places[k]]]);
         const float exact2 = square(EXACT_ERROR) * view.tolerance.noise2;
         for (int k = 0; k < count && piece.exact; ++k)
             errors_.odds[k] = std::min(errors_.odds[k], std::max(errors_.error2[k] / exact2, 0.5f));
@@ -168,7 +168,7 @@ double judgeMatches(const Matches& matches, const std::vector<Piece>& pieces, si
         reach.radius *= STRETCH;
         if (pieces[p].exact)
             reach.box = inflated(reach.box, 1e6f);
-        const double zoom = std::sqrt(pieces[p].backward().tolerance.spacing2 /
+        const double zoom = std::sqrt(pieces[p].backwardTolerance().spacing2 /
                                       pieces[p].forward.tolerance.spacing2);
         reach.radius += static_cast<float>(std::min(
             threshold * std::max(1 / matches.frame2.unit, zoom / matches.frame1.unit), 1e9));

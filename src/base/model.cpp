@@ -11,27 +11,19 @@ namespace svmcv {
 
 void keepUsedPieces(std::vector<Piece>& pieces, Model& model)
 {
-    std::vector<int> pieceNumber(pieces.size()), sheetNumber(pieces.size() + 1);
+    std::vector<int> used(pieces.size());
     size_t unseen = pieces.size();
     for (size_t k = 0; k < model.keptPiece.size() && unseen > 0; ++k)
     {
-        unseen -= 1 - pieceNumber[model.keptPiece[k]];
-        pieceNumber[model.keptPiece[k]] = 1;
+        unseen -= 1 - used[model.keptPiece[k]];
+        used[model.keptPiece[k]] = 1;
     }
-    for (size_t p = 0; p < pieces.size(); ++p)
-        sheetNumber[pieces[p].sheet] |= pieceNumber[p];
-    std::partial_sum(sheetNumber.begin(), sheetNumber.end(), sheetNumber.begin());
-    model.sheets = sheetNumber.back();
-    for (size_t p = 0; p < pieces.size(); ++p)
-        if (pieceNumber[p])
-        {
-            pieceNumber[p] = static_cast<int>(model.pieces.size());
-            pieces[p].sheet = sheetNumber[pieces[p].sheet];
-            model.pieces.push_back(std::move(pieces[p]));
-        }
-    if (model.pieces.size() < pieces.size())
+    const std::vector<int> renumbered = keepPieces(pieces, [&](int p) { return used[p] != 0; });
+    model.sheets = closeSheetGaps(pieces);
+    model.pieces = std::move(pieces);
+    if (unseen > 0)
         for (int& piece : model.keptPiece)
-            piece = pieceNumber[piece];
+            piece = renumbered[piece];
 }
 
 } // namespace svmcv

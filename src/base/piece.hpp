@@ -8,31 +8,55 @@
 #include "cues.hpp"
 #include "view.hpp"
 
+#include <functional>
+#include <memory>
+
 namespace cv {
 namespace svmcv {
 
 //! The two views of a smooth piece of surface. A sheet is one piece, or several that meet at
 //! creases.
-struct Piece
+struct CV_EXPORTS Piece
 {
     View forward;
 
     // These two serve only while matches are judged.
-    CueOdds cueOdds;
+    KeypointPrior keypointPrior;
     bool exact = false; //!< a homography fits to within rounding, and so holds at any distance
 
-    float significance = 0; //!< -ln of how many pieces as good chance would give
+    float significance = 0; //!< -ln NFA
     int sheet = 0;          //!< from 1
 
-    const View& backward() const { return backward_; }
-    void setBackward(View view) { backward_ = std::move(view); }
+    //! Trains the view if it was deferred. Any thread may ask, and copies of a piece share the
+    //! work.
+    const View& backward() const;
+
+    //! Needs no training.
+    const Tolerance& backwardTolerance() const;
+
+    //! With `train`, the view has only its homography and tolerance yet, which must stay as they
+    //! are.
+    void setBackward(View view, std::function<void(View&)> train = nullptr);
 
 private:
-    View backward_;
+    struct DeferredView;
+    std::shared_ptr<DeferredView> backward_;
 };
 
 //! The owner of a rejected match.
 const int NO_PIECE = -1;
+
+//! The indices of the values from the largest down. Ties keep their order.
+std::vector<int> descendingOrder(const std::vector<float>& values);
+
+//! The indices of the pieces by falling significance.
+std::vector<int> strongestFirst(const std::vector<Piece>& pieces);
+
+//! Drops the pieces for whose index `keep` is false. Returns each one's new index, or NO_PIECE.
+std::vector<int> keepPieces(std::vector<Piece>& pieces, const std::function<bool(int)>& keep);
+
+//! Renumbers the sheets from 1 without gaps, in their order. Returns how many there are.
+int closeSheetGaps(std::vector<Piece>& pieces);
 
 } // namespace svmcv
 } // namespace cv

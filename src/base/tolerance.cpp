@@ -7,6 +7,7 @@
 #include "tolerance.hpp"
 
 #include "box.hpp"
+#include "view.hpp"
 
 namespace cv {
 namespace svmcv {

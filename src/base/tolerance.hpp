@@ -7,11 +7,27 @@
 #ifndef OPENCV_SVMCV_TOLERANCE_HPP
 #define OPENCV_SVMCV_TOLERANCE_HPP
 
+#include "../kernels/kernels.hpp"
 #include "significance.hpp"
-#include "view.hpp"
 
 namespace cv {
 namespace svmcv {
+
+struct View;
+
+//! An anchor's own cell reaches about this far, in squared spacings.
+const float CELL_REACH2 = 0.3f;
+
+//! A mixture of right and wrong matches around a view, as in MLESAC (Torr and Zisserman 2000). At a
+//! squared distance of CELL_REACH2 + t squared spacings from the nearest anchor, right matches thin
+//! out as (1 + t)^-2, and their error e follows Student's t with 4 degrees of freedom and the
+//! squared scale s = noise2 + drift2 t. Wrong ones spread evenly. So the odds that a match is wrong
+//! are chance x s (1 + t)^2 (1 + e^2 / 4 s)^3.
+struct Tolerance
+{
+    float noise2, drift2, spacing2;
+    float chance; //!< 2 pi x the outlier density around the view, per right match
+};
 
 //! Tolerance::chance, given the density of wrong matches around a view and the right ones' number.
 inline float chanceOf(float wrongDensity, float right)
@@ -20,7 +36,7 @@ inline float chanceOf(float wrongDensity, float right)
 }
 
 //! The squared error at which the odds are even, `t` squared spacings beyond an anchor's cell.
-float squaredRadius(const Tolerance& tolerance, float t);
+CV_EXPORTS float squaredRadius(const Tolerance& tolerance, float t);
 
 //! Where a view may accept a match: a source in the box, a target near the homography's prediction.
 struct Reach
@@ -44,8 +60,8 @@ struct TolerancePrior
 };
 
 //! Sets the noise and the chance from the errors of the matches among the anchors.
-void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior,
-                       Tolerance& tolerance);
+CV_EXPORTS void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior,
+                                  Tolerance& tolerance);
 
 } // namespace svmcv
 } // namespace cv

@@ -51,6 +51,14 @@ private:
     bool wasOn_;
 };
 
+void measureAgainst(const ViewSpan& view, const PairSpan& pairs, Errors& errors)
+{
+    const Kernels& simd = kernels();
+    simd.predict(view, pairs.x, pairs.y, pairs.size, roomFor(errors.u, pairs.size),
+                 roomFor(errors.v, pairs.size), roomFor(errors.distance2, pairs.size));
+    simd.subtract(pairs, errors.u.data(), errors.v.data(), roomFor(errors.error2, pairs.size));
+}
+
 } // namespace
 
 ViewSpan View::span() const
@@ -61,24 +69,29 @@ ViewSpan View::span() const
 
 void Errors::measure(const View& view, const PairSpan& pairs)
 {
-    const Kernels& simd = kernels();
-    simd.predict(view.span(), pairs.x, pairs.y, pairs.size, roomFor(u, pairs.size),
-                 roomFor(v, pairs.size), roomFor(distance2, pairs.size));
-    simd.subtract(pairs, u.data(), v.data(), roomFor(error2, pairs.size));
+    measureAgainst(view.span(), pairs, *this);
+}
+
+void Errors::measure(const Matx33f& homography, const PairSpan& pairs)
+{
+    ViewSpan plane = {};
+    plane.homography = homography.val;
+    plane.flat = true;
+    measureAgainst(plane, pairs, *this);
 }
 
 void Errors::weigh(const Tolerance& tolerance, int size)
 {
-    kernels().oddsWrong(tolerance, error2.data(), distance2.data(), size, roomFor(odds, size),
-                        roomFor(weight, size));
+    kernels().studentOdds(error2.data(), distance2.data(), size, tolerance.spacing2, CELL_REACH2,
+                          tolerance.noise2, tolerance.drift2, tolerance.chance, roomFor(odds, size),
+                          roomFor(weight, size));
 }
 
 float ViewLearner::setSamples(View& view, const PairSpan& samples)
 {
-    view.anchors.resize(0);
     view.bias = Point2f();
     view.flat = true;
-    errors_.measure(view, samples);
+    errors_.measure(view.homography, samples);
 
     view.anchors.resize(samples.size);
     float bend2 = 0, sum2 = 0;

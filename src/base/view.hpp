@@ -8,6 +8,7 @@
 #define OPENCV_SVMCV_VIEW_HPP
 
 #include "pairs.hpp"
+#include "tolerance.hpp"
 
 namespace cv {
 namespace ml {
@@ -37,9 +38,10 @@ struct CV_EXPORTS Errors
     std::vector<float> u, v;         //!< target - prediction
     std::vector<float> error2;       //!< the squared length of that
     std::vector<float> distance2;    //!< from the source to the nearest anchor, squared
-    std::vector<float> odds, weight; //!< see Kernels::oddsWrong; set by weigh()
+    std::vector<float> odds, weight; //!< of being wrong, and in a robust fit; set by weigh()
 
     void measure(const View& view, const PairSpan& pairs);
+    void measure(const Matx33f& homography, const PairSpan& pairs); //!< with no anchors
     void weigh(const Tolerance& tolerance, int size);
 };
 

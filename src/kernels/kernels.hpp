@@ -45,18 +45,6 @@ struct ViewSpan
     float gamma, biasU, biasV;
 };
 
-//! An anchor's own cell reaches about this far, in squared spacings.
-const float CELL_REACH2 = 0.3f;
-
-//! How far right matches stray from a view: Student's t with 4 degrees of freedom, whose squared
-//! scale is noise2 + drift2 t at a squared distance of CELL_REACH2 + t squared spacings from the
-//! nearest anchor.
-struct Tolerance
-{
-    float noise2, drift2, spacing2;
-    float chance; //!< 2 pi x the density of wrong matches around the view, per right match
-};
-
 //! Weighted sums of 1, x, y, xx, xy, yy, each times 1, u, v and uu + vv.
 struct Moments
 {
@@ -139,9 +127,11 @@ struct Kernels
     //! Turns predictions into errors (target - prediction) and their squared lengths, in place.
     void (*subtract)(const PairSpan& pairs, float* u, float* v, float* error2);
 
-    //! The odds that each match is wrong, and its weight in a robust fit.
-    void (*oddsWrong)(const Tolerance& tolerance, const float* error2, const float* distance2,
-                      int size, float* odds, float* weight);
+    //! With t = max(distance2 / spacing2 - slack, 0), s = scale2 + growth t and w = 1 / (1 + error2
+    //! / 4 s), gives the odds factor x s (1 + t)^2 / w^3 against Student's t, and the weights w.
+    void (*studentOdds)(const float* error2, const float* distance2, int size, float spacing2,
+                        float slack, float scale2, float growth, float factor, float* odds,
+                        float* weight);
 
     //! Writes `size` finite pairs (u, v), and nothing past them.
     void (*mapRow)(const MapRow& row, int size, float* map);

@@ -171,7 +171,7 @@ void moments(const PairSpan& pairs, const float* weight, const float* centre, Mo
 const Kernels KERNELS = {LANES,        &EPIPOLAR,   &DESCRIPTORS,  &PATCHES,   curveKeys,
                          countSupport, listSupport, bestLinearMap, ratioCells, selectNear,
                          countNear,    bounds,      moments,       gram,       predict,
-                         subtract,     oddsWrong,   mapRow};
+                         subtract,     studentOdds, mapRow};
 
 } // namespace SVMCV_ISA
 } // namespace svmcv

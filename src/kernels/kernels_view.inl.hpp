@@ -85,19 +85,17 @@ void subtract(const PairSpan& pairs, float* u, float* v, float* error2)
     }
 }
 
-void oddsWrong(const Tolerance& tolerance, const float* error2, const float* distance2, int size,
-               float* odds, float* weight)
+void studentOdds(const float* error2, const float* distance2, int size, float spacing2, float slack,
+                 float scale2, float growth, float factor, float* odds, float* weight)
 {
-    const Floats one = all(1.f), inverseSpacing2 = all(1 / tolerance.spacing2);
+    const Floats one = all(1.f), inverseSpacing2 = all(1 / spacing2);
     for (int i = 0; i < size; i += LANES)
     {
-        const Floats t =
-            max(fma(load(distance2 + i), inverseSpacing2, all(-CELL_REACH2)), all(0.f));
-        const Floats scale2 = fma(t, all(tolerance.drift2), all(tolerance.noise2));
-        const Floats excess = fma(load(error2 + i) / scale2, all(0.25f), one);
-        // Right matches thin out beyond the anchors as (1 + t)^-2.
+        const Floats t = max(fma(load(distance2 + i), inverseSpacing2, all(-slack)), all(0.f));
+        const Floats s = fma(t, all(growth), all(scale2));
+        const Floats excess = fma(load(error2 + i) / s, all(0.25f), one);
         const Floats rarity = (one + t) * (one + t);
-        store(odds + i, excess * excess * excess * scale2 * rarity * all(tolerance.chance));
+        store(odds + i, excess * excess * excess * s * rarity * all(factor));
         store(weight + i, one / excess);
     }
 }

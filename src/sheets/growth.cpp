@@ -79,9 +79,27 @@ const float SCATTER_SLOPE = 0.015f;
 //! The backward view is a second chance for what the forward one refused, so it needs better odds.
 const float BACKWARD_ODDS = 8;
 
+//! Learns from samples that each sum up so many `matches`. Returns their rms departure from the
+//! view's homography.
+float train(ViewLearner& learner, View& view, const PairSpan& samples,
+            const std::vector<float>& matches, float spacing, float noise, const Detail& detail)
+{
+    view.gamma = 1 / square(detail.length * spacing);
+    const float departure = learner.setSamples(view, samples);
+    const float noiseShare = square(noise) / (square(departure) + square(noise));
+    AutoBuffer<float> ridge(samples.size);
+    for (int i = 0; i < samples.size; ++i)
+        ridge[i] = detail.ridge + MATCH_RIDGE * noiseShare / matches[i];
+    const double tube = std::min<double>(TUBE, static_cast<double>(detail.tubeNoise) * noise);
+    const int iterations = cvCeil(detail.iterations * static_cast<float>(samples.size));
+    learner.train(view, ridge.data(),
+                  {tube, WEIGHT_BOUND * (tube + departure), tube * ACCURACY, iterations});
+    return departure;
+}
+
 } // namespace
 
-bool PieceGrower::grow(Pool& pool, const Patch& patch, Finding& finding)
+bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Finding& finding)
 {
     Piece& piece = finding.piece;
     const Tolerance& tolerance = piece.forward.tolerance;
@@ -90,7 +108,7 @@ bool PieceGrower::grow(Pool& pool, const Patch& patch, Finding& finding)
     if (!converge(pool, piece))
         return false;
 
-    learnBackward(piece);
+    deferBackward(piece);
 
     int count = 0;
     const int* members = membership_.listMembers(pool, piece, count);
@@ -105,9 +123,9 @@ bool PieceGrower::grow(Pool& pool, const Patch& patch, Finding& finding)
     const float trials = std::max(membership_.candidates * pool.weight(), hits);
     const float chance =
         static_cast<float>(CV_PI) * std::max(4 * tolerance.noise2, 1.f) / pool.targetArea();
-    piece.significance =
-        std::max(patch.significance, surprise(hits - FREE_MATCHES, trials - FREE_MATCHES, chance) -
-                                         FREE_MATCHES * std::log(trials));
+    piece.significance = std::max(
+        patch.significance, negLogBinomialTail(hits - FREE_MATCHES, trials - FREE_MATCHES, chance) -
+                                FREE_MATCHES * std::log(trials));
     finding.evidence = piece.significance / hits;
     return true;
 }
@@ -175,42 +193,31 @@ void PieceGrower::relearn(View& view)
     // Members are right by now, so the finest view follows them as closely as the user demands.
     if (detail_ == FINEST && threshold_ > 0)
         noise_ = std::min(noise_, std::max(threshold_ / 4, 1e-3f));
-    const float departure = train(view, anchors_.samples.span(), anchors_.spacing, noise_);
+    const float departure = train(learner_, view, anchors_.samples.span(), anchors_.matches,
+                                  anchors_.spacing, noise_, detail);
     view.tolerance.spacing2 = square(anchors_.spacing);
     view.tolerance.drift2 =
         std::min(square(BEND_DRIFT * departure), square(MAX_DRIFT * anchors_.spacing) * zoom2_);
 }
 
-//! Returns the samples' rms departure from the view's homography.
-float PieceGrower::train(View& view, const PairSpan& samples, float spacing, float noise)
-{
-    const Detail& detail = DETAILS[detail_];
-    view.gamma = 1 / square(detail.length * spacing);
-    const float departure = learner_.setSamples(view, samples);
-    const float noiseShare = square(noise) / (square(departure) + square(noise));
-    ridge_.resize(samples.size);
-    for (int i = 0; i < samples.size; ++i)
-        ridge_[i] = detail.ridge + MATCH_RIDGE * noiseShare / anchors_.matches[i];
-    const double tube = std::min<double>(TUBE, static_cast<double>(detail.tubeNoise) * noise);
-    const int iterations = cvCeil(detail.iterations * static_cast<float>(samples.size));
-    learner_.train(view, ridge_.data(),
-                   {tube, WEIGHT_BOUND * (tube + departure), tube * ACCURACY, iterations});
-    return departure;
-}
-
 //! The backward view has the same anchors and tolerance, seen from image 2.
-void PieceGrower::learnBackward(Piece& piece)
+void PieceGrower::deferBackward(Piece& piece) const
 {
     const float zoom = std::sqrt(zoom2_);
     const Tolerance& forward = piece.forward.tolerance;
     View view;
     view.homography = invertHomography(piece.forward.homography, anchors_.centre);
-    // A second chance is not worth the finest detail.
-    detail_ = std::min(detail_, FINEST - 1);
-    train(view, swapped(anchors_.samples.span()), anchors_.spacing * zoom, noise_ / zoom);
     view.tolerance = {forward.noise2 / zoom2_, forward.drift2 / zoom2_, forward.spacing2 * zoom2_,
                       forward.chance * zoom2_ * BACKWARD_ODDS};
-    piece.setBackward(std::move(view));
+    // A second chance is not worth the finest detail.
+    const Detail detail = DETAILS[std::min(detail_, FINEST - 1)];
+    const Pairs& samples = anchors_.samples;
+    const std::vector<float>& matches = anchors_.matches;
+    const float spacing = anchors_.spacing * zoom, noise = noise_ / zoom;
+    piece.setBackward(std::move(view), [samples, matches, spacing, noise, detail](View& backward) {
+        ViewLearner learner;
+        train(learner, backward, swapped(samples.span()), matches, spacing, noise, detail);
+    });
 }
 
 } // namespace svmcv

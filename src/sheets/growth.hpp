@@ -38,22 +38,20 @@ public:
     {
     }
 
-    //! Learns both views, and claims the members from the pool. False if too few are left.
-    bool grow(Pool& pool, const Patch& patch, Finding& finding);
+    //! Learns the view, and claims the members from the pool. False if too few are left.
+    bool grow(Pool& pool, const SeedPatch& patch, Finding& finding);
 
 private:
     bool converge(const Pool& pool, Piece& piece);
     bool needsFinerView(const View& view) const;
     void relearn(View& view);
-    float train(View& view, const PairSpan& samples, float spacing, float noise);
-    void learnBackward(Piece& piece);
+    void deferBackward(Piece& piece) const;
 
     float minNoise_, threshold_;
     float zoom2_ = 1, noise_ = 0; //!< of the last round
     int detail_ = 0;              //!< an index into the table of details
     Membership membership_;
     Anchors anchors_;
-    std::vector<float> ridge_;
     ViewLearner learner_;
 };
 

@@ -58,7 +58,7 @@ const float PRECISE = 0.5f;
 
 } // namespace
 
-void Membership::start(const Patch& patch, View& view)
+void Membership::start(const SeedPatch& patch, View& view)
 {
     view.homography = patch.homography;
     view.tolerance.noise2 = localNoise2 = patch.radius2 / 4;
@@ -97,7 +97,7 @@ void Membership::update(const Pool& pool, Piece& piece, float zoom2, int maxSamp
         return;
     estimateLocalNoise();
     if (pool.hasCues())
-        piece.cueOdds = learnCueOdds(pool.cues(), places, count, others, size - count);
+        piece.keypointPrior = learnKeypointPrior(pool.cues(), places, count, others, size - count);
     keepPlausible(pool, piece);
 }
 
@@ -170,11 +170,11 @@ void Membership::weigh(const Pool& pool, const Piece& piece, const Tolerance& to
                        const int* places)
 {
     errors_.weigh(tolerance, sample_.size());
-    const CueOdds cueOdds = piece.cueOdds;
+    const KeypointPrior keypointPrior = piece.keypointPrior;
     const ushort* cues = pool.cues();
     float* odds = errors_.odds.data();
     for (int i = 0, size = pool.hasCues() ? sample_.size() : 0; i < size; ++i)
-        odds[i] *= cueOdds.of(cues[places[i]]);
+        odds[i] *= keypointPrior.likelihoodRatio(cues[places[i]]);
 }
 
 //! The pool is in spatial order, so the members before and after one are its neighbours.

@@ -22,7 +22,7 @@ public:
     explicit Membership(float minNoise) : minNoise2_(minNoise * minNoise) {}
 
     //! Starts with the members of a patch, and gives the view its homography and noise.
-    void start(const Patch& patch, View& view);
+    void start(const SeedPatch& patch, View& view);
 
     //! Estimates the piece's forward tolerance and cues, and finds the members and the plausible.
     //! `zoom2` is the square of the ratio of lengths in image 2 to those in image 1.

@@ -9,7 +9,7 @@
 #include "../base/judge.hpp"
 #include "../base/tolerance.hpp"
 #include "search.hpp"
-#include "sheets.hpp"
+#include "grouping.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -85,19 +85,13 @@ std::vector<Finding> search(const Matches& matches, double threshold, Verdict& v
 //! one of the first `owners` pieces was dropped, and so any match may have been freed.
 bool keepSheets(Verdict& verdict, int last, size_t owners)
 {
-    std::vector<Piece> kept;
-    std::vector<int> renumbered(verdict.pieces.size() + 1, NO_PIECE);
-    for (size_t p = 0; p < verdict.pieces.size(); ++p)
-        if (verdict.pieces[p].sheet > 0 && verdict.pieces[p].sheet <= last)
-        {
-            renumbered[p + 1] = static_cast<int>(kept.size());
-            kept.push_back(std::move(verdict.pieces[p]));
-        }
-    verdict.pieces = std::move(kept);
-    if (renumbered[owners] + 1 == static_cast<int>(owners))
+    const std::vector<int> renumbered = keepPieces(verdict.pieces, [&](int p) {
+        return verdict.pieces[p].sheet > 0 && verdict.pieces[p].sheet <= last;
+    });
+    if (owners == 0 || renumbered[owners - 1] + 1 == static_cast<int>(owners))
         return false;
     for (int& owner : verdict.owner)
-        owner = renumbered[owner + 1];
+        owner = owner == NO_PIECE ? NO_PIECE : renumbered[owner];
     return true;
 }
 

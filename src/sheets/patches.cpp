@@ -60,12 +60,12 @@ constexpr int PERSPECTIVE_MATCHES = 7;
 } // namespace
 
 bool PatchFinder::find(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
-                       float required, Patch& patch)
+                       float required, SeedPatch& patch)
 {
     return guess(pool, seed, neighbourhood, patch) && confirm(pool, seed, required, patch);
 }
 
-bool PatchFinder::confirm(const Pool& pool, const Seed& seed, float required, Patch& patch)
+bool PatchFinder::confirm(const Pool& pool, const Seed& seed, float required, SeedPatch& patch)
 {
     if (patch.members.size() < MIN_MATCHES - 1 || !refit(patch))
         return false;
@@ -88,14 +88,14 @@ bool PatchFinder::confirm(const Pool& pool, const Seed& seed, float required, Pa
 
 //! Finds the linear map about the seed that most of its neighbours roughly follow.
 bool PatchFinder::guess(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
-                        Patch& patch)
+                        SeedPatch& patch)
 {
     const PairSpan all = pool.pairs();
     const int s = seed.index;
     int places[2 * Pool::MARGIN + PADDING];
     const int listed =
-        kernels().listSupport(pool.rank() + s, pool.cues() + s, neighbourhood.window,
-                              neighbourhood.reach, seed.aligned ? MAX_TURN : 32767, places);
+        kernels().listSupport(pool.rank() + s, pool.cues() + s, neighbourhood.places1,
+                              neighbourhood.places2, seed.aligned ? MAX_TURN : 32767, places);
     // The nearest in order come first, from either side in turn, so that pairs span a plane.
     const int own = static_cast<int>(std::lower_bound(places, places + listed, 0) - places);
     int* index = roomFor(indices_, MAX_NEIGHBOURS + 2);
@@ -144,7 +144,7 @@ bool PatchFinder::guess(const Pool& pool, const Seed& seed, const Neighbourhood&
     return true;
 }
 
-bool PatchFinder::refit(Patch& patch)
+bool PatchFinder::refit(SeedPatch& patch)
 {
     ones_.resize(std::max<size_t>(ones_.size(), patch.members.size() + PADDING), 1.f);
     return fitHomography(patch.members.span(), ones_.data(),
@@ -153,7 +153,7 @@ bool PatchFinder::refit(Patch& patch)
 }
 
 //! Collects the matches that are around the patch in both images, whether they follow it or not.
-void PatchFinder::gatherAround(const Pool& pool, const Seed& seed, const Patch& patch)
+void PatchFinder::gatherAround(const Pool& pool, const Seed& seed, const SeedPatch& patch)
 {
     const Kernels& simd = kernels();
     const PairSpan members = patch.members.span();
@@ -178,11 +178,10 @@ void PatchFinder::gatherAround(const Pool& pool, const Seed& seed, const Patch& 
 }
 
 //! Takes the neighbours within the radius at which their agreement is least like chance.
-bool PatchFinder::chooseMembers(const Pool& pool, Patch& patch)
+bool PatchFinder::chooseMembers(const Pool& pool, SeedPatch& patch)
 {
     const int count = neighbours_.size();
-    flat_.homography = patch.homography;
-    errors_.measure(flat_, neighbours_.span());
+    errors_.measure(patch.homography, neighbours_.span());
     const float* error2 = errors_.error2.data();
     ErrorHistogram histogram;
     for (int i = 0; i < count; ++i)
@@ -225,7 +224,7 @@ bool PatchFinder::chooseMembers(const Pool& pool, Patch& patch)
 }
 
 //! The significance once near copies count as one, and chance allows for targets that clump.
-float PatchFinder::strictSignificance(const Pool& pool, const Patch& patch) const
+float PatchFinder::strictSignificance(const Pool& pool, const SeedPatch& patch) const
 {
     const PairSpan members = patch.members.span(), around = neighbours_.span();
     const int sampled = std::min(members.size, STRICT_SAMPLE);
@@ -261,10 +260,10 @@ float PatchFinder::significanceOf(const Pool& pool, float hits, float trials, fl
 {
     const float chance =
         std::max(static_cast<float>(CV_PI) * radius2 * std::max(density, 1 / area_),
-                 pool.window().chanceWithin(radius2));
+                 pool.trackerPrior().chanceWithin(radius2));
     // Any match could have been the seed, with any two of its neighbours.
     const float tests = static_cast<float>(pool.size()) * trials * (trials - 1) / 2;
-    return surprise(hits - FREE_MATCHES, trials - FREE_MATCHES, chance) - std::log(tests);
+    return negLogBinomialTail(hits - FREE_MATCHES, trials - FREE_MATCHES, chance) - std::log(tests);
 }
 
 } // namespace svmcv

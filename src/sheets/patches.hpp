@@ -8,37 +8,37 @@
 #define OPENCV_SVMCV_PATCHES_HPP
 
 #include "../base/view.hpp"
-#include "support.hpp"
+#include "seeds.hpp"
 
 namespace cv {
 namespace svmcv {
 
 //! A small region in which the matches follow one homography.
-struct Patch
+struct SeedPatch
 {
     Pairs members;
     Matx33f homography;
     float radius2 = 0;      //!< the members' squared errors are within it
-    float significance = 0; //!< -ln of how many patches as good chance would give
+    float significance = 0; //!< -ln NFA
 };
 
-class PatchFinder
+class CV_EXPORTS PatchFinder
 {
 public:
     //! Returns false unless the seed has a patch whose significance is above `required`.
     bool find(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
-              float required, Patch& patch);
+              float required, SeedPatch& patch);
 
     //! The same for a patch of which only some members are known.
-    bool confirm(const Pool& pool, const Seed& seed, float required, Patch& patch);
+    bool confirm(const Pool& pool, const Seed& seed, float required, SeedPatch& patch);
 
 private:
     bool guess(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
-               Patch& patch);
-    void gatherAround(const Pool& pool, const Seed& seed, const Patch& patch);
-    bool chooseMembers(const Pool& pool, Patch& patch);
-    bool refit(Patch& patch);
-    float strictSignificance(const Pool& pool, const Patch& patch) const;
+               SeedPatch& patch);
+    void gatherAround(const Pool& pool, const Seed& seed, const SeedPatch& patch);
+    bool chooseMembers(const Pool& pool, SeedPatch& patch);
+    bool refit(SeedPatch& patch);
+    float strictSignificance(const Pool& pool, const SeedPatch& patch) const;
     float significanceOf(const Pool& pool, float hits, float trials, float radius2,
                          float density) const;
 
@@ -46,7 +46,6 @@ private:
     float area_ = 0; //!< over which the neighbours' targets could fall
     std::vector<int> indices_;
     std::vector<float> ones_;
-    View flat_;
     Errors errors_;
 };
 

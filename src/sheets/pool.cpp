@@ -25,7 +25,7 @@ const ushort Pool::NO_RANK;
 
 Pool::Pool(const Matches& matches, const Array<int>* candidates)
     : hasCues_(!matches.cues.empty()), sourceArea_(matches.frame1.extent.area()),
-      targetArea_(matches.frame2.extent.area()), window_(matches.frame1, matches.frame2)
+      targetArea_(matches.frame2.extent.area()), trackerPrior_(matches.frame1, matches.frame2)
 {
     const int total = candidates ? static_cast<int>(candidates->size()) : matches.pairs.size();
     const int count = std::min(total, CAPACITY);
@@ -120,7 +120,7 @@ void Pool::finish(int size)
     pairs_.resize(size);
     claimed_ = 0;
     runs_.build(pairs());
-    window_.estimate(pairs());
+    trackerPrior_.estimate(pairs());
 }
 
 } // namespace svmcv

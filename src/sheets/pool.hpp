@@ -9,7 +9,7 @@
 
 #include "../base/curve.hpp"
 #include "../base/matches.hpp"
-#include "window.hpp"
+#include "tracker_prior.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -21,7 +21,7 @@ const float COPY_DISTANCE = 2.5f;
 //! Matches are in the order of a Hilbert curve through image 1, and have a rank along one through
 //! image 2. Nearness in order and rank adapts to any density of points: if the images are
 //! unrelated, the ranks are a random permutation, however the points clump.
-class Pool
+class CV_EXPORTS Pool
 {
 public:
     //! The most matches in a pool. A sheet with a share of 0.2% still has 16 of them.
@@ -47,7 +47,7 @@ public:
     //! The area over which a wrong match may fall in image 2.
     float targetArea() const { return targetArea_; }
 
-    const Window& window() const { return window_; }
+    const TrackerPrior& trackerPrior() const { return trackerPrior_; }
 
     //! As Kernels::selectNear, on the matches that are not claimed.
     int select(const Box& box, const float* homography, float radius2, int* selected,
@@ -73,7 +73,7 @@ private:
     bool hasCues_;
     int claimed_ = 0;
     float weight_ = 1, sourceArea_, targetArea_;
-    Window window_;
+    TrackerPrior trackerPrior_;
 };
 
 } // namespace svmcv

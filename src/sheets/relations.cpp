@@ -70,10 +70,11 @@ void nearestSources(const PairSpan& pairs, const float* x, const float* y, int p
 
 Relations::Relations(const std::vector<Finding>& findings) : findings_(findings)
 {
-    const auto sideOf = [](const PairSpan& members, const PairSpan& probes, const View& view) {
+    const auto footprintOf = [](const PairSpan& members, const PairSpan& probes,
+                                const Tolerance& tolerance) {
         const Box box = kernels().bounds(members.x, members.y, members.size);
-        const float spacing = std::sqrt(view.tolerance.spacing2);
-        return Side{members, probes, box, inflated(box, MEETING_REACH * spacing / 2), spacing};
+        const float spacing = std::sqrt(tolerance.spacing2);
+        return Footprint{members, probes, box, inflated(box, MEETING_REACH * spacing / 2), spacing};
     };
     probes_.resize(static_cast<int>(findings.size()) * PROBES);
     int first = 0;
@@ -87,8 +88,9 @@ Relations::Relations(const std::vector<Finding>& findings) : findings_(findings)
             probes_.set(first + k, members.x[i], members.y[i], members.u[i], members.v[i]);
         }
         const PairSpan probes = slice(probes_.span(), first, count);
-        sides_[0].push_back(sideOf(members, probes, finding.piece.forward));
-        sides_[1].push_back(sideOf(swapped(members), swapped(probes), finding.piece.backward()));
+        footprints_[0].push_back(footprintOf(members, probes, finding.piece.forward.tolerance));
+        footprints_[1].push_back(
+            footprintOf(swapped(members), swapped(probes), finding.piece.backwardTolerance()));
         first += PROBES;
         strongest_ = std::max(strongest_, finding.piece.significance);
     }
@@ -97,14 +99,15 @@ Relations::Relations(const std::vector<Finding>& findings) : findings_(findings)
 void Relations::listNeighbours(int piece, const std::vector<int>& others,
                                std::vector<int>& neighbours) const
 {
-    const Box first = sides_[0][piece].surroundings, second = sides_[1][piece].surroundings;
+    const Box first = footprints_[0][piece].surroundings,
+              second = footprints_[1][piece].surroundings;
     neighbours.resize(others.size());
     size_t count = 0;
     for (const int other : others)
     {
         neighbours[count] = other;
-        count += overlap(first, sides_[0][other].surroundings) +
-                     overlap(second, sides_[1][other].surroundings) >
+        count += overlap(first, footprints_[0][other].surroundings) +
+                     overlap(second, footprints_[1][other].surroundings) >
                  0;
     }
     neighbours.resize(count);
@@ -112,8 +115,8 @@ void Relations::listNeighbours(int piece, const std::vector<int>& others,
 
 bool Relations::isRival(int piece, const std::vector<int>& stronger) const
 {
-    const Vec2f first = overlapOf(sides_[0], piece, stronger),
-                second = overlapOf(sides_[1], piece, stronger);
+    const Vec2f first = overlapOf(footprints_[0], piece, stronger),
+                second = overlapOf(footprints_[1], piece, stronger);
     const float within = std::min(first[0], second[0]), shared = std::max(first[1], second[1]);
     if (within >= WITHIN_SHARE && (shared >= SHARED_SHARE || findings_[piece].scattered))
         return true;
@@ -123,11 +126,11 @@ bool Relations::isRival(int piece, const std::vector<int>& stronger) const
 
 bool Relations::isRedundant(int piece, const std::vector<int>& stronger)
 {
-    const PairSpan& probes = sides_[0][piece].probes;
+    const PairSpan& probes = footprints_[0][piece].probes;
     bool accepted[PROBES] = {};
     for (const int other : stronger)
     {
-        if (other < piece || !overlap(sides_[0][piece].box, sides_[0][other].box))
+        if (other < piece || !overlap(footprints_[0][piece].box, footprints_[0][other].box))
             continue;
         const View& view = findings_[other].piece.forward;
         errors_.measure(view, probes);
@@ -139,21 +142,21 @@ bool Relations::isRedundant(int piece, const std::vector<int>& stronger)
            REDUNDANT_SHARE * static_cast<float>(probes.size);
 }
 
-Vec2f Relations::overlapOf(const std::vector<Side>& sides, int piece,
+Vec2f Relations::overlapOf(const std::vector<Footprint>& footprints, int piece,
                            const std::vector<int>& others)
 {
-    const Side& own = sides[piece];
+    const Footprint& own = footprints[piece];
     const int count = own.probes.size;
     float distance2[PROBES + PADDING];
     bool within[PROBES] = {}, same[PROBES] = {};
     for (const int other : others)
     {
-        if (!overlap(own.box, sides[other].surroundings))
+        if (!overlap(own.box, footprints[other].surroundings))
             continue;
-        nearestSources(sides[other].members, own.probes.x, own.probes.y, count, distance2);
+        nearestSources(footprints[other].members, own.probes.x, own.probes.y, count, distance2);
         for (int k = 0; k < count; ++k)
         {
-            within[k] |= distance2[k] < square(WITHIN_REACH * sides[other].spacing);
+            within[k] |= distance2[k] < square(WITHIN_REACH * footprints[other].spacing);
             same[k] |= distance2[k] < square(SAME_KEYPOINT);
         }
     }
@@ -165,8 +168,9 @@ Vec2f Relations::overlapOf(const std::vector<Side>& sides, int piece,
 Relation Relations::between(int stronger, int weaker)
 {
 
-    const bool nearby = overlap(sides_[0][stronger].surroundings, sides_[0][weaker].surroundings) &&
-                        overlap(sides_[1][stronger].surroundings, sides_[1][weaker].surroundings);
+    const bool nearby =
+        overlap(footprints_[0][stronger].surroundings, footprints_[0][weaker].surroundings) &&
+        overlap(footprints_[1][stronger].surroundings, footprints_[1][weaker].surroundings);
     const Relation relation = nearby ? compareNearby(stronger, weaker) : APART;
     const float roughest2 = std::max(findings_[stronger].piece.forward.tolerance.noise2,
                                      findings_[weaker].piece.forward.tolerance.noise2);
@@ -191,7 +195,7 @@ Relation Relations::compareNearby(int stronger, int weaker)
     for (const int seer : {stronger, weaker})
     {
         const View& view = findings_[seer].piece.forward;
-        const PairSpan members = sides_[0][stronger + weaker - seer].members;
+        const PairSpan members = footprints_[0][stronger + weaker - seer].members;
         errors_.measure(view, members);
         const float widening = view.tolerance.drift2 / view.tolerance.noise2,
                     perSpacing2 = 1 / view.tolerance.spacing2;
@@ -204,8 +208,9 @@ Relation Relations::compareNearby(int stronger, int weaker)
             close += t < 1;
             disagreeing += !agrees & (t < CELL_REACH2);
         }
-        layered = layered && static_cast<float>(disagreeing) >
-                                 LAYER_SHARE * static_cast<float>(sides_[0][weaker].members.size);
+        layered =
+            layered && static_cast<float>(disagreeing) >
+                           LAYER_SHARE * static_cast<float>(footprints_[0][weaker].members.size);
     }
     if (layered)
         return LAYERED;
@@ -217,7 +222,8 @@ Relation Relations::compareNearby(int stronger, int weaker)
 
 bool Relations::shareHomography(int stronger, int weaker)
 {
-    const PairSpan &first = sides_[0][stronger].probes, &second = sides_[0][weaker].probes;
+    const PairSpan &first = footprints_[0][stronger].probes,
+                   &second = footprints_[0][weaker].probes;
     const Point2f target(second.u[0], second.v[0]);
     const Point2f miss =
         project(findings_[stronger].piece.forward.homography, Point2f(second.x[0], second.y[0])) -
@@ -233,10 +239,10 @@ bool Relations::shareHomography(int stronger, int weaker)
         const int i = k % PROBES;
         both_.set(k, from.x[i], from.y[i], from.u[i], from.v[i]);
     }
-    View joint;
+    Matx33f joint;
     float ones[2 * PROBES + PADDING];
     std::fill_n(ones, 2 * PROBES + PADDING, 1.f);
-    if (!fitHomography(both_.span(), ones, USUAL_PERSPECTIVE, joint.homography))
+    if (!fitHomography(both_.span(), ones, USUAL_PERSPECTIVE, joint))
         return false;
     errors_.measure(joint, both_.span());
     return median(errors_.error2.data(), 2 * PROBES) <

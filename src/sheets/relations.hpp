@@ -41,7 +41,7 @@ public:
 
 private:
     //! A piece as seen in one image.
-    struct Side
+    struct Footprint
     {
         PairSpan members, probes;
         Box box, surroundings;
@@ -49,7 +49,7 @@ private:
     };
 
     //! The shares of a piece's members that lie among the others', and on one of their keypoints.
-    static Vec2f overlapOf(const std::vector<Side>& sides, int piece,
+    static Vec2f overlapOf(const std::vector<Footprint>& footprints, int piece,
                            const std::vector<int>& others);
 
     float commonNoise2(int a, int b) const;
@@ -57,7 +57,7 @@ private:
     bool shareHomography(int stronger, int weaker);
 
     const std::vector<Finding>& findings_;
-    std::vector<Side> sides_[2];
+    std::vector<Footprint> footprints_[2];
     float strongest_ = 0;
     Pairs probes_;
     Errors errors_;

@@ -44,16 +44,16 @@ const float NOTABLE_ZOOM = 1.7f;
 //! A patch draws on this many times the width of the neighbourhood that ranked its seed, and on at
 //! least so many places either way.
 const float PATCH_WIDTH = 3.5f;
-const int MIN_PATCH_WINDOW = 16;
+const int MIN_PATCH_PLACES = 16;
 
 //! Seeds are ranked afresh after a piece takes this share of the pool: its near misses owed their
 //! support to the matches that are gone.
 const float STALE_SHARE = 0.05f;
 
-class Search
+class SeedSearch
 {
 public:
-    Search(Pool& pool, const Precision& precision, std::vector<Finding>& findings)
+    SeedSearch(Pool& pool, const Precision& precision, std::vector<Finding>& findings)
         : pool_(pool), findings_(findings), grower_(precision)
     {
     }
@@ -73,7 +73,7 @@ public:
             return;
         std::vector<Pairs> guesses = voteOnSimilarities(pool_);
         // A handful of matches under strong perspective agree only as a whole.
-        if (pool_.size() <= MIN_PATCH_WINDOW)
+        if (pool_.size() <= MIN_PATCH_PLACES)
         {
             guesses.emplace_back();
             guesses.back().assign(pool_.pairs());
@@ -99,8 +99,8 @@ private:
                 {std::max(cvRound(wanted), least), pool_.size(), Pool::MARGIN - PADDING});
         };
         const Neighbourhood ranking = {places(width / zoom, 2), places(width * zoom, 2)};
-        const Neighbourhood around = {places(PATCH_WIDTH * width / zoom, MIN_PATCH_WINDOW),
-                                      places(PATCH_WIDTH * width * zoom, MIN_PATCH_WINDOW)};
+        const Neighbourhood around = {places(PATCH_WIDTH * width / zoom, MIN_PATCH_PLACES),
+                                      places(PATCH_WIDTH * width * zoom, MIN_PATCH_PLACES)};
 
         int failures = 0;
         for (const Seed& seed : rankSeeds(pool_, ranking, count))
@@ -137,7 +137,7 @@ private:
     std::vector<Finding>& findings_;
     PatchFinder finder_;
     PieceGrower grower_;
-    Patch patch_;
+    SeedPatch patch_;
 };
 
 const Piece& strongest(const std::vector<Finding>& findings)
@@ -152,7 +152,7 @@ const Piece& strongest(const std::vector<Finding>& findings)
 float relativeZoom(const Pool& pool, const Piece& piece)
 {
     const float magnification2 =
-        piece.backward().tolerance.spacing2 / piece.forward.tolerance.spacing2;
+        piece.backwardTolerance().spacing2 / piece.forward.tolerance.spacing2;
     return clamped(std::sqrt(magnification2 * pool.sourceArea() / pool.targetArea()),
                    1 / BLIND_ZOOM, BLIND_ZOOM);
 }
@@ -162,7 +162,7 @@ float relativeZoom(const Pool& pool, const Piece& piece)
 void findPieces(Pool& pool, const Precision& precision, std::vector<Finding>& findings)
 {
     const int size = pool.size();
-    Search search(pool, precision, findings);
+    SeedSearch search(pool, precision, findings);
     search.trySeeds(USUAL_NEIGHBOURS, 1, PATIENCE);
     search.trySeeds(FINE_NEIGHBOURS, 1, SECOND_PATIENCE);
     const auto unconvinced = [&] {

@@ -7,7 +7,7 @@
 #include "votes.hpp"
 
 #include "../base/sampling.hpp"
-#include "support.hpp"
+#include "seeds.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -54,9 +54,9 @@ std::vector<Pairs> voteOnSimilarities(const Pool& pool)
         return simd.ratioCells(voters.span(), seed, scale, square(MIN_RATIO), cell);
     };
 
-    const int window =
+    const int places =
         std::max(cvRound(std::sqrt(SEED_NEIGHBOURS * static_cast<float>(pool.size())) / 2), 2);
-    std::vector<Seed> seeds = rankSeeds(pool, {window, window}, MAX_SEEDS);
+    std::vector<Seed> seeds = rankSeeds(pool, {places, places}, MAX_SEEDS);
     seeds.resize(std::min<size_t>(seeds.size(), MAX_SEEDS));
     std::vector<Winner> winners;
     for (const Seed& seed : seeds)

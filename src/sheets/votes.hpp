@@ -2,7 +2,8 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Finds a surface whose matches are too few and far between to support each other locally.
+// Finds a surface whose matches are too few and far between to support each other locally,
+// by a Hough transform.
 
 #ifndef OPENCV_SVMCV_VOTES_HPP
 #define OPENCV_SVMCV_VOTES_HPP

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "window.hpp"
+#include "tracker_prior.hpp"
 
 #include "../base/sampling.hpp"
 
@@ -23,12 +23,12 @@ const double NORMALISED_UNIT = 0.02;
 const float ROW_ASPECT = 8;
 
 //! Matches from which the spread is estimated.
-constexpr int WINDOW_SAMPLE = 24;
+constexpr int SPREAD_SAMPLE = 24;
 
 //! Turns the values into their squared deviations from the median.
 void centre(float* values, int count)
 {
-    float scratch[WINDOW_SAMPLE];
+    float scratch[SPREAD_SAMPLE];
     std::copy_n(values, count, scratch);
     const float middle = median(scratch, count);
     for (int k = 0; k < count; ++k)
@@ -37,7 +37,7 @@ void centre(float* values, int count)
 
 } // namespace
 
-Window::Window(const Frame& frame1, const Frame& frame2)
+TrackerPrior::TrackerPrior(const Frame& frame1, const Frame& frame2)
     : unitRatio_(static_cast<float>(std::min(frame1.unit / frame2.unit, 1e6))),
       least_(frame2.unit < NORMALISED_UNIT
                  ? MIN_WINDOW
@@ -45,12 +45,12 @@ Window::Window(const Frame& frame1, const Frame& frame2)
 {
 }
 
-void Window::estimate(const PairSpan& pairs)
+void TrackerPrior::estimate(const PairSpan& pairs)
 {
-    const int count = std::min(pairs.size, WINDOW_SAMPLE);
+    const int count = std::min(pairs.size, SPREAD_SAMPLE);
     if (count == 0)
         return;
-    float du2[WINDOW_SAMPLE], dv2[WINDOW_SAMPLE], both2[WINDOW_SAMPLE];
+    float du2[SPREAD_SAMPLE], dv2[SPREAD_SAMPLE], both2[SPREAD_SAMPLE];
     for (int k = 0; k < count; ++k)
     {
         const int i = sampleIndex(k, count, pairs.size);

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "sheets.hpp"
+#include "grouping.hpp"
 
 #include "../base/sampling.hpp"
 #include "relations.hpp"
@@ -24,15 +24,6 @@ constexpr size_t MAX_PLANES = 8;
 //! So many matches tell which sheet is the stronger, unless it is a near tie.
 constexpr int RANKING_SAMPLE = 32768;
 
-std::vector<int> strongestFirst(const std::vector<float>& significance)
-{
-    std::vector<int> order(significance.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int a, int b) { return significance[a] > significance[b]; });
-    return order;
-}
-
 //! Returns each piece's group, which goes by the number of one of its pieces, or -1 if it is
 //! dropped.
 std::vector<int> groupPieces(const std::vector<Finding>& findings,
@@ -41,7 +32,7 @@ std::vector<int> groupPieces(const std::vector<Finding>& findings,
     Relations relations(findings);
     std::vector<int> kept, others, joined, group(findings.size(), -1);
     std::vector<std::pair<int, int>> layered;
-    for (const int piece : strongestFirst(significance))
+    for (const int piece : descendingOrder(significance))
     {
         relations.listNeighbours(piece, kept, others);
         if (relations.isRival(piece, others) || relations.isRedundant(piece, others))
@@ -110,7 +101,7 @@ void rankSheets(std::vector<Piece>& pieces, const std::vector<float>& evidence,
 
     std::vector<int> rank(pieces.size());
     int number = 0;
-    for (const int sheet : strongestFirst(strength))
+    for (const int sheet : descendingOrder(strength))
         rank[sheet] = ++number;
     for (Piece& piece : pieces)
         piece.sheet = rank[piece.sheet - 1];

@@ -4,8 +4,8 @@
 
 // Groups pieces into sheets.
 
-#ifndef OPENCV_SVMCV_SHEETS_HPP
-#define OPENCV_SVMCV_SHEETS_HPP
+#ifndef OPENCV_SVMCV_GROUPING_HPP
+#define OPENCV_SVMCV_GROUPING_HPP
 
 #include "growth.hpp"
 
@@ -13,7 +13,7 @@ namespace cv {
 namespace svmcv {
 
 //! Gives the pieces that meet the same sheet, from 1. A piece that is to be dropped gets sheet 0.
-void assignSheets(std::vector<Finding>& findings);
+CV_EXPORTS void assignSheets(std::vector<Finding>& findings);
 
 //! Renumbers the sheets, strongest first, by the matches that their pieces own in the end, each
 //! worth its piece's `evidence`.

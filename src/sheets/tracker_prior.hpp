@@ -2,8 +2,8 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#ifndef OPENCV_SVMCV_WINDOW_HPP
-#define OPENCV_SVMCV_WINDOW_HPP
+#ifndef OPENCV_SVMCV_TRACKER_PRIOR_HPP
+#define OPENCV_SVMCV_TRACKER_PRIOR_HPP
 
 #include "../base/matches.hpp"
 
@@ -12,10 +12,10 @@ namespace svmcv {
 
 //! Trackers and searches in a window or along a row err nearby, so that even their wrong matches
 //! follow a shift. The spread of the displacements tells how closely.
-class Window
+class TrackerPrior
 {
 public:
-    Window(const Frame& frame1, const Frame& frame2);
+    TrackerPrior(const Frame& frame1, const Frame& frame2);
 
     void estimate(const PairSpan& pairs);
 

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "support.hpp"
+#include "seeds.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -13,13 +13,13 @@ namespace {
 //! Counts and grades stop here.
 constexpr int LEVELS = 64;
 
-//! Grades per nat of surprise.
+//! Grades per nat.
 const float GRADES_PER_NAT = 4;
 
 //! A seed with a close descriptor is about e^3 times likelier to be right.
 const int CLOSE_GRADES = 12;
 
-//! Grades each count by how surprising it is for a Poisson variable.
+//! Grades each count c by -ln of its Poisson tail: c ln(c / expected) - c + expected.
 void gradeCounts(float expected, uchar* grades)
 {
     float grade = 0;
@@ -51,11 +51,11 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
 {
     const int size = pool.size();
     Array<ushort> counts, aligned;
-    kernels().countSupport(pool.rank(), pool.cues(), size, neighbourhood.window,
-                           neighbourhood.reach, pool.hasCues() ? MAX_TURN : 0,
+    kernels().countSupport(pool.rank(), pool.cues(), size, neighbourhood.places1,
+                           neighbourhood.places2, pool.hasCues() ? MAX_TURN : 0,
                            roomFor(counts, size), roomFor(aligned, size));
 
-    const float expected = static_cast<float>(4 * neighbourhood.window * neighbourhood.reach) /
+    const float expected = static_cast<float>(4 * neighbourhood.places1 * neighbourhood.places2) /
                            static_cast<float>(size);
     uchar plainGrade[LEVELS], alignedGrade[LEVELS] = {};
     gradeCounts(expected, plainGrade);

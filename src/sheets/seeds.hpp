@@ -2,20 +2,21 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Ranks matches as seeds, by how many of their neighbours in image 1 are neighbours in image 2 too.
+// Ranks matches as seeds, by how many of their neighbours in image 1 are neighbours in image 2 too:
+// the motion statistics of Bian et al. 2017 (GMS), on ranks instead of grid cells.
 
-#ifndef OPENCV_SVMCV_SUPPORT_HPP
-#define OPENCV_SVMCV_SUPPORT_HPP
+#ifndef OPENCV_SVMCV_SEEDS_HPP
+#define OPENCV_SVMCV_SEEDS_HPP
 
 #include "pool.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! Neighbours are within `window` places in the pool's order and within `reach` in rank.
+//! Neighbours are within `places1` along the curve through image 1, and `places2` along the other.
 struct Neighbourhood
 {
-    int window, reach;
+    int places1, places2;
 };
 
 struct Seed
@@ -25,7 +26,8 @@ struct Seed
 };
 
 //! Returns about `count` of the best seeds, or more if they tie, best first.
-std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood, int count);
+CV_EXPORTS std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood,
+                                       int count);
 
 } // namespace svmcv
 } // namespace cv

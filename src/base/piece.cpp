@@ -1,0 +1,105 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "piece.hpp"
+
+#include <atomic>
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+const View& identityView()
+{
+    static const View view;
+    return view;
+}
+
+} // namespace
+
+struct Piece::DeferredView
+{
+    View view;
+    std::function<void(View&)> train;
+    std::atomic<bool> trained;
+    Mutex mutex;
+};
+
+const View& Piece::backward() const
+{
+    if (!backward_)
+        return identityView();
+    DeferredView& deferred = *backward_;
+    if (!deferred.trained)
+    {
+        const AutoLock lock(deferred.mutex);
+        if (!deferred.trained)
+            deferred.train(deferred.view);
+        deferred.trained = true;
+    }
+    return deferred.view;
+}
+
+const Tolerance& Piece::backwardTolerance() const
+{
+    return (backward_ ? backward_->view : identityView()).tolerance;
+}
+
+void Piece::setBackward(View view, std::function<void(View&)> train)
+{
+    backward_ = std::make_shared<DeferredView>();
+    backward_->view = std::move(view);
+    backward_->trained = !train;
+    backward_->train = std::move(train);
+}
+
+std::vector<int> descendingOrder(const std::vector<float>& values)
+{
+    std::vector<int> order(values.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int a, int b) { return values[a] > values[b]; });
+    return order;
+}
+
+std::vector<int> strongestFirst(const std::vector<Piece>& pieces)
+{
+    std::vector<float> significance(pieces.size());
+    for (size_t p = 0; p < pieces.size(); ++p)
+        significance[p] = pieces[p].significance;
+    return descendingOrder(significance);
+}
+
+std::vector<int> keepPieces(std::vector<Piece>& pieces, const std::function<bool(int)>& keep)
+{
+    std::vector<int> renumbered(pieces.size(), NO_PIECE);
+    int kept = 0;
+    for (int p = 0; p < static_cast<int>(pieces.size()); ++p)
+        if (keep(p))
+            renumbered[p] = kept++;
+    for (int p = 0; p < static_cast<int>(pieces.size()); ++p)
+        if (renumbered[p] != NO_PIECE && renumbered[p] != p)
+            pieces[renumbered[p]] = std::move(pieces[p]);
+    pieces.resize(kept);
+    return renumbered;
+}
+
+int closeSheetGaps(std::vector<Piece>& pieces)
+{
+    std::vector<int> number(1);
+    for (const Piece& piece : pieces)
+    {
+        number.resize(std::max<size_t>(number.size(), piece.sheet + 1));
+        number[piece.sheet] = 1;
+    }
+    std::partial_sum(number.begin(), number.end(), number.begin());
+    for (Piece& piece : pieces)
+        piece.sheet = number[piece.sheet];
+    return number.back();
+}
+
+} // namespace svmcv
+} // namespace cv

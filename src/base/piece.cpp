@@ -23,7 +23,8 @@ const View& identityView()
 struct Piece::DeferredView
 {
     View view;
-    std::function<void(View&)> train;
+    Tolerance tolerance;
+    std::function<View()> learn;
     std::atomic<bool> trained;
     Mutex mutex;
 };
@@ -37,7 +38,7 @@ const View& Piece::backward() const
     {
         const AutoLock lock(deferred.mutex);
         if (!deferred.trained)
-            deferred.train(deferred.view);
+            deferred.view = deferred.learn();
         deferred.trained = true;
     }
     return deferred.view;
@@ -45,15 +46,23 @@ const View& Piece::backward() const
 
 const Tolerance& Piece::backwardTolerance() const
 {
-    return (backward_ ? backward_->view : identityView()).tolerance;
+    return backward_ ? backward_->tolerance : identityView().tolerance;
 }
 
-void Piece::setBackward(View view, std::function<void(View&)> train)
+void Piece::setBackward(View view)
 {
-    backward_ = std::make_shared<DeferredView>();
+    setBackward(view.tolerance, nullptr);
     backward_->view = std::move(view);
-    backward_->trained = !train;
-    backward_->train = std::move(train);
+    backward_->trained = true;
+}
+
+void Piece::setBackward(const Tolerance& tolerance, std::function<View()> learn)
+{
+    const auto deferred = std::make_shared<DeferredView>();
+    deferred->tolerance = tolerance;
+    deferred->learn = std::move(learn);
+    deferred->trained = false;
+    backward_ = deferred;
 }
 
 std::vector<int> descendingOrder(const std::vector<float>& values)

@@ -24,6 +24,9 @@ struct CV_EXPORTS Piece
     KeypointPrior keypointPrior;
     bool exact = false; //!< a homography fits to within rounding, and so holds at any distance
 
+    //! The views are only a best fit to matches that form no surface, so they miss many of them.
+    bool rough = false;
+
     float significance = 0; //!< -ln NFA
     int sheet = 0;          //!< from 1
 
@@ -34,9 +37,10 @@ struct CV_EXPORTS Piece
     //! Needs no training.
     const Tolerance& backwardTolerance() const;
 
-    //! With `train`, the view has only its homography and tolerance yet, which must stay as they
-    //! are.
-    void setBackward(View view, std::function<void(View&)> train = nullptr);
+    void setBackward(View view);
+
+    //! Defers the view: `learn` runs at most once, and gives a view of this tolerance.
+    void setBackward(const Tolerance& tolerance, std::function<View()> learn);
 
 private:
     struct DeferredView;

@@ -10,12 +10,16 @@
 #include "pairs.hpp"
 #include "tolerance.hpp"
 
+#include <memory>
+
 namespace cv {
 namespace ml {
 class SVM;
 class TrainData;
 } // namespace ml
 namespace svmcv {
+
+struct Mesh;
 
 //! view(p) = homography(p) + bias + the sum over the anchors of weight x basis(|p - anchor|).
 struct CV_EXPORTS View
@@ -28,6 +32,9 @@ struct CV_EXPORTS View
     bool flat = true; //!< all weights are 0
     float bend = 0;   //!< the furthest that the view strays from its homography at an anchor
     Tolerance tolerance = {1, 0, 1, 1};
+
+    //! Detail that only refine() adds, and only mapping and residuals heed. May be null.
+    std::shared_ptr<const Mesh> mesh;
 
     ViewSpan span() const;
 };

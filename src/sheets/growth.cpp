@@ -205,18 +205,22 @@ void PieceGrower::deferBackward(Piece& piece) const
 {
     const float zoom = std::sqrt(zoom2_);
     const Tolerance& forward = piece.forward.tolerance;
-    View view;
-    view.homography = invertHomography(piece.forward.homography, anchors_.centre);
-    view.tolerance = {forward.noise2 / zoom2_, forward.drift2 / zoom2_, forward.spacing2 * zoom2_,
-                      forward.chance * zoom2_ * BACKWARD_ODDS};
+    const Matx33f inverse = invertHomography(piece.forward.homography, anchors_.centre);
+    const Tolerance tolerance = {forward.noise2 / zoom2_, forward.drift2 / zoom2_,
+                                 forward.spacing2 * zoom2_,
+                                 forward.chance * zoom2_ * BACKWARD_ODDS};
     // A second chance is not worth the finest detail.
     const Detail detail = DETAILS[std::min(detail_, FINEST - 1)];
     const Pairs& samples = anchors_.samples;
     const std::vector<float>& matches = anchors_.matches;
     const float spacing = anchors_.spacing * zoom, noise = noise_ / zoom;
-    piece.setBackward(std::move(view), [samples, matches, spacing, noise, detail](View& backward) {
+    piece.setBackward(tolerance, [inverse, tolerance, samples, matches, spacing, noise, detail] {
+        View view;
+        view.homography = inverse;
+        view.tolerance = tolerance;
         ViewLearner learner;
-        train(learner, backward, swapped(samples.span()), matches, spacing, noise, detail);
+        train(learner, view, swapped(samples.span()), matches, spacing, noise, detail);
+        return view;
     });
 }
 

@@ -9,6 +9,8 @@
 #include "piece.hpp"
 #include "settings.hpp"
 
+#include <memory>
+
 namespace cv {
 namespace svmcv {
 
@@ -26,6 +28,9 @@ struct Model
     Array<int> keptRow, keptPiece;
 
     TwoViewGeometry geometry;
+
+    //! The one map of REFINE_SEAMLESS, which then stands for all pieces. Else null.
+    std::shared_ptr<const Piece> seamless;
 };
 
 //! Moves into the model the pieces that own one of its kept matches, and closes the gaps in the

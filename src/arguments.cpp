@@ -7,6 +7,7 @@
 #include "arguments.hpp"
 
 #include "base/describe.hpp"
+#include "homogeneous.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -19,24 +20,30 @@ void checkCount(size_t count, const char* name)
                                          static_cast<int>(MAX_MATCHES)));
 }
 
-Mat dehomogenised(const Mat& rows)
-{
-    Mat wide, points(rows.rows, 2, CV_64F);
-    rows.convertTo(wide, CV_64F);
-    for (int i = 0; i < rows.rows; ++i)
-    {
-        const double* p = wide.ptr<double>(i);
-        *points.ptr<Point2d>(i) = Point2d(p[0] / p[2], p[1] / p[2]);
-    }
-    return points;
-}
-
 void checkIndex(int index, size_t match, const char* field, size_t size, const char* list)
 {
     if (static_cast<size_t>(index) >= size)
         CV_Error_(Error::StsOutOfRange,
                   ("matches: match %zu has %s %d; expected an index into %s, whose size is %zu",
                    match, field, index, list, size));
+}
+
+//! A negative imgIdx is one that was never set.
+void checkOneTrainImage(const std::vector<DMatch>& list)
+{
+    int image = -1;
+    for (size_t i = 0; i < list.size(); ++i)
+    {
+        if (list[i].imgIdx == image || list[i].imgIdx < 0)
+            continue;
+        if (image >= 0)
+            CV_Error_(Error::StsBadArg,
+                      ("matches: match %zu has imgIdx %d, and an earlier one has %d; expected "
+                       "matches into one train image. Group them by imgIdx, and filter each group "
+                       "with the keypoints of its image",
+                       i, list[i].imgIdx, image));
+        image = list[i].imgIdx;
+    }
 }
 
 } // namespace
@@ -48,22 +55,20 @@ PointList readPoints(InputArray points, const char* name)
         return PointList();
     const int width = array.checkVector(2, -1, false) >= 0 ? 2 : 3;
     const int count = array.checkVector(width, -1, false);
-    const int depth = array.depth();
-    if (count < 0 || (depth != CV_32S && depth != CV_32F && depth != CV_64F))
+    if (count < 0)
     {
         const bool transposed = array.channels() == 1 && (array.rows == 2 || array.rows == 3);
         CV_Error_(Error::StsBadArg,
-                  ("%s is %s; expected N x 2 or N x 3, or a vector of such points, of CV_32S, "
-                   "CV_32F or CV_64F%s",
-                   name, describe(array).c_str(), count < 0 && transposed ? ". Transpose it" : ""));
+                  ("%s is %s; expected N x 2 or N x 3, or a vector of such points%s", name,
+                   describe(array).c_str(), transposed ? ". Transpose it" : ""));
     }
     checkCount(count, name);
 
     const int sizes[] = {count, width};
     Mat rows = (array.isContinuous() ? array : array.clone()).reshape(1, 2, sizes);
     if (width == 3)
-        rows = dehomogenised(rows);
-    else if (depth == CV_32S)
+        rows = dehomogenise(rows, name);
+    else if (rows.depth() != CV_32F && rows.depth() != CV_64F)
         rows.convertTo(rows, CV_64F);
     return PointList(rows);
 }
@@ -91,6 +96,7 @@ Matches readMatches(const KeypointList& keypoints1, const KeypointList& keypoint
                     const std::vector<DMatch>& list)
 {
     checkCount(list.size(), "matches");
+    checkOneTrainImage(list);
     for (size_t i = 0; i < list.size(); ++i)
     {
         if (static_cast<size_t>(list[i].queryIdx) < keypoints1.size() &&

@@ -93,6 +93,14 @@ TEST_F(Svmcv_Layouts, matrices_of_any_depth_give_the_same_mask)
     }
 }
 
+TEST_F(Svmcv_Layouts, narrow_depths_give_the_same_mask)
+{
+    for (Mat* points : {&src, &dst})
+        normalize(*points, *points, 0, 127, NORM_MINMAX);
+    for (int depth : {CV_8U, CV_8S, CV_16U, CV_16S, CV_16F})
+        expectSameMask(depthToString(depth), [=](const Mat& m) { return withDepth(m, depth); });
+}
+
 TEST_F(Svmcv_Layouts, vectors_and_umats_give_the_same_mask)
 {
     expectSameMask("Point2i", asVector<int>);
@@ -228,6 +236,19 @@ TEST(Svmcv_Indices, outside_the_keypoints_are_refused)
         expectRefusalOfMatches(scene, {badQuery}, {"queryIdx", "37", "60"});
         expectRefusalOfMatches(scene, {badTrain}, {"trainIdx", "42", "75"});
     }
+}
+
+TEST(Svmcv_Indices, into_several_train_images_are_refused)
+{
+    const Scene scene = standardScene(0, 60, 1);
+    std::vector<DMatch> matches = scene.matches(), inliers;
+    for (size_t i = 20; i < matches.size(); ++i)
+        matches[i].imgIdx = 4;
+    CorrespondenceViewFilter::create()->filterMatches(scene.keypoints1, scene.keypoints2, matches,
+                                                      inliers);
+    EXPECT_GT(inliers.size(), 55u);
+    matches[51].imgIdx = 0;
+    expectRefusalOfMatches(scene, {matches}, {"imgIdx", "51", "Group them"});
 }
 
 TEST(Svmcv_Limit, more_matches_are_refused)

@@ -12,7 +12,10 @@
 namespace cv {
 namespace svmcv {
 
+//! Replaces the file whole, or throws and leaves it as it was.
 void saveAlgorithm(const Algorithm& algorithm, const String& filename);
+
+//! Throws with the file's name and the cause.
 void loadAlgorithm(const String& filename, Algorithm& algorithm);
 
 } // namespace svmcv

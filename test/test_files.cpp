@@ -1,0 +1,287 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "filter_checks.hpp"
+
+#include "opencv2/core/utils/filesystem.hpp"
+
+#include <fstream>
+#include <iterator>
+
+#ifndef _WIN32
+#include <csignal>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
+
+// save() replaces a file whole or not at all, and load() names the file and the cause.
+
+namespace opencv_test {
+namespace {
+
+const char* const EXTENSIONS[] = {".yml", ".xml", ".json", ".yml.gz", ".xml.gz", ".json.gz"};
+
+std::string contentsOf(const String& file)
+{
+    std::ifstream stream(file, std::ios::binary);
+    return std::string(std::istreambuf_iterator<char>(stream), std::istreambuf_iterator<char>());
+}
+
+void fill(const String& file, const std::string& bytes)
+{
+    std::ofstream(file, std::ios::binary) << bytes;
+}
+
+String stateOf(const Algorithm& algorithm)
+{
+    FileStorage storage(".yml", FileStorage::WRITE | FileStorage::MEMORY);
+    algorithm.write(storage);
+    return storage.releaseAndGetString();
+}
+
+//! Each test runs on views and on a filter, in a folder of its own.
+class Svmcv_Files : public testing::TestWithParam<std::string>
+{
+protected:
+    Svmcv_Files()
+    {
+        cv::utils::fs::createDirectory(folder);
+        const Scene scene = planarScene(6, 12, 1, 0.1);
+        const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create();
+        saved = filter;
+        if (GetParam() == "views")
+            saved = filter->filter(scene.points1, scene.points2, noArray());
+        const Matx33d camera(800, 0, 400, 0, 810, 300, 0, 0, 1);
+        filter->setCameras(camera, Vec4d(0.1, -0.25, 0, 0.125), camera, noArray());
+        filter->setMethod(METHOD_RIGID);
+        filter->setThreshold(2.75);
+        filter->setMaxSheets(12);
+    }
+
+    ~Svmcv_Files() CV_OVERRIDE { cv::utils::fs::remove_all(folder); }
+
+    String path(const String& name) const { return folder + "/" + name; }
+
+    Ptr<Algorithm> load(const String& file) const
+    {
+        if (GetParam() == "views")
+            return CorrespondenceViews::load(file);
+        return CorrespondenceViewFilter::load(file);
+    }
+
+    void expectLoads(const String& file) const
+    {
+        EXPECT_EQ(stateOf(*saved), stateOf(*load(file))) << file;
+    }
+
+    size_t fileCount() const
+    {
+        std::vector<String> files;
+        glob(folder, files);
+        return files.size();
+    }
+
+    const String folder = tempfile();
+    Ptr<Algorithm> saved;
+};
+
+TEST_P(Svmcv_Files, replace_the_old_one_in_the_format_of_their_extension)
+{
+    const char* const starts[][2] = {{"a.yml", "%YAML"}, {"b.XML", "<?xml"},   {"c.json", "{"},
+                                     {"d", "%YAML"},     {"e.xml.gz", "\x1F"}, {"f.gz", "\x1F"}};
+    for (const auto& start : starts)
+    {
+        const String file = path(start[0]);
+        fill(file, std::string(100000, 'x'));
+        saved->save(file);
+        EXPECT_EQ(0u, contentsOf(file).find(start[1])) << file;
+        expectLoads(file);
+        EXPECT_TRUE(FileStorage(file, FileStorage::READ)[saved->getDefaultName()].isMap());
+    }
+    EXPECT_EQ(6u, fileCount());
+}
+
+TEST_P(Svmcv_Files, take_any_name_literally)
+{
+    fill(path("notes"), "mine");
+    std::vector<String> names = {"a b%s&", "vue \xC3\xA9\xE6\x99\xAF"};
+#ifndef _WIN32
+    names.insert(names.end(), {"notes?1", "notes?base64", "two\nlines", String(247, 'n')});
+#endif
+    for (const String& name : names)
+        for (const char* extension : EXTENSIONS)
+        {
+            saved->save(path(name + extension));
+            expectLoads(path(name + extension));
+        }
+    expectRefusal([&] { saved->save(path(String("notes\0.yml", 10))); }, {"NUL"});
+    EXPECT_EQ("mine", contentsOf(path("notes")));
+    EXPECT_EQ(names.size() * 6 + 1, fileCount());
+}
+
+TEST_P(Svmcv_Files, that_cannot_be_written_are_named)
+{
+    for (const String& file : {path("absent/a.yml"), path("absent/a.yml.gz"), folder, String()})
+        expectRefusal([&] { saved->save(file); }, {"cannot save \"" + file + "\": "});
+    EXPECT_EQ(0u, fileCount());
+}
+
+TEST_P(Svmcv_Files, that_cannot_be_loaded_are_named_with_the_cause)
+{
+    const String file = path("a.yml");
+    expectRefusal([&] { load(file); }, {file, "No such file"});
+    expectRefusal([&] { load(folder); }, {folder, "folder"});
+    const String name = saved->getDefaultName();
+    const String causes[][2] = {
+        {"", "empty"},
+        {"\xEF\xBB\xBF \r\n", "empty"},
+        {String("\xFF\xFE%\0Y\0", 6), "UTF-16"},
+        {"%YAML:1.0\n---\na: [ 1, 2 }\nb: 3\n", "line 3: "},
+        {"%YAML:1.0\n---\nwidth: 640\n", "width"},
+        {"%YAML:1.0\n---\nsvmcv_Other:\n  a: 1\n", "svmcv_Other"},
+        {"%YAML:1.0\n---\n" + name + ":\n  a: 1\n", GetParam() == "views" ? "version" : "method"}};
+    for (const auto& cause : causes)
+    {
+        fill(file, cause[0]);
+        expectRefusal([&] { load(file); }, {cause[1], file});
+    }
+}
+
+TEST_P(Svmcv_Files, load_as_editors_leave_them)
+{
+    for (const char* extension : {".yml", ".xml", ".json"})
+    {
+        const String file = path(String("a") + extension);
+        saved->save(file);
+        const std::string text = contentsOf(file);
+        std::string windows = "\xEF\xBB\xBF";
+        for (const char letter : text)
+            windows += letter == '\n' ? "\r\n" : std::string(1, letter);
+        for (const std::string& edited :
+             {windows, "\n" + text + "\n", text.substr(0, text.size() - 1)})
+        {
+            fill(file, edited);
+            expectLoads(file);
+        }
+    }
+}
+
+TEST_P(Svmcv_Files, that_are_cut_anywhere_say_so_or_have_lost_nothing)
+{
+    for (const char* extension : EXTENSIONS)
+    {
+        const String file = path(String("a") + extension);
+        saved->save(file);
+        const std::string whole = contentsOf(file);
+        // Every cut near the ends, and a sample of the lists of numbers between them.
+        const size_t end = 400;
+        for (size_t size = 1; size < whole.size();
+             size += size < end || size + end > whole.size() ? 1 : 13)
+        {
+            SCOPED_TRACE(cv::format("%s, %d bytes", extension, static_cast<int>(size)));
+            fill(file, whole.substr(0, size));
+            try
+            {
+                expectLoads(file);
+                EXPECT_LE(whole.size() - size, 8u); // The last line break, or gzip's trailer.
+            }
+            catch (const cv::Exception& error)
+            {
+                EXPECT_NE(String::npos, error.err.find("cut short")) << error.err;
+                EXPECT_NE(String::npos, error.err.find(file)) << error.err;
+            }
+        }
+    }
+}
+
+#ifndef _WIN32
+
+TEST_P(Svmcv_Files, stay_as_they_were_on_a_full_disk)
+{
+    rlimit usual = {};
+    ASSERT_EQ(0, getrlimit(RLIMIT_FSIZE, &usual));
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    for (const char* extension : EXTENSIONS)
+    {
+        const String file = path(String("a") + extension);
+        saved->save(file);
+        const size_t size = contentsOf(file).size();
+        for (const size_t room : {size_t(0), size / 2, size - 1})
+        {
+            fill(file, "old");
+            const rlimit full = {room, usual.rlim_max};
+            ASSERT_EQ(0, setrlimit(RLIMIT_FSIZE, &full));
+            expectRefusal([&] { saved->save(file); }, {file});
+            expectRefusal([&] { saved->save(path(String("new") + extension)); }, {"new"});
+            ASSERT_EQ(0, setrlimit(RLIMIT_FSIZE, &usual));
+            EXPECT_EQ("old", contentsOf(file));
+        }
+    }
+    std::signal(SIGXFSZ, handler);
+    EXPECT_EQ(6u, fileCount());
+}
+
+TEST_P(Svmcv_Files, keep_their_permissions)
+{
+    const String file = path("a.yml");
+    const auto permissions = [&] {
+        struct stat status = {};
+        return stat(file.c_str(), &status) == 0 ? status.st_mode & 0777 : 0;
+    };
+    const mode_t usual = umask(027);
+    saved->save(file);
+    EXPECT_EQ(0640u, permissions());
+    chmod(file.c_str(), 0664);
+    saved->save(file);
+    umask(usual);
+    EXPECT_EQ(0664u, permissions());
+
+    fill(file, "old");
+    chmod(file.c_str(), 0444);
+    if (access(file.c_str(), W_OK) == 0) // Root may write anything.
+        return;
+    expectRefusal([&] { saved->save(file); }, {file, "denied"});
+    EXPECT_EQ("old", contentsOf(file));
+}
+
+TEST_P(Svmcv_Files, are_written_through_symbolic_links)
+{
+    ASSERT_EQ(0, symlink("target.yml", path("near.yml").c_str()));
+    ASSERT_EQ(0, symlink(path("near.yml").c_str(), path("far.yml").c_str()));
+    for (int pass = 0; pass < 2; ++pass) // The target is new, and then old.
+    {
+        saved->save(path("far.yml"));
+        expectLoads(path("target.yml"));
+        fill(path("target.yml"), "old");
+        EXPECT_EQ("old", contentsOf(path("far.yml")));
+    }
+    ASSERT_EQ(0, symlink("loop.yml", path("loop.yml").c_str()));
+    expectRefusal([&] { saved->save(path("loop.yml")); }, {"symbolic link"});
+    for (const char* link : {"far.yml", "near.yml", "loop.yml"})
+        EXPECT_EQ(0, unlink(path(link).c_str()));
+}
+
+TEST_P(Svmcv_Files, that_are_pipes_are_written_in_place)
+{
+    const String pipe = path("pipe.yml");
+    ASSERT_EQ(0, mkfifo(pipe.c_str(), 0600));
+    const int reader = open(pipe.c_str(), O_RDONLY | O_NONBLOCK);
+    ASSERT_GE(reader, 0);
+    saved->save(pipe);
+    saved->save(path("a.yml"));
+    const std::string expected = contentsOf(path("a.yml"));
+    std::string received(expected.size(), 0);
+    EXPECT_GT(read(reader, &received[0], received.size()), 0);
+    close(reader);
+    EXPECT_EQ(expected, received);
+}
+
+#endif
+
+INSTANTIATE_TEST_CASE_P(Saved, Svmcv_Files, testing::Values("views", "filter"));
+
+} // namespace
+} // namespace opencv_test

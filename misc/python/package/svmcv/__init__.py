@@ -1,4 +1,4 @@
-"""Removes wrong matches between two images, with no camera model and nothing to tune."""
+"""From the features of two images to right matches, a matrix, a pose or a warp."""
 
 # OpenCV's loader adds the compiled names to this module, which only makes their classes pickle.
 
@@ -26,5 +26,17 @@ def _register(name: str) -> None:
     copyreg.pickle(getattr(_compiled, name), reduce)
 
 
+def _restore_index(keypoints: list[tuple[Any, ...]], descriptors: Any, norm_type: int) -> Any:
+    restored = [cv2.KeyPoint(*row) for row in keypoints]
+    return _compiled.FeatureIndex.create(restored, descriptors, norm_type)
+
+
+def _reduce_index(index: Any) -> tuple[Any, tuple[Any, ...]]:
+    keypoints, descriptors = index.getFeatures()
+    rows = [(*k.pt, k.size, k.angle, k.response, k.octave, k.class_id) for k in keypoints]
+    return _restore_index, (rows, descriptors, index.getNormType())
+
+
+copyreg.pickle(_compiled.FeatureIndex, _reduce_index)
 _register("CorrespondenceViewFilter")
 _register("CorrespondenceViews")

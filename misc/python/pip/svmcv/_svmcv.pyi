@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Protocol, TypeAlias, TypeVar, overload
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,11 +27,22 @@ _Match = TypeVar("_Match", bound=_DMatch)
 _Keypoints: TypeAlias = Sequence[_KeyPoint] | ArrayLike
 _Mask: TypeAlias = NDArray[np.uint8]
 _Floats: TypeAlias = NDArray[np.float32]
+_Doubles: TypeAlias = NDArray[np.float64]
+_Pairs: TypeAlias = NDArray[np.int32]
 _Path: TypeAlias = str | PathLike[str]
 
 METHOD_SHEETS: int
 METHOD_GLOBAL: int
 METHOD_RIGID: int
+METHOD_HOMOGRAPHY: int
+METHOD_AFFINE: int
+METHOD_SIMILARITY: int
+GEOMETRY_NONE: int
+GEOMETRY_GENERAL: int
+GEOMETRY_PLANAR: int
+GEOMETRY_ROTATION: int
+REFINE_SHEETS: int
+REFINE_SEAMLESS: int
 MIN_MATCHES: int
 MAX_MATCHES: int
 
@@ -48,6 +59,9 @@ class CorrespondenceViews(_Algorithm):
     def load(filename: _Path) -> CorrespondenceViews: ...
     def getNumSheets(self) -> int: ...
     def getLabels(self, labels: NDArray[np.int32] | None = None) -> NDArray[np.int32]: ...
+    def getPoints(
+        self, points1: _Doubles | None = None, points2: _Doubles | None = None
+    ) -> tuple[_Doubles, _Doubles]: ...
     def getSheet(self, label: int) -> CorrespondenceViews: ...
     def getSignificance(self) -> float: ...
     def getThreshold(self) -> float: ...
@@ -59,15 +73,39 @@ class CorrespondenceViews(_Algorithm):
         self, points: ArrayLike, mapped: NDArray[Any] | None = None, valid: _Mask | None = None
     ) -> tuple[NDArray[np.floating[Any]], _Mask]: ...
     def inverse(self) -> CorrespondenceViews: ...
-    def refine(self) -> CorrespondenceViews: ...
+    def refine(self, mode: int = 0) -> CorrespondenceViews: ...
+    @overload
     def buildMap(
         self, size: Sequence[int], map: _Floats | None = None, valid: _Mask | None = None
     ) -> tuple[_Floats, _Mask]: ...
-    def getFundamentalMat(self) -> NDArray[np.float64] | None: ...
+    @overload
+    def buildMap(
+        self, area: Sequence[int], map: _Floats | None = None, valid: _Mask | None = None
+    ) -> tuple[_Floats, _Mask]: ...
+    def getGeometry(self) -> int: ...
+    def getHomography(self) -> _Doubles | None: ...
+    def getFundamentalMat(self) -> _Doubles | None: ...
+    def getEssentialMat(self) -> _Doubles | None: ...
+    def getRotation(self) -> _Doubles | None: ...
+    def getTranslation(self) -> _Doubles | None: ...
+    def getPoses(self) -> tuple[tuple[_Doubles, ...], tuple[_Doubles, ...]]: ...
+
+class FeatureIndex:
+    @staticmethod
+    def create(
+        keypoints: _Keypoints, descriptors: ArrayLike | None, normType: int = 0
+    ) -> FeatureIndex: ...
+    def size(self) -> int: ...
+    def getNormType(self) -> int: ...
+    def getFeatures(
+        self, descriptors: NDArray[Any] | None = None
+    ) -> tuple[Any, NDArray[Any] | None]: ...
 
 class CorrespondenceViewFilter(_Algorithm):
     @staticmethod
     def create(method: int = 0, threshold: float = 0.0) -> CorrespondenceViewFilter: ...
+    @staticmethod
+    def load(filename: _Path) -> CorrespondenceViewFilter: ...
     def filter(
         self, srcPoints: ArrayLike, dstPoints: ArrayLike, mask: _Mask | None = None
     ) -> tuple[CorrespondenceViews, _Mask]: ...
@@ -94,7 +132,19 @@ class CorrespondenceViewFilter(_Algorithm):
         descriptors1: ArrayLike | None,
         keypoints2: _Keypoints,
         descriptors2: ArrayLike | None,
+        *,
+        returnDistances: Literal[False] = False,
     ) -> tuple[CorrespondenceViews, tuple[_DMatch, ...]]: ...
+    @overload
+    def match(
+        self,
+        keypoints1: Sequence[_KeyPoint],
+        descriptors1: ArrayLike | None,
+        keypoints2: _Keypoints,
+        descriptors2: ArrayLike | None,
+        *,
+        returnDistances: Literal[True],
+    ) -> tuple[CorrespondenceViews, tuple[_DMatch, ...], _Floats]: ...
     @overload
     def match(
         self,
@@ -102,18 +152,59 @@ class CorrespondenceViewFilter(_Algorithm):
         descriptors1: ArrayLike | None,
         keypoints2: _Keypoints,
         descriptors2: ArrayLike | None,
-    ) -> tuple[CorrespondenceViews, NDArray[np.int32]]: ...
+        *,
+        returnDistances: Literal[False] = False,
+    ) -> tuple[CorrespondenceViews, _Pairs]: ...
+    @overload
+    def match(
+        self,
+        keypoints1: ArrayLike,
+        descriptors1: ArrayLike | None,
+        keypoints2: _Keypoints,
+        descriptors2: ArrayLike | None,
+        *,
+        returnDistances: Literal[True],
+    ) -> tuple[CorrespondenceViews, _Pairs, _Floats]: ...
+    # The matches come in the form of the keypoints from which the indexes were made.
+    @overload
+    def match(
+        self, index1: FeatureIndex, index2: FeatureIndex, *, returnDistances: Literal[False] = False
+    ) -> tuple[CorrespondenceViews, Any]: ...
+    @overload
+    def match(
+        self, index1: FeatureIndex, index2: FeatureIndex, *, returnDistances: Literal[True]
+    ) -> tuple[CorrespondenceViews, Any, _Floats]: ...
+    def align(
+        self, image1: ArrayLike, image2: ArrayLike, views: CorrespondenceViews
+    ) -> CorrespondenceViews: ...
     def setMethod(self, method: int) -> None: ...
     def getMethod(self) -> int: ...
     def setThreshold(self, threshold: float) -> None: ...
     def getThreshold(self) -> float: ...
     def setMaxSheets(self, maxSheets: int) -> None: ...
     def getMaxSheets(self) -> int: ...
+    def setCameras(
+        self,
+        cameraMatrix1: ArrayLike | None,
+        distCoeffs1: ArrayLike | None,
+        cameraMatrix2: ArrayLike | None,
+        distCoeffs2: ArrayLike | None,
+    ) -> None: ...
 
 def findCorrespondenceViews(
     srcPoints: ArrayLike,
     dstPoints: ArrayLike,
     method: int = 0,
+    threshold: float = 0.0,
+    mask: _Mask | None = None,
+) -> tuple[CorrespondenceViews, _Mask]: ...
+def findRelativePose(
+    srcPoints: ArrayLike,
+    dstPoints: ArrayLike,
+    cameraMatrix1: ArrayLike,
+    distCoeffs1: ArrayLike | None,
+    cameraMatrix2: ArrayLike,
+    distCoeffs2: ArrayLike | None,
     threshold: float = 0.0,
     mask: _Mask | None = None,
 ) -> tuple[CorrespondenceViews, _Mask]: ...

@@ -4,4 +4,197 @@
 
 // Part of kernels.inl.hpp.
 
-const PatchKernels PATCHES = {};
+namespace patches {
+
+// clang-format off
+#ifdef SVMCV_ONE_LANE
+inline Ints multiply(Ints a, Ints b) { return a * b; }
+inline void loadPixelPairs(const ushort* from, Floats& a, Floats& b) { a = from[0]; b = from[1]; }
+#else
+#if CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR < 9
+inline Ints multiply(Ints a, Ints b) { return {a.lanes * b.lanes}; }
+#else
+inline Ints multiply(Ints a, Ints b) { return {v_mul(a.lanes, b.lanes)}; }
+#endif
+inline void loadPixelPairs(const ushort* from, Floats& a, Floats& b)
+{
+    const v_uint32 pairs = v_reinterpret_as_u32(vx_load(from));
+    a = toFloats(Ints{v_reinterpret_as_s32(pairs)} & all(0xffff));
+    b = toFloats({v_reinterpret_as_s32(v_shr<16>(pairs))});
+}
+#endif
+// clang-format on
+
+struct Placement
+{
+    explicit Placement(const PatchPlace& place)
+        : xx(all(place.xx)), xy(all(place.xy)), x0(all(place.x0)), yx(all(place.yx)),
+          yy(all(place.yy)), y0(all(place.y0)), right(all(lastPlace(place.image.width))),
+          bottom(all(lastPlace(place.image.height)))
+    {
+    }
+
+    //! Just short of the last pixel, so that every place has a pixel after it.
+    static float lastPlace(int size) { return static_cast<float>(size - 1) * (1 - FLT_EPSILON); }
+
+    Floats column(Floats x, Floats y) const { return fma(xx, x, fma(xy, y, x0)); }
+    Floats row(Floats x, Floats y) const { return fma(yx, x, fma(yy, y, y0)); }
+
+    //! How many pixels a sample lies inside the image.
+    Floats depth(Floats x, Floats y) const
+    {
+        const Floats u = column(x, y), v = row(x, y);
+        return min(min(u, right - u), min(v, bottom - v));
+    }
+
+    Floats xx, xy, x0, yx, yy, y0, right, bottom;
+};
+
+//! Bilinear samples, less a pixel among them, which keeps their squares exact enough. Plain loads
+//! fetch the pixels in pairs: gather instructions are no faster, and most instruction sets have
+//! none.
+inline void sample(const PatchPlace& place, const float* x, const float* y, int size, float* values)
+{
+    alignas(64) int offsets[PATCH_ROOM];
+    alignas(64) float shareX[PATCH_ROOM], shareY[PATCH_ROOM];
+    alignas(64) ushort upper[2 * PATCH_ROOM], lower[2 * PATCH_ROOM];
+    const Placement at(place);
+    const Floats zero = all(0.f);
+    const Ints width = all(place.image.width);
+    int count = 0;
+    for (; count < size; count += LANES)
+    {
+        const Floats i = load(x + count), j = load(y + count);
+        const Floats u = min(max(at.column(i, j), zero), at.right);
+        const Floats v = min(max(at.row(i, j), zero), at.bottom);
+        const Ints column = truncate(u), row = truncate(v);
+        store(offsets + count, multiply(row, width) + column);
+        store(shareX + count, u - toFloats(column));
+        store(shareY + count, v - toFloats(row));
+    }
+    const ushort *above = place.image.pixels, *beneath = above + place.image.width;
+    for (int first = 0; first < count; first += LANES)
+        for (int i = first; i < first + LANES; ++i)
+        {
+            std::memcpy(upper + 2 * i, above + offsets[i], 2 * sizeof(ushort));
+            std::memcpy(lower + 2 * i, beneath + offsets[i], 2 * sizeof(ushort));
+        }
+    const Floats base = all(static_cast<float>(above[offsets[size / 2]]));
+    for (int i = 0; i < count; i += LANES)
+    {
+        Floats a, b, c, d;
+        loadPixelPairs(upper + 2 * i, a, b);
+        loadPixelPairs(lower + 2 * i, c, d);
+        const Floats share = load(shareX + i);
+        const Floats top = fma(share, b - a, a - base), bottom = fma(share, d - c, c - base);
+        store(values + i, fma(load(shareY + i), bottom - top, top));
+    }
+}
+
+inline int innerSize(const PatchWindow& window)
+{
+    return window.side * (window.side - 2);
+}
+
+inline void sumAgainst(const PatchWindow& window, const PatchTemplate& source, const float* values,
+                       PatchSums& out)
+{
+    const float *xs = window.x + window.side, *ys = window.y + window.side;
+    Floats value = all(0.f), square = value, product = value;
+    Floats descent[6] = {value, value, value, value, value, value};
+    for (int i = 0, size = innerSize(window); i < size; i += LANES)
+    {
+        const Floats v = load(values + i), weighted = v * load(source.weight + i);
+        const Floats x = load(xs + i), y = load(ys + i);
+        const Floats gx = weighted * load(source.gx + i), gy = weighted * load(source.gy + i);
+        value = value + weighted;
+        square = fma(weighted, v, square);
+        product = fma(weighted, load(source.value + i), product);
+        descent[0] = descent[0] + gx;
+        descent[1] = fma(gx, x, descent[1]);
+        descent[2] = fma(gx, y, descent[2]);
+        descent[3] = descent[3] + gy;
+        descent[4] = fma(gy, x, descent[4]);
+        descent[5] = fma(gy, y, descent[5]);
+    }
+    out = {sum(value),
+           sum(square),
+           sum(product),
+           {sum(descent[0]), sum(descent[1]), sum(descent[2]), sum(descent[3]), sum(descent[4]),
+            sum(descent[5])}};
+}
+
+//! Sums weight a b times 1, x, y, xx, xy and yy.
+inline void sumMoments(const PatchWindow& window, const float* weight, const float* a,
+                       const float* b, float* out)
+{
+    const float *xs = window.x + window.side, *ys = window.y + window.side;
+    Floats s = all(0.f), sx = s, sy = s, sxx = s, sxy = s, syy = s;
+    for (int i = 0, size = innerSize(window); i < size; i += LANES)
+    {
+        const Floats x = load(xs + i), y = load(ys + i);
+        const Floats w = load(weight + i) * load(a + i) * load(b + i), wx = w * x, wy = w * y;
+        s = s + w;
+        sx = sx + wx;
+        sy = sy + wy;
+        sxx = fma(wx, x, sxx);
+        sxy = fma(wx, y, sxy);
+        syy = fma(wy, y, syy);
+    }
+    const Floats sums[6] = {s, sx, sy, sxx, sxy, syy};
+    for (int k = 0; k < 6; ++k)
+        out[k] = sum(sums[k]);
+}
+
+void makeTemplate(const PatchWindow& window, const PatchPlace& source, const PatchPlace& target,
+                  PatchTemplate& out)
+{
+    const int side = window.side;
+    alignas(64) float values[PATCH_ROOM + PADDING];
+    // The last vector of the inner rows reads its neighbours up to a vector past the square.
+    sample(source, window.x, window.y, side * side + (innerSize(window) % LANES ? LANES : 0),
+           values);
+
+    const Placement from(source), to(target);
+    const Floats zero = all(0.f), one = all(1.f), half = all(0.5f);
+    Floats total = zero, descent[6] = {zero, zero, zero, zero, zero, zero};
+    for (int i = 0, size = innerSize(window); i < size; i += LANES)
+    {
+        const float* centre = values + side + i;
+        const Floats x = load(window.x + side + i), y = load(window.y + side + i);
+        const Floats inside = min(from.depth(x, y), to.depth(x, y)) - one;
+        const Floats w = load(window.weight + side + i) * min(max(inside, zero), one);
+        const Floats gx = half * (load(centre + 1) - load(centre - 1));
+        const Floats gy = half * (load(centre + side) - load(centre - side));
+        store(out.weight + i, w);
+        store(out.value + i, load(centre));
+        store(out.gx + i, gx);
+        store(out.gy + i, gy);
+        total = total + w;
+        descent[0] = fma(w, gx, descent[0]);
+        descent[1] = fma(w * gx, x, descent[1]);
+        descent[2] = fma(w * gx, y, descent[2]);
+        descent[3] = fma(w, gy, descent[3]);
+        descent[4] = fma(w * gy, x, descent[4]);
+        descent[5] = fma(w * gy, y, descent[5]);
+    }
+    out.totalWeight = sum(total);
+    for (int k = 0; k < 6; ++k)
+        out.descent[k] = sum(descent[k]);
+    sumMoments(window, out.weight, out.gx, out.gx, out.tensor[0]);
+    sumMoments(window, out.weight, out.gx, out.gy, out.tensor[1]);
+    sumMoments(window, out.weight, out.gy, out.gy, out.tensor[2]);
+    sumAgainst(window, out, out.value, out.own);
+}
+
+void compare(const PatchWindow& window, const PatchTemplate& source, const PatchPlace& target,
+             PatchSums& out)
+{
+    alignas(64) float values[PATCH_ROOM];
+    sample(target, window.x + window.side, window.y + window.side, innerSize(window), values);
+    sumAgainst(window, source, values, out);
+}
+
+} // namespace patches
+
+const PatchKernels PATCHES = {patches::makeTemplate, patches::compare};

@@ -1,0 +1,122 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "pyramid.hpp"
+
+#include "../base/describe.hpp"
+#include "../base/sampling.hpp"
+
+#include "opencv2/imgproc.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! The kernels count pixels in an int, and place them in a float to 0.01 px.
+const int MAX_PIXELS = 1 << 30, MAX_SIDE = 1 << 17;
+
+//! A level with a shorter side holds no patch.
+const int MIN_SIDE = 16;
+
+//! The usual range of grey leaves out this share of a sample of pixels at either end.
+const int GREY_SAMPLE = 1024;
+const double EXTREME_SHARE = 0.01;
+
+//! Lights and stars may lie this many usual ranges beyond it. Further values, such as marks for
+//! missing data, are clipped, so that the usual range keeps 10 of the 16 bits.
+const double HEADROOM = 32;
+
+Mat toGrey(const Mat& image)
+{
+    Mat grey = image;
+    if (grey.depth() != CV_8U && grey.depth() != CV_16U && grey.depth() != CV_32F)
+        image.convertTo(grey, CV_32F);
+    if (grey.channels() > 1)
+        cvtColor(grey, grey, grey.channels() == 3 ? COLOR_BGR2GRAY : COLOR_BGRA2GRAY);
+    return grey;
+}
+
+struct GreyRange
+{
+    double low, high;
+};
+
+//! Both ends are 0 if the sample has no finite pixel.
+GreyRange usualRange(const Mat& grey)
+{
+    std::vector<float> sample;
+    const int total = static_cast<int>(grey.total()), count = std::min(total, GREY_SAMPLE);
+    for (int k = 0; k < count; ++k)
+    {
+        const int i = sampleIndex(k, count, total), y = i / grey.cols, x = i % grey.cols;
+        const float value = grey.depth() == CV_8U    ? static_cast<float>(grey.at<uchar>(y, x))
+                            : grey.depth() == CV_16U ? static_cast<float>(grey.at<ushort>(y, x))
+                                                     : grey.at<float>(y, x);
+        if (std::isfinite(value))
+            sample.push_back(value);
+    }
+    if (sample.empty())
+        return {0, 0};
+    const int extremes = static_cast<int>(EXTREME_SHARE * static_cast<double>(sample.size()));
+    const auto low = sample.begin() + extremes, high = sample.end() - 1 - extremes;
+    std::nth_element(sample.begin(), low, sample.end());
+    const double least = *low;
+    std::nth_element(low, high, sample.end());
+    return {least, *high};
+}
+
+} // namespace
+
+Mat readImage(InputArray image, const char* name)
+{
+    const Mat pixels = image.getMat();
+    if (pixels.empty() || pixels.dims > 2 || pixels.channels() == 2 || pixels.channels() > 4)
+        CV_Error_(Error::StsBadArg, ("%s is %s; expected an image of 1, 3 or 4 channels", name,
+                                     describe(pixels).c_str()));
+    if (pixels.total() > MAX_PIXELS || std::max(pixels.rows, pixels.cols) > MAX_SIDE)
+        CV_Error_(Error::StsOutOfRange, ("%s is %s; expected at most %d pixels, and %d a side",
+                                         name, describe(pixels).c_str(), MAX_PIXELS, MAX_SIDE));
+    return pixels;
+}
+
+Pyramid::Pyramid(const Mat& image)
+{
+    if (std::min(image.rows, image.cols) < MIN_SIDE)
+        return;
+    Mat grey = toGrey(image);
+    GreyRange usual = usualRange(grey);
+    if (grey.depth() == CV_32F)
+    {
+        // What is not finite becomes dark, and so disagrees with the other image.
+        grey = grey.clone();
+        grey.setTo(usual.low, ~(abs(grey) <= FLT_MAX));
+    }
+    GreyRange whole;
+    minMaxIdx(grey, &whole.low, &whole.high);
+    if (usual.high == usual.low) // a few marks on an even ground
+        usual = whole;
+    if (usual.high == usual.low)
+        return;
+    const double room = HEADROOM * (usual.high - usual.low);
+    const GreyRange kept = {std::max(whole.low, usual.low - room),
+                            std::min(whole.high, usual.high + room)};
+    if (kept.low > whole.low || kept.high < whole.high)
+        grey = min(max(grey, kept.low), kept.high);
+    const double gain = USHRT_MAX / (kept.high - kept.low);
+    contrast_ = static_cast<float>(gain * (usual.high - usual.low));
+
+    levels_.emplace_back();
+    grey.convertTo(levels_[0], CV_16U, gain, -gain * kept.low);
+    while (std::min(levels_.back().rows, levels_.back().cols) >= 2 * MIN_SIDE)
+    {
+        Mat1w coarser;
+        pyrDown(levels_.back(), coarser);
+        levels_.push_back(coarser);
+    }
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -15,9 +15,12 @@ namespace svmcv {
 
 Model learnModel(const Matches& matches, const Settings& settings)
 {
-    return makeModel(matches, settings.method == METHOD_GLOBAL  ? learnGlobal(matches, settings)
-                              : settings.method == METHOD_RIGID ? learnRigid(matches, settings)
-                                                                : learnSheets(matches, settings));
+    Model model =
+        makeModel(matches, settings.method == METHOD_GLOBAL  ? learnGlobal(matches, settings)
+                           : settings.method == METHOD_RIGID ? learnRigid(matches, settings)
+                                                             : learnSheets(matches, settings));
+    model.thresholdGiven = settings.threshold > 0 || settings.method == METHOD_GLOBAL;
+    return model;
 }
 
 } // namespace svmcv

@@ -20,7 +20,8 @@ struct Model
     Frame frame1, frame2;
     std::vector<Piece> pieces;
     int sheets = 0;
-    double threshold = 0; //!< in the caller's pixels
+    double threshold = 0;        //!< in the caller's pixels
+    bool thresholdGiven = false; //!< by the caller or the method, so it is not the largest residual
     int inputSize = 0;
 
     // The kept matches, in input order.

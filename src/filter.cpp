@@ -182,9 +182,11 @@ public:
 
     void write(FileStorage& storage) const CV_OVERRIDE
     {
-        storage << "method" << settings_.method << "threshold" << settings_.threshold << "maxSheets"
-                << settings_.maxSheets;
+        // A YAML file that is cut may still parse. The method comes last, as it is needed and has
+        // one digit, so that no cut goes unnoticed.
         writeCameras(storage, settings_.cameras);
+        storage << "maxSheets" << settings_.maxSheets << "threshold" << settings_.threshold
+                << "method" << settings_.method;
     }
 
     void read(const FileNode& node) CV_OVERRIDE

@@ -9,37 +9,32 @@ import sys
 from pathlib import Path
 
 import cv2
-import numpy as np
 import svmcv
 from distributed import Client, progress
-from numpy.typing import NDArray
 
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 MAX_KEYPOINTS = 4000
 
-# Keypoints as rows of x, y, size and angle, which travel between workers as cv2.KeyPoint cannot.
-Features = tuple[NDArray[np.float32], NDArray[np.float32]]
 
-
-def describe(path: Path) -> Features | None:
+def describe(path: Path) -> svmcv.FeatureIndex | None:
+    """Prepares an image's features once, for all of its pairs."""
     image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
     if image is None:
         return None
     keypoints, descriptors = cv2.SIFT.create(MAX_KEYPOINTS).detectAndCompute(image, None)
-    rows = np.array([(*k.pt, k.size, k.angle) for k in keypoints], np.float32).reshape(-1, 4)
-    return rows, np.array(descriptors if keypoints else [], np.float32).reshape(-1, 128)
+    return svmcv.FeatureIndex.create(keypoints, descriptors)
 
 
 # [pair]
-def match_pair(first: Features, second: Features) -> dict[str, float]:
-    views, matches = svmcv.CorrespondenceViewFilter.create().match(*first, *second)
+def match_pair(first: svmcv.FeatureIndex, second: svmcv.FeatureIndex) -> dict[str, float]:
+    views, matches = svmcv.CorrespondenceViewFilter.create().match(first, second)
     return {"matches": len(matches), "sheets": views.getNumSheets()}
     # [pair]
 
 
 def match_folder(client: Client, paths: list[Path]) -> None:
     features = dict(zip(paths, client.map(describe, paths), strict=True))
-    readable = client.gather(client.map(bool, list(features.values())))
+    readable = client.gather(client.map(lambda index: index is not None, list(features.values())))
     for path, is_readable in zip(paths, readable, strict=True):
         if not is_readable:
             print(f"Skipped: cannot read the image {path}", file=sys.stderr)

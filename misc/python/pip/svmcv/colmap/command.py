@@ -1,0 +1,119 @@
+"""Matches the images of a COLMAP database, in place of `colmap exhaustive_matcher`.
+
+Pairs that are done are skipped, so the same command resumes a run that was stopped.
+"""
+
+import argparse
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from .cameras import MODELS
+from .database import Images, open_database
+from .errors import InputError
+from .matching import Job
+from .pair_tables import PairTables
+from .pairs import Selection, all_pairs, listed_pairs, window_pairs
+from .progress import Progress, say
+from .view_graph import Edge, ViewGraph
+from .workers import cluster_workers, local_workers
+
+EXIT_INTERRUPTED = 130  # as a shell reports SIGINT
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs the command, and returns its exit status."""
+    options = _parse(arguments)
+    try:
+        with open_database(options.database) as database:
+            images = Images(database)
+            _report_images(images)
+            selection = _select(images, options)
+            tables = PairTables(database)
+            _match(Job(images, tables, selection), options)
+            _check(tables, options.keep_inconsistent)
+    except InputError as error:
+        say(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("stopped. Run the same command to resume.")
+        return EXIT_INTERRUPTED
+    return 0
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("svmcv-colmap", description=__doc__)
+    parser.add_argument(
+        "database", metavar="DATABASE", type=Path, help="as `colmap feature_extractor` wrote it"
+    )
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
+        "--window", type=_count, metavar="N", help="match each image with the next N by name"
+    )
+    which.add_argument(
+        "--pairs", type=Path, metavar="FILE", help="match the two image names on each line"
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--threads", type=_count, metavar="N", help="by default, one for each core")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.add_argument(
+        "--keep-inconsistent",
+        action="store_true",
+        help="give the mapper also the pairs that stronger ones contradict",
+    )
+    return parser.parse_args(arguments)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def _report_images(images: Images) -> None:
+    every = images.by_id.values()
+    bare = [image.name for image in every if not image.features]
+    if len(every) - len(bare) < 2:
+        raise InputError(
+            f"{len(every) - len(bare)} of the database's {len(every)} images have keypoints and "
+            "descriptors, and matching takes two: run `colmap feature_extractor` first"
+        )
+    if bare:
+        say(f"skipping the images without features: {len(bare)}, such as {bare[0]!r}")
+    for model in sorted({image.model for image in every} - MODELS.keys()):
+        say(f"cannot undistort COLMAP's camera model {model}: its images count as uncalibrated")
+
+
+def _select(images: Images, options: argparse.Namespace) -> Selection:
+    names = {key: image.name for key, image in images.by_id.items()}
+    if options.pairs:
+        return listed_pairs(names, options.pairs)
+    return window_pairs(names, options.window) if options.window else all_pairs(names)
+
+
+def _match(job: Job, options: argparse.Namespace) -> None:
+    if job.pending < job.selected:
+        say(f"skipping {job.selected - job.pending:,} of {job.selected:,} pairs, which are done")
+    if job.pending:
+        address = options.scheduler
+        with (
+            cluster_workers(address) if address else local_workers(options.threads) as workers,
+            closing(Progress("matched", job.pending)) as progress,
+        ):
+            job.run(workers, progress)
+
+
+def _check(tables: PairTables, keep_inconsistent: bool) -> None:
+    if keep_inconsistent:
+        tables.write_verdicts(lambda _: True, is_final=False)
+    elif tables.has_unchecked():
+        graph = ViewGraph(tables.read_inliers)
+        with closing(Progress("checked", tables.count()[0])) as progress:
+
+            def is_consistent(edge: Edge) -> bool:
+                progress.advance(1)
+                return graph.add(edge)
+
+            tables.write_verdicts(is_consistent, is_final=True)
+    total, withheld = tables.count()
+    say(f"{total - withheld:,} pairs match, and {withheld:,} more are withheld as inconsistent")

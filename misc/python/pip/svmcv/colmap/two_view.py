@@ -1,0 +1,136 @@
+"""Matches one pair, and states its geometry in COLMAP's terms."""
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+import svmcv
+
+from .cameras import Array, Camera
+from .features import PreparedImage
+
+Matches = NDArray[np.uint32]  # rows of a keypoint of image 1 and one of image 2
+
+# These four are COLMAP's defaults. Its mapper ignores a pair with fewer inliers.
+MIN_INLIERS = 15
+MAX_ERROR = 4  # pixels
+WATERMARK_BORDER = 0.1  # of the image's diagonal
+WATERMARK_SHARE = 0.7  # of the inliers
+
+# Matches from which the guessed focal lengths give a rough rotation.
+ROTATION_SAMPLE = 100
+
+
+class Config(IntEnum):
+    """COLMAP's TwoViewGeometry::ConfigurationType."""
+
+    DEGENERATE = 1
+    CALIBRATED = 2
+    UNCALIBRATED = 3
+    PLANAR = 4
+    PANORAMIC = 5
+    PLANAR_OR_PANORAMIC = 6
+    WATERMARK = 7
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self in (Config.CALIBRATED, Config.PLANAR, Config.PANORAMIC)
+
+
+@dataclass
+class TwoViewGeometry:
+    """From image 1 to image 2: x2' F x1 = 0, x2 ~ H x1, and X2 = R X1 + t. Unknowns are zeros."""
+
+    config: Config = Config.DEGENERATE
+    inliers: Matches = field(default_factory=lambda: np.zeros((0, 2), np.uint32))
+    F: Array = field(default_factory=lambda: np.zeros((3, 3)))
+    E: Array = field(default_factory=lambda: np.zeros((3, 3)))
+    H: Array = field(default_factory=lambda: np.zeros((3, 3)))
+    R: Array = field(default_factory=lambda: np.eye(3))
+    t: Array = field(default_factory=lambda: np.zeros(3))
+    # Every rotation that fits, the likeliest first. Rough ones, unless the config is calibrated.
+    rotations: Array = field(default_factory=lambda: np.zeros((0, 3, 3)))
+
+
+def match_pair(
+    first: PreparedImage, second: PreparedImage, putative: Matches | None = None
+) -> TwoViewGeometry:
+    """Matches the descriptors, or only verifies the putative matches if there are any."""
+    a, b = first.camera, second.camera
+    is_calibrated = a.has_prior and b.has_prior
+    matcher = svmcv.CorrespondenceViewFilter.create(svmcv.METHOD_RIGID)
+    if is_calibrated:
+        matcher.setCameras(a.matrix, a.distortion, b.matrix, b.distortion)
+    if putative is None:
+        views, found = matcher.match(first.index, second.index)
+    else:
+        views, found = matcher.filterMatches(first.keypoints, second.keypoints, putative)
+    inliers = _one_to_one(np.asarray(found)[:, :2].astype(np.uint32))
+    if len(inliers) < MIN_INLIERS or views.getGeometry() == svmcv.GEOMETRY_NONE:
+        return TwoViewGeometry()
+
+    geometry = _describe(views, inliers, is_calibrated)
+    points1, points2 = first.keypoints[inliers[:, 0], :2], second.keypoints[inliers[:, 1], :2]
+    if _is_watermark(a, points1, b, points2):
+        geometry.config = Config.WATERMARK
+    elif not is_calibrated:
+        step = math.ceil(len(inliers) / ROTATION_SAMPLE)
+        guess, _ = svmcv.findRelativePose(
+            points1[::step], points2[::step], a.matrix, a.distortion, b.matrix, b.distortion
+        )
+        geometry.rotations = _rotations(guess)
+    return geometry
+
+
+def _one_to_one(matches: Matches) -> Matches:
+    """Drops the matches that share a keypoint, of which a track can hold only one."""
+    is_alone = [np.bincount(column)[column] == 1 for column in matches.T.astype(np.intp)]
+    kept: Matches = matches[is_alone[0] & is_alone[1]]
+    return kept
+
+
+def _describe(
+    views: svmcv.CorrespondenceViews, inliers: Matches, is_calibrated: bool
+) -> TwoViewGeometry:
+    kind = views.getGeometry()
+    if kind == svmcv.GEOMETRY_GENERAL:
+        config = Config.CALIBRATED if is_calibrated else Config.UNCALIBRATED
+    elif kind == svmcv.GEOMETRY_PLANAR:
+        config = Config.PLANAR if is_calibrated else Config.PLANAR_OR_PANORAMIC
+    else:
+        config = Config.PANORAMIC
+    geometry = TwoViewGeometry(config, inliers, rotations=_rotations(views))
+    for ours, theirs in (
+        (geometry.F, views.getFundamentalMat()),
+        (geometry.E, views.getEssentialMat()),
+        (geometry.H, views.getHomography()),
+        (geometry.R, views.getRotation()),
+        (geometry.t, views.getTranslation()),
+    ):
+        if theirs is not None:
+            ours.flat = theirs
+    return geometry
+
+
+def _rotations(views: svmcv.CorrespondenceViews) -> Array:
+    return np.array(views.getPoses()[0], np.float64).reshape(-1, 3, 3)
+
+
+def _is_watermark(
+    a: Camera, points1: NDArray[np.float32], b: Camera, points2: NDArray[np.float32]
+) -> bool:
+    """COLMAP's test for a logo or time stamp: matches near the border that only shift."""
+    near = _is_near_border(a, points1) & _is_near_border(b, points2)
+    if near.mean() < WATERMARK_SHARE:
+        return False
+    shifts = (points2 - points1)[near]
+    alike = np.linalg.norm(shifts - np.median(shifts, axis=0), axis=1) <= MAX_ERROR
+    return bool(alike.sum() >= WATERMARK_SHARE * len(near))
+
+
+def _is_near_border(camera: Camera, points: NDArray[np.float32]) -> NDArray[np.bool_]:
+    depth = np.minimum(points, camera.size - points)
+    return np.asarray(np.minimum(*depth.T) < WATERMARK_BORDER * math.hypot(*camera.size))

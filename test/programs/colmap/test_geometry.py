@@ -1,0 +1,198 @@
+"""What is written for a pair, and which pairs the view graph withholds."""
+
+import itertools
+
+import numpy as np
+from support import (
+    Case,
+    Scene,
+    contents,
+    courtyard,
+    degrees_between,
+    describe,
+    line_distances,
+    look,
+    pairs_of,
+    query,
+    read_pair,
+    read_points,
+    relative_pose,
+    rotation_of,
+    street,
+)
+from svmcv.colmap import cameras, features, rotations
+
+CALIBRATED, UNCALIBRATED, PLANAR, PANORAMIC, PLANAR_OR_PANORAMIC, WATERMARK = range(2, 8)
+
+
+def opencv_lens(k1=0, k2=0, p1=0, p2=0, k3=0, k4=0, k5=0, k6=0):
+    def lens(rays):
+        x, y = rays.T
+        r2 = x * x + y * y
+        gain = np.polyval([k3, k2, k1, 1], r2) / np.polyval([k6, k5, k4, 1], r2)
+        dx, dy = 2 * p1 * x * y + p2 * (r2 + 2 * x * x), 2 * p2 * x * y + p1 * (r2 + 2 * y * y)
+        return np.where(r2[:, None] < 1, np.column_stack([gain * x + dx, gain * y + dy]), 9)
+
+    return lens
+
+
+def fisheye_lens(*k):
+    def lens(rays):
+        radius = np.hypot(*rays.T)
+        angle = np.arctan(radius)
+        return rays * (angle * np.polyval([*k[::-1], 1], angle**2) / radius)[:, None]
+
+    return lens
+
+
+class Pairs(Case):
+    def assert_pose(self, scene, config):
+        found, _, _, E, _, q, t = read_pair(self.path, (1, 2))
+        R, direction = relative_pose(*scene.cameras)
+        self.assertEqual(found, config)
+        self.assertLess(degrees_between(rotation_of(q), R), 0.3)
+        self.assertLess(degrees_between(t, direction), 1)
+        np.testing.assert_allclose(E, np.cross(np.eye(3), t) @ rotation_of(q), atol=1e-6)
+
+    def assert_fits_lines(self):
+        F = read_pair(self.path, (1, 2))[2]
+        self.assertLess(np.median(line_distances(F, *read_points(self.path, (1, 2)))), 0.4)
+
+    def test_a_prior_focal_length_gives_the_pose_with_keypoints_of_any_width(self):
+        for columns in (2, 4, 6):
+            self.create(street(2), columns=columns)
+            self.run_command()
+            self.assert_matched((1, 2))
+            self.assert_pose(street(2), CALIBRATED)
+            self.assert_fits_lines()
+
+    def test_a_guessed_focal_length_is_not_trusted(self):
+        self.create(street(2), camera=(2, [768, 320, 240, 0]), prior=False)
+        self.run_command()
+        self.assert_matched((1, 2))
+        self.assertEqual(read_pair(self.path, (1, 2))[0], UNCALIBRATED)
+        self.assert_fits_lines()
+
+    def test_a_prior_that_is_off_loses_no_matches(self):
+        for focal in (470, 750):
+            self.create(street(2), camera=(2, [focal, 320, 240, 0]), lens=opencv_lens(-0.05))
+            self.run_command()
+            self.assert_matched((1, 2))
+
+    def test_lenses_are_undone(self):
+        one, two = [500, 320, 240], [500, 500, 320, 240]
+        for model, params, lens, k in (
+            (0, one, opencv_lens, []),
+            (2, one, opencv_lens, [-0.15]),
+            (3, one, opencv_lens, [-0.2, 0.08]),
+            (4, two, opencv_lens, [-0.2, 0.08, 0.02, -0.01]),
+            (6, two, opencv_lens, [-0.1, 0.05, 0.02, -0.01, 0.03, 0.2, 0.01, 0.02]),
+            (5, two, fisheye_lens, [0.1, -0.05, 0.02, -0.01]),
+            (8, one, fisheye_lens, [-0.1]),
+            (9, one, fisheye_lens, [0.1, -0.05]),
+        ):
+            with self.subTest(model):
+                self.create(street(2), camera=(model, params + k), lens=lens(*k))
+                self.run_command()
+                self.assert_matched((1, 2))
+                self.assert_pose(street(2), CALIBRATED)
+
+    def test_other_models_count_as_uncalibrated(self):
+        for model in (7, 99):
+            self.create(street(2), camera=(model, [500, 500, 320, 240, 0.01]))
+            self.assertIn(f"cannot undistort COLMAP's camera model {model}", self.run_command())
+            self.assertEqual(read_pair(self.path, (1, 2))[0], UNCALIBRATED)
+            self.assert_matched((1, 2))
+
+    def test_planes_and_turns_give_homographies(self):
+        turn = street(2)
+        turn.cameras = [look([0, 0, 0], -8), look([0, 0, 0], 8, 3)]
+        for scene, config in ((street(2, relief=0), PLANAR), (turn, PANORAMIC)):
+            for prior in (False, True):
+                self.create(scene, prior=prior)
+                self.run_command()
+                found, _, _, _, H, q, _ = read_pair(self.path, (1, 2))
+                self.assertEqual(found, config if prior else PLANAR_OR_PANORAMIC)
+                x1, x2 = read_points(self.path, (1, 2))
+                mapped = x1 @ H.T
+                self.assertLess(np.median(abs(mapped / mapped[:, 2:] - x2)[:, :2]), 0.5)
+                self.assert_matched((1, 2))
+        self.assertLess(degrees_between(rotation_of(q), relative_pose(*turn.cameras)[0]), 0.1)
+
+    def test_a_time_stamp_is_a_watermark(self):
+        rng = np.random.default_rng(4)
+        stamp = rng.uniform([-0.6, 0.38, 1], [0.6, 0.46, 1], (80, 3))
+        self.create(Scene(stamp, describe(rng, 80), [look([0, 0, 0], 0)] * 2))
+        self.run_command()
+        self.assertEqual(read_pair(self.path, (1, 2))[0], WATERMARK)
+
+    def test_learned_descriptors_are_floats(self):
+        self.create(street(2))
+        query(self.path, "ALTER TABLE descriptors ADD COLUMN type INTEGER DEFAULT 1")
+        for image, data in query(self.path, "SELECT image_id, data FROM descriptors"):
+            floats = (np.frombuffer(data, np.uint8) / 300 - 0.1).astype(np.float32).tobytes()
+            update = "UPDATE descriptors SET cols = 512, data = ? WHERE image_id = ?"
+            query(self.path, update, floats, image)
+        self.run_command()
+        self.assert_matched((1, 2))
+
+    def test_an_affine_shape_gives_size_and_angle(self):
+        camera = cameras.make_camera(0, (9, 9), np.array([9.0, 4, 4]), True)
+        for shape in ([3, -np.pi / 2], [0, 3, -3, 0]):
+            keypoints = np.float32([[1.5, 2.5, *shape]])
+            image = features.Features(camera, keypoints, np.ones((1, 128), np.uint8))
+            np.testing.assert_allclose(features.prepare(image).keypoints, [[1.5, 2.5, 6, 270]])
+
+    def test_quaternions_of_any_rotation(self):
+        for q in [*np.random.default_rng(5).normal(size=(100, 4)), *np.eye(4)]:
+            R = rotation_of(q / np.linalg.norm(q))
+            np.testing.assert_allclose(rotation_of(rotations.to_quaternion(R)), R, atol=1e-12)
+
+
+class RepeatedWalls(Case):
+    def split(self):
+        """Returns the pairs that the mapper would get: the true, and the false."""
+        pairs = pairs_of(self.path, "rows")
+        false = {pair for pair in pairs if self.scores(pair)[0] < 0.2}
+        return pairs - false, false
+
+    def check(self, scene, **camera):
+        self.create(scene, **camera)
+        self.run_command("--keep-inconsistent")
+        true, false = self.split()
+        self.assertGreaterEqual(len(false), 2)
+        self.assertIn(f"{len(false)} more are withheld", self.run_command())
+        self.assertEqual(self.split(), (true, set()))
+        self.run_command("--keep-inconsistent")
+        self.assertEqual(self.split(), (true, false))
+
+    def test_a_copy_on_another_wall_fails_the_rotations(self):
+        for turn in (120, 180):
+            self.check(courtyard((0, 12), turn))
+
+    def test_likewise_with_a_guessed_focal_length(self):
+        self.check(courtyard((0, 12), 180), camera=(0, [768, 320, 240]), prior=False)
+
+    def test_a_copy_that_is_only_shifted_fails_the_triangles(self):
+        rng = np.random.default_rng(6)
+        points = rng.uniform([-12, -3, 7], [12, 3, 9], (2000, 3))
+        copied = np.flatnonzero(abs(points[:, 0] + 3.5) < 0.7)
+        points = np.vstack([points, points[copied] + np.array([7, 0, 0])])
+        cameras = [look([x, rng.uniform(-0.4, 0.4), 0], 0) for x in (-7, -6, -3, 0, 3, 6, 7)]
+        scene = Scene(points, describe(rng, 2000)[np.r_[:2000, copied]], cameras)
+        for prior in (True, False):
+            self.check(scene, prior=prior)
+
+    def test_the_order_of_the_runs_does_not_matter(self):
+        self.create(courtyard((0, 12), 180))
+        self.run_command()
+        expected = contents(self.path)
+        self.create(courtyard((0, 12), 180))
+        # A false pair comes first. It is kept, and gets a true one withheld, until the ring closes.
+        ring = [(1, 9), *itertools.pairwise([1, 3, 5, 7, 9])]
+        (self.folder / "pairs").write_text("".join(f"{a:03}.jpg {b:03}.jpg\n" for a, b in ring))
+        self.run_command("--pairs", self.folder / "pairs")
+        self.assertIn((1, 9), pairs_of(self.path, "rows"))
+        self.assertEqual(len(pairs_of(self.path, "rows")), 4)
+        self.run_command()
+        self.assertEqual(contents(self.path), expected)

@@ -17,6 +17,11 @@ endmacro()
 
 # Lists the instruction sets that get kernels beside the baseline's.
 function(svmcv_choose_instruction_sets result)
+  if(DEFINED SVMCV_DISPATCH)
+    string(REPLACE "," ";" sets "${SVMCV_DISPATCH}")
+    set(${result} ${sets} PARENT_SCOPE)
+    return()
+  endif()
   # Only the compiler knows its target: Visual Studio leaves CMAKE_SYSTEM_PROCESSOR at the host's.
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
   try_compile(SVMCV_TARGETS_X86_64 "${CMAKE_CURRENT_BINARY_DIR}"

@@ -1,6 +1,9 @@
 # Tests that use the project from outside: its installed package, samples and Python package.
 
 set(scratch "${PROJECT_BINARY_DIR}/install_test")
+if(CMAKE_SYSTEM_NAME STREQUAL Linux) # so that the library has to find what only it needs
+  set(as_needed -Wl,--as-needed)
+endif()
 add_test(NAME Install.removes_the_last COMMAND ${CMAKE_COMMAND} -E rm -rf "${scratch}")
 add_test(NAME Install.installs
   COMMAND ${CMAKE_COMMAND} --install . --config $<CONFIG> --prefix "${scratch}/prefix")
@@ -10,8 +13,13 @@ add_test(NAME Install.serves_an_outside_program
     --build-generator "${CMAKE_GENERATOR}"
     --build-options "-DCMAKE_PREFIX_PATH=${scratch}/prefix"
       "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}"
-      "-DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}"
+      "-DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS} ${as_needed}"
     --test-command my_program)
+add_test(NAME Install.leaves_the_callers_variables
+  COMMAND ${CMAKE_COMMAND} -S "${PROJECT_SOURCE_DIR}/cmake/checks/find_package"
+    -B "${scratch}/find_package" -G "${CMAKE_GENERATOR}" "-DCMAKE_PREFIX_PATH=${scratch}/prefix"
+    "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" "-DOpenCV_DIR=${OpenCV_DIR}")
+set_tests_properties(Install.leaves_the_callers_variables PROPERTIES FIXTURES_REQUIRED installed)
 set_tests_properties(Install.removes_the_last PROPERTIES FIXTURES_SETUP clean)
 set_tests_properties(Install.installs PROPERTIES FIXTURES_REQUIRED clean FIXTURES_SETUP installed)
 set_tests_properties(Install.serves_an_outside_program PROPERTIES

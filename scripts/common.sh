@@ -68,6 +68,8 @@ conda_env() {
     echo "$*" >"$env/svmcv-specs"
 }
 
+python_version() { "$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])'; }
+
 # Sets $env to the Python tools that Debian lacks, with NumPy 2 and the newest cv2.
 python_env() {
     conda_env python python=3.12 pip 'numpy>=2' py-opencv=5.0 scikit-build-core 'pybind11>=2.12' \
@@ -85,7 +87,7 @@ configure() {
         conda_env "opencv-$opencv" "libopencv=$opencv"
         # This OpenCV needs the newer C++ runtime beside it.
         options=(-DOpenCV_DIR="$env/lib/cmake/opencv${opencv%%.*}"
-            -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="-L$env/lib -Wl,-rpath,$env/lib")
+            -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="-L$env/lib")
     elif [[ -n ${OpenCV_DIR:-} ]]; then
         opencv=own
         options=(-DOpenCV_DIR="$OpenCV_DIR")
@@ -117,21 +119,26 @@ configure_all() {
     need libgtest-dev python3-opencv
     if [[ -z ${SVMCV_OPENCV:-}${OpenCV_DIR:-} ]]; then
         with_python=ON
-        need python3-dev pybind11-dev
+        need python3-dev pybind11-dev libopenblas-dev libfaiss-dev
     fi
     configure release -DBUILD_TESTING=ON -DBUILD_PERF_TESTS=ON -DBUILD_EXAMPLES=ON \
         -DBUILD_PYTHON=$with_python -DPython_EXECUTABLE="$python"
 }
 
-# Enters a new virtual environment, $venv, that sees the packages of python_env, and in which pip
-# builds with those and fetches nothing.
+# Enters a new virtual environment, $venv, that sees the packages of python_env.
 enter_venv() {
     need cmake ninja-build ccache g++ git libopencv-dev opencv-doc
     python_env
     venv=$root/build/venv
     "$env/bin/python" -m venv --clear --system-site-packages "$venv"
+    export PATH=$venv/bin:$PATH
+    build_offline build/pip
+}
+
+# build_offline FOLDER: makes pip build there, with the packages that it has, and fetch nothing.
+build_offline() {
     # pip reads PIP_NO_BUILD_ISOLATION=0 as --no-build-isolation.
-    export PATH=$venv/bin:$PATH PIP_NO_INDEX=1 PIP_NO_BUILD_ISOLATION=0 PIP_NO_CACHE_DIR=1 \
+    export PIP_NO_INDEX=1 PIP_NO_BUILD_ISOLATION=0 PIP_NO_CACHE_DIR=1 \
         PIP_DISABLE_PIP_VERSION_CHECK=1 CMAKE_CXX_COMPILER_LAUNCHER=ccache \
-        CMAKE_BUILD_PARALLEL_LEVEL=$jobs SKBUILD_BUILD_DIR=build/pip
+        CMAKE_BUILD_PARALLEL_LEVEL=$jobs SKBUILD_BUILD_DIR=$1
 }

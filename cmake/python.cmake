@@ -13,6 +13,11 @@ set_target_properties(svmcv_python PROPERTIES
   OUTPUT_NAME _svmcv
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/python/svmcv"
   INSTALL_RPATH_USE_LINK_PATH ON)
+if(NOT OpenCV_SHARED AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # Hides this copy of OpenCV from any other in the process, and drops what svmcv does not call.
+  target_link_options(svmcv_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+endif()
+
 set(package "${PROJECT_SOURCE_DIR}/misc/python/pip")
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${package}"
   "${package}/svmcv/*.py" "${package}/svmcv/*.pyi" "${package}/svmcv/py.typed")
@@ -20,3 +25,7 @@ foreach(file IN LISTS files)
   configure_file("${package}/${file}" "python/${file}" COPYONLY)
 endforeach()
 install(TARGETS svmcv_python DESTINATION svmcv COMPONENT python EXCLUDE_FROM_ALL)
+if(SVMCV_OPENCV_LICENSES) # a folder, from scripts/wheel
+  install(DIRECTORY "${SVMCV_OPENCV_LICENSES}/" DESTINATION "${SKBUILD_METADATA_DIR}/licenses/opencv"
+    COMPONENT python EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,71 @@
+"""Tests that a wheel stands alone. scripts/wheel installs it, for a Python without cv2."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+import zipfile
+from pathlib import Path
+
+WHEEL = Path(sys.argv[1])
+SYSTEM_OPENCV = sorted(Path("/usr/lib").glob("*/libopencv_*.so.*"))
+
+# Prints the errors of a pose in degrees, then the OpenCV libraries in the process.
+POSE = """
+import numpy as np, svmcv
+rng = np.random.default_rng(1)
+K = np.array([[800, 0, 500], [0, 800, 400], [0, 0, 1.0]])
+c, s = np.cos(0.2), np.sin(0.2)
+R, t = np.array([[c, 0, s], [0, 1, 0], [-s, 0, c]]), np.array([-0.96, 0, 0.28])
+points = rng.uniform((-3, -2, 4), (3, 2, 9), (600, 3))
+src, dst = ((p @ K.T)[:, :2] / p[:, 2:] + rng.normal(0, 0.4, (600, 2))
+            for p in (points, points @ R.T + t))
+dst[::3] = rng.uniform(0, 800, (200, 2))
+views, _ = svmcv.findRelativePose(src, dst, K, None, K, None)
+cosines = (np.trace(views.getRotation() @ R.T) - 1) / 2, views.getTranslation().ravel() @ t
+print(*np.degrees(np.arccos(np.clip(cosines, -1, 1))))
+print(*{line.split("/")[-1].strip() for line in open("/proc/self/maps") if "libopencv" in line})
+"""
+
+
+class Wheel(unittest.TestCase):
+    def libraries_after_a_pose(self, preamble="", **environment):
+        command = [sys.executable, "-c", preamble + POSE]
+        output = subprocess.check_output(command, env=os.environ | environment, text=True)
+        errors, libraries = output.split("\n")[:2]
+        self.assertLess(max(map(float, errors.split())), 1)
+        return libraries.split()
+
+    def test_gives_a_pose_without_opencv(self):
+        self.assertIsNone(importlib.util.find_spec("cv2"))
+        # The loader would meet these empty files before the system's libraries, and give up.
+        with tempfile.TemporaryDirectory() as folder:
+            for library in SYSTEM_OPENCV:
+                Path(folder, library.name).touch()
+            self.assertEqual(self.libraries_after_a_pose(LD_LIBRARY_PATH=folder), [])
+
+    def test_gives_a_pose_beside_an_opencv_with_the_same_symbols(self):
+        ml = next(library for library in SYSTEM_OPENCV if "_ml." in library.name)
+        preamble = f"import ctypes; ctypes.CDLL('{ml}', ctypes.RTLD_GLOBAL)"
+        self.assertNotEqual(self.libraries_after_a_pose(preamble), [])
+
+    def test_shares_no_symbol_of_opencv(self):
+        extension = importlib.util.find_spec("svmcv._svmcv").origin
+        symbols = subprocess.check_output(["nm", "-D", extension], text=True).split()
+        self.assertIn("PyInit__svmcv", symbols)
+        self.assertEqual([name for name in symbols if name.startswith(("_ZN2cv", "_ZNK2cv"))], [])
+
+    def test_is_small_and_tagged(self):
+        self.assertLess(WHEEL.stat().st_size, 10e6)
+        self.assertIn("manylinux", WHEEL.name)
+
+    def test_holds_the_licences(self):
+        with zipfile.ZipFile(WHEEL) as archive:
+            names = {name.partition(".dist-info/licenses/")[2] for name in archive.namelist()}
+        self.assertLessEqual({"LICENSE", "opencv/LICENSE", "opencv/NOTICES"}, names)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])

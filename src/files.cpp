@@ -102,7 +102,7 @@ FileStorage parse(const String& source, int flags)
         if (error.code == Error::StsNoMem)
             throw;
     }
-    refuse("it is cut short or malformed; expected the YAML, XML or JSON that save() writes");
+    refuse("it is cut short or malformed; expected text that starts with %YAML, <?xml or {");
 }
 
 FileStorage parseGzip(const std::string& gzip)
@@ -125,6 +125,12 @@ FileStorage parseText(std::string text)
     text.erase(text.find_last_not_of(BLANKS) + 1);
     if (text.empty())
         refuse("it is empty");
+    if (text[0] == '#' && text.find("\n%YAML") != String::npos)
+    {
+        // Comments may precede YAML's header, but OpenCV looks for it in the first line.
+        text.insert(text.find("\n%YAML") + 1, "#");
+        text.replace(0, text.find('\n'), "%YAML:1.0");
+    }
     if (startsWith(text, "<?xml") && !endsWith(text, "</opencv_storage>") && !endsWith(text, "-->"))
         refuse("it is cut short; expected </opencv_storage> at its end");
     if (startsWith(text, "{") && !endsWith(text, "}"))

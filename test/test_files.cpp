@@ -167,6 +167,8 @@ TEST_P(Svmcv_Files, load_as_editors_leave_them)
             expectLoads(file);
         }
     }
+    fill(path("a.yml"), "# Mine\n\n# \xC3\xA9\n" + contentsOf(path("a.yml")));
+    expectLoads(path("a.yml"));
 }
 
 TEST_P(Svmcv_Files, that_are_cut_anywhere_say_so_or_have_lost_nothing)

@@ -10,6 +10,17 @@
 namespace cv {
 namespace svmcv {
 
+//! In a storage that was opened with FileStorage::BASE64, OpenCV refuses an empty vector.
+template <typename T>
+void writeList(FileStorage& storage, const char* name, const std::vector<T>& values)
+{
+    if (values.empty())
+        storage << name << "[:"
+                << "]";
+    else
+        storage << name << values;
+}
+
 //! A map of the file, which knows its path for the messages.
 class Section
 {

@@ -13,47 +13,75 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-std::vector<KeyPoint> copyOf(const KeypointList& list)
+std::vector<Point2d> placesIn(const KeypointList& keypoints)
 {
-    std::vector<KeyPoint> keypoints(list.size());
-    for (size_t i = 0; i < list.size(); ++i)
-        keypoints[i] = list[static_cast<int>(i)];
-    return keypoints;
+    std::vector<Point2d> places(keypoints.size());
+    for (size_t i = 0; i < places.size(); ++i)
+        places[i] = keypoints.place(static_cast<int>(i));
+    return places;
 }
 
-struct Index CV_FINAL : FeatureIndex
+class Index CV_FINAL : public FeatureIndex
 {
-    int size() const CV_OVERRIDE { return static_cast<int>(keypoints.size()); }
-    int getNormType() const CV_OVERRIDE { return normType; }
-    void getFeatures(std::vector<KeyPoint>& points, OutputArray rows) const CV_OVERRIDE
+public:
+    Index(const KeypointList& keypoints, InputArray descriptors, int normType)
+        : features_(makeFeatureSet(keypoints, descriptors, normType, ""))
     {
-        points = keypoints;
-        descriptors.copyTo(rows);
+        keypoints_.reserve(keypoints.size());
+        bool precise = false;
+        for (int i = 0; i < features_.size(); ++i)
+        {
+            keypoints_.push_back(keypoints[i]);
+            precise = precise || keypoints.place(i) != Point2d(keypoints[i].pt);
+        }
+        if (precise)
+            places_ = placesIn(keypoints);
+        features_.keypoints = KeypointList(keypoints_, precise ? places_.data() : nullptr);
+        // Floats that became bytes are a copy already.
+        if (features_.descriptors.type() == features_.givenType)
+            features_.descriptors = features_.descriptors.clone();
     }
 
-    std::vector<KeyPoint> keypoints;
-    Mat descriptors;
-    int normType = 0;
+    Index(const Index&) = delete;
+    Index& operator=(const Index&) = delete;
+
+    int size() const CV_OVERRIDE { return features_.size(); }
+    int getNormType() const CV_OVERRIDE { return features_.normType; }
+
+    void getFeatures(std::vector<KeyPoint>& keypoints, OutputArray descriptors) const CV_OVERRIDE
+    {
+        keypoints = keypoints_;
+        features_.descriptors.copyTo(descriptors);
+    }
+
+    const FeatureSet& features() const { return features_; }
+
+private:
+    FeatureSet features_;
+    std::vector<KeyPoint> keypoints_;
+    std::vector<Point2d> places_; //!< empty if the keypoints' own are as precise
 };
+
+const FeatureSet& featuresOf(const FeatureIndex* index, const char* name)
+{
+    const Index* own = dynamic_cast<const Index*>(index);
+    if (!own)
+        CV_Error_(Error::StsBadArg, ("%s is %s; expected the result of FeatureIndex::create", name,
+                                     index ? "of another class" : "null"));
+    return own->features();
+}
 
 } // namespace
 
 Ptr<FeatureIndex> makeFeatureIndex(const KeypointList& keypoints, InputArray descriptors,
                                    int normType)
 {
-    Ptr<Index> index = makePtr<Index>();
-    index->keypoints = copyOf(keypoints);
-    descriptors.copyTo(index->descriptors);
-    index->normType = normType;
-    return index;
+    return Ptr<FeatureIndex>(std::make_shared<Index>(keypoints, descriptors, normType));
 }
 
 std::vector<Point2d> placesOf(const FeatureIndex& index)
 {
-    std::vector<Point2d> places;
-    for (const KeyPoint& keypoint : dynamic_cast<const Index&>(index).keypoints)
-        places.emplace_back(keypoint.pt);
-    return places;
+    return placesIn(featuresOf(&index, "index").keypoints);
 }
 
 Ptr<FeatureIndex> FeatureIndex::create(const std::vector<KeyPoint>& keypoints,
@@ -65,19 +93,18 @@ Ptr<FeatureIndex> FeatureIndex::create(const std::vector<KeyPoint>& keypoints,
 Model matchIndexes(const Ptr<FeatureIndex>& index1, const Ptr<FeatureIndex>& index2,
                    const Settings& settings, std::vector<DMatch>& matches)
 {
-    CV_Assert(index1 && index2);
-    const Index &first = dynamic_cast<const Index&>(*index1),
-                &second = dynamic_cast<const Index&>(*index2);
-    return matchFeatures(first.keypoints, first.descriptors, second.keypoints, second.descriptors,
-                         settings, learnModel, matches);
+    const FeatureSet& first = featuresOf(index1.get(), "index1");
+    const FeatureSet& second = featuresOf(index2.get(), "index2");
+    return matchFeatures(first, second, settings, learnModel, matches);
 }
 
 Model matchKeypoints(const KeypointList& keypoints1, InputArray descriptors1,
                      const KeypointList& keypoints2, InputArray descriptors2,
                      const Settings& settings, std::vector<DMatch>& matches)
 {
-    return matchFeatures(copyOf(keypoints1), descriptors1, copyOf(keypoints2), descriptors2,
-                         settings, learnModel, matches);
+    const FeatureSet first = makeFeatureSet(keypoints1, descriptors1, 0, "1");
+    const FeatureSet second = makeFeatureSet(keypoints2, descriptors2, 0, "2");
+    return matchFeatures(first, second, settings, learnModel, matches);
 }
 
 } // namespace svmcv

@@ -317,13 +317,21 @@ TEST(Svmcv_MatchSettings, everyMethodKeepsToTheThreshold)
 
 TEST(Svmcv_MatchSettings, guidedMatchesAddNoSignificance)
 {
-    // Significance grows with the evidence, and only a sample is sought blindly.
-    const Scene scene = planarScene(16, 8000, 1);
-    const Found found(described(scene, CV_8U, 16, 0.2));
-    EXPECT_GE(countTrue(scene, found.matches), 0.97 * scene.count());
-    EXPECT_GT(found.views->getSignificance(), 100);
-    EXPECT_LT(found.views->getSignificance(),
-              runFilter(scene, BY_MATCHES).views->getSignificance() / 3);
+    // A third of the partners are not the nearest descriptor, so only guidance finds them.
+    const Scene scene = planarScene(16, 3000, 1);
+    const Features features = described(scene, CV_8U, 16, 1);
+    const Found found(features);
+    const Filter filter = CorrespondenceViewFilter::create();
+    std::vector<DMatch> nearest, kept, again;
+    BFMatcher(NORM_HAMMING).match(features.descriptors1, features.descriptors2, nearest);
+    const double blind =
+        filter->filterMatches(scene.keypoints1, scene.keypoints2, nearest, kept)->getSignificance();
+    const double all =
+        filter->filterMatches(scene.keypoints1, scene.keypoints2, found.matches, again)
+            ->getSignificance();
+    EXPECT_GT(found.matches.size(), 1.2 * kept.size());
+    EXPECT_GT(found.views->getSignificance(), blind / 2);
+    EXPECT_LT(found.views->getSignificance(), (blind + all) / 2);
 }
 
 TEST(Svmcv_MatchSettings, maxSheetsKeepsTheDominantMotion)
@@ -430,7 +438,7 @@ TEST(Svmcv_MatchInput, malformedCallsNameTheArgument)
     const int cube[] = {50, 8, 8};
     expectRefusal(withSecond(Mat::zeros(50, 64, CV_8U)), "descriptors2 is 50 x 64 CV_8UC1");
     expectRefusal(withSecond(Mat::zeros(50, 63, CV_32F)), "the same type and width");
-    expectRefusal(withSecond(Mat::zeros(50, 64, CV_64F)), "CV_32FC1 (L2) or CV_8UC1 (Hamming)");
+    expectRefusal(withSecond(Mat::zeros(50, 64, CV_64F)), "CV_32FC1 or CV_8UC1");
     expectRefusal(withSecond(Mat::zeros(50, 32, CV_32FC2)), "descriptors2 is 50 x 32 CV_32FC2");
     expectRefusal(withSecond(Mat::zeros(3, cube, CV_32F)), "descriptors2 is 50 x 8 x 8");
     expectRefusal(withSecond(Mat::zeros(49, 64, CV_32F)), "50 entries of keypoints2");
@@ -462,7 +470,12 @@ TEST(Svmcv_MatchPhotographs, graffitiHasMoreRightMatchesThanTheFullSearch)
         CorrespondenceViewFilter::create()->filterKnnMatches(
             features.keypoints1, features.keypoints2, features.fullSearch(), full);
         const Found found(features);
-        EXPECT_GT(countWithin(found.matches, 3), countWithin(full, 3));
+        // The full search may give a keypoint of image 2 several times.
+        std::set<int> targets;
+        for (const DMatch& match : full)
+            if (countWithin({match}, 3))
+                targets.insert(match.trainIdx);
+        EXPECT_GT(countWithin(found.matches, 3), static_cast<ptrdiff_t>(targets.size()));
         EXPECT_GE(countWithin(found.matches, 10), 0.97 * found.matches.size());
     }
 }

@@ -7,75 +7,57 @@
 #ifndef OPENCV_SVMCV_BLIND_SEARCH_HPP
 #define OPENCV_SVMCV_BLIND_SEARCH_HPP
 
-#include "feature_set.hpp"
+#include "feature_pair.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! A quick search looks under this many pivots.
-constexpr int QUICK_PIVOTS = 3;
-
-//! How far a feature's partner has been sought.
-enum Depth
-{
-    DEPTH_NONE,
-    DEPTH_QUICK, //!< among the features filed under its nearest pivots
-    DEPTH_FULL   //!< among all
-};
-
-//! A few descriptors serve as pivots, and every feature is filed under its nearest. Alike
-//! descriptors have alike pivots, so a small part of the comparisons finds most true partners.
-class BlindSearch
+//! A feature of the other image, with its cost.
+class Neighbour
 {
 public:
-    explicit BlindSearch(const Both<FeatureSet>& features);
-
-    //! Seeks the partners of the listed features of one image (0 or 1), if not yet done.
-    void search(int image, const std::vector<int>& listed, Depth depth);
-
-    Depth depth(int image, int i) const { return sides_[image].depth[i]; }
-
-    //! None unless the feature has been sought.
-    Partner nearest(int image, int i) const
+    Neighbour() = default;
+    Neighbour(int feature, float cost)
     {
-        return depth(image, i) == DEPTH_NONE ? Partner() : sides_[image].nearest[i];
+        Cv32suf bits;
+        bits.f = cost;
+        key_ = static_cast<uint64>(bits.u) << 32 | static_cast<unsigned>(feature);
     }
 
-    //! Of all the comparisons in which the feature took part.
-    float leastCost(int image, int i) const { return sides_[image].nearest[i].cost(); }
+    int feature() const { return static_cast<int>(key_ & UINT_MAX); }
+    bool exists() const { return feature() != NO_FEATURE; }
 
-    //! -ln of the chance that unrelated descriptors cost so little. `i` and `j` are features of
-    //! images 1 and 2.
-    float rarity(int i, int j, float cost) const;
+    float cost() const
+    {
+        Cv32suf bits;
+        bits.u = static_cast<unsigned>(key_ >> 32);
+        return bits.f;
+    }
+
+    //! Keeps the nearer one. The lower number wins a tie, so the order of offers does not matter.
+    void offer(Neighbour other) { key_ = std::min(key_, other.key_); }
+
+    //! The same, and leaves the farther one in `other`.
+    void exchange(Neighbour& other)
+    {
+        const uint64 both = key_ ^ other.key_;
+        offer(other);
+        other.key_ = both ^ key_;
+    }
 
 private:
-    using Lists = std::vector<std::vector<int>>;
-
-    struct Side
-    {
-        std::vector<std::array<uchar, QUICK_PIVOTS>> pivots; //!< the nearest first
-        Lists filed;                                         //!< the features under each pivot
-        std::vector<float> chanceCost;                       //!< that of the pivot at chanceRank_
-        std::vector<Depth> depth;
-        std::vector<Partner> nearest;
-    };
-
-    void file(int image, const std::vector<const uchar*>& pivots);
-    void measureChance(const std::vector<const uchar*>& pivots);
-
-    // These write only to the queries' partners and to `ofTargets`, so threads may share the work.
-    void searchQuickly(int image, const std::vector<int>& queries, const Lists& targets,
-                       std::vector<Partner>& ofTargets);
-    void searchFully(int image, const std::vector<int>& queries, const Lists& targets,
-                     std::vector<Partner>& ofTargets);
-    void compare(int image, const std::vector<int>& queries, const std::vector<int>& targets,
-                 std::vector<Partner>& ofTargets);
-
-    const Both<FeatureSet>& features_;
-    int chanceRank_;
-    float chanceRarity_, steepness_; //!< the chance of a cost goes as its power of steepness_
-    Both<Side> sides_;
+    //! Costs are never negative, so they sort as their bits do, and an offer needs no branch.
+    uint64 key_ = 0x7f7fffffffffffff; // FLT_MAX and NO_FEATURE
 };
+
+//! The nearest first.
+using Shortlist = std::array<Neighbour, SHORTLIST>;
+
+//! For each feature of `image`, its nearest in the other; none unless it is among the queries.
+//! Short codes choose them, and the descriptors give their costs and order. There are at least
+//! SHORTLIST usable targets.
+std::vector<Shortlist> searchBlindly(const FeaturePair& features, int image,
+                                     const std::vector<int>& queries);
 
 } // namespace svmcv
 } // namespace cv

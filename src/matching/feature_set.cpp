@@ -7,122 +7,102 @@
 #include "feature_set.hpp"
 
 #include "../base/describe.hpp"
-#include "../base/point_list.hpp"
-
-#include "opencv2/core/hal/hal.hpp"
+#include "../kernels/kernels_descriptors.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! Scanning this many features is as fast as splitting them again.
-const int LEAF_SIZE = 8;
-
-//! Each feature of either image puts one match before the filter.
+//! Each feature of either image may put a match before the filter.
 const size_t MAX_KEYPOINTS = MAX_MATCHES / 2;
+
+//! Up to this squared length, the cost between two descriptors is a finite float.
+const float MAX_LENGTH2 = FLT_MAX / 8;
+
+//! A network gives 1 x N x D, which OpenCV's Python bindings may turn into 1 x N with D channels.
+Mat withoutBatchAxis(const Mat& array)
+{
+    const bool inChannels = array.dims == 2 && array.channels() > 1;
+    const bool inAxes = array.dims == 3 && array.channels() == 1;
+    if (array.empty() || array.size[0] != 1 || !(inChannels || inAxes))
+        return array;
+    const int shape[] = {array.size[1], inAxes ? array.size[2] : array.channels()};
+    return (array.isContinuous() ? array : array.clone()).reshape(1, 2, shape);
+}
+
+void checkFeatures(size_t count, const Mat& descriptors, int normType, const char* suffix)
+{
+    if (count > MAX_KEYPOINTS)
+        CV_Error_(Error::StsOutOfRange, ("keypoints%s has %zu entries; expected at most %zu",
+                                         suffix, count, MAX_KEYPOINTS));
+    const bool ofBits = normType == NORM_HAMMING || normType == NORM_HAMMING2;
+    if (normType != 0 && normType != NORM_L2 && !ofBits)
+        CV_Error_(Error::StsOutOfRange, ("normType is %d; expected NORM_L2 (4), NORM_HAMMING (6), "
+                                         "NORM_HAMMING2 (7), or 0 to infer it",
+                                         normType));
+    const auto refuse = [&](int code, const String& expected) {
+        CV_Error_(code, ("descriptors%s is %s; expected %s", suffix, describe(descriptors).c_str(),
+                         expected.c_str()));
+    };
+    const int type = descriptors.type();
+    if (!descriptors.empty() && (descriptors.dims > 2 || (type != CV_32F && type != CV_8U)))
+        refuse(Error::StsBadArg, "a matrix of CV_32FC1 or CV_8UC1");
+    if (!descriptors.empty() && ofBits && type != CV_8U)
+        refuse(Error::StsBadArg, "CV_8UC1, since normType is a Hamming norm");
+    if (static_cast<size_t>(descriptors.empty() ? 0 : descriptors.rows) != count)
+        refuse(Error::StsUnmatchedSizes,
+               format("a row for each of the %zu entries of keypoints%s", count, suffix));
+}
+
+//! The floats as bytes if that loses nothing, and else themselves.
+Mat narrowed(const Mat& floats)
+{
+    const DescriptorKernels& kernel = *kernels().descriptors;
+    Mat bytes(floats.size(), CV_8U);
+    for (int i = 0; i < floats.rows; ++i)
+        if (!kernel.toBytes(floats.ptr<float>(i), floats.cols, bytes.ptr(i)))
+            return floats;
+    return bytes;
+}
+
+std::vector<int> listUsable(const KeypointList& keypoints, const Mat& descriptors)
+{
+    const auto measure = kernels().descriptors->costs[ELEMENT_FLOAT];
+    const Mat zeros = Mat::zeros(1, descriptors.cols, CV_32F);
+    const auto isBounded = [&](const uchar* descriptor) {
+        float length2 = 0;
+        measure(&descriptor, &zeros.data, 1, descriptors.cols, &length2);
+        return length2 <= MAX_LENGTH2;
+    };
+    std::vector<int> usable;
+    usable.reserve(keypoints.size());
+    for (int i = 0; i < descriptors.rows; ++i)
+        if (isFinite(keypoints.place(i)) &&
+            (descriptors.depth() == CV_8U || isBounded(descriptors.ptr(i))))
+            usable.push_back(i);
+    return usable;
+}
 
 } // namespace
 
-FeatureSet::FeatureSet(const std::vector<KeyPoint>& keypoints, InputArray descriptors, int image)
-    : keypoints_(keypoints), descriptors_(descriptors.getMat())
+FeatureSet makeFeatureSet(const KeypointList& keypoints, InputArray descriptors, int normType,
+                          const char* suffix)
 {
-    if (keypoints.size() > MAX_KEYPOINTS)
-        CV_Error_(Error::StsOutOfRange, ("keypoints%d has %zu entries; expected at most %zu", image,
-                                         keypoints.size(), MAX_KEYPOINTS));
-    const int type = descriptors_.type(), rows = descriptors_.empty() ? 0 : descriptors_.rows;
-    if (!descriptors_.empty() && (descriptors_.dims > 2 || (type != CV_32F && type != CV_8U)))
-        CV_Error_(Error::StsBadArg,
-                  ("descriptors%d is %s; expected a matrix of CV_32FC1 (L2) or CV_8UC1 (Hamming)",
-                   image, describe(descriptors_).c_str()));
-    if (static_cast<size_t>(rows) != keypoints.size())
-        CV_Error_(Error::StsUnmatchedSizes,
-                  ("descriptors%d is %s; expected a row for each of the %zu entries of keypoints%d",
-                   image, describe(descriptors_).c_str(), keypoints.size(), image));
-
-    entries_.reserve(rows);
-    for (int i = 0; i < rows; ++i)
-        // Only a descriptor that is not finite differs from itself.
-        if (isFinite(keypoints[i].pt) && cost(descriptors_.ptr(i), descriptors_.ptr(i)) == 0)
-            entries_.push_back({keypoints[i].pt, i});
-    splits_.resize(2 * entries_.size() / LEAF_SIZE + 1);
-    split(1, 0, size());
-}
-
-void FeatureSet::checkComparable(const FeatureSet& second) const
-{
-    const Mat &a = descriptors_, &b = second.descriptors_;
-    if (!a.empty() && !b.empty() && (a.type() != b.type() || a.cols != b.cols))
-        CV_Error_(Error::StsUnmatchedFormats,
-                  ("descriptors1 is %s and descriptors2 is %s; expected the same type and width",
-                   describe(a).c_str(), describe(b).c_str()));
-}
-
-void FeatureSet::measureCosts(const uchar* one, const uchar* const* others, int count,
-                              float* costs) const
-{
-    const int width = descriptors_.cols;
-    if (isBinary())
-        for (int k = 0; k < count; ++k)
-            costs[k] = static_cast<float>(hal::normHamming(one, others[k], width));
-    else
-        for (int k = 0; k < count; ++k)
-            costs[k] = hal::normL2Sqr_(reinterpret_cast<const float*>(one),
-                                       reinterpret_cast<const float*>(others[k]), width);
-}
-
-//! Halves the features across their longer side.
-void FeatureSet::split(size_t node, int begin, int end)
-{
-    if (end - begin <= LEAF_SIZE)
-        return;
-    Point2f low = point(begin), high = low;
-    for (int i = begin; i < end; ++i)
-    {
-        low = Point2f(std::min(low.x, point(i).x), std::min(low.y, point(i).y));
-        high = Point2f(std::max(high.x, point(i).x), std::max(high.y, point(i).y));
-    }
-    const bool byX = high.x - low.x > high.y - low.y;
-    const float Point2f::*axis = byX ? &Point2f::x : &Point2f::y;
-    const int middle = (begin + end) / 2;
-    std::nth_element(entries_.begin() + begin, entries_.begin() + middle, entries_.begin() + end,
-                     [=](const Entry& a, const Entry& b) { return a.point.*axis < b.point.*axis; });
-    splits_[node] = {point(middle).*axis, byX};
-    split(2 * node, begin, middle);
-    split(2 * node + 1, middle, end);
-}
-
-int FeatureSet::findInBox(const Box& box, int most, std::vector<int>& found) const
-{
-    struct Branch
-    {
-        int node, begin, end;
-    };
-    const float lows[] = {box.top, box.left}, highs[] = {box.bottom, box.right};
-    Branch waiting[32]; // Deeper than any tree.
-    waiting[0] = {1, 0, size()};
-    int count = 0;
-    for (int pending = 1; pending > 0 && count < most;)
-    {
-        // Which way a box goes cannot be predicted, so the choice is arithmetic.
-        Branch at = waiting[--pending];
-        while (at.end - at.begin > LEAF_SIZE)
-        {
-            const Split& cut = splits_[at.node];
-            const int middle = (at.begin + at.end) / 2, upper = lows[cut.byX] > cut.value;
-            waiting[pending] = {2 * at.node + 1, middle, at.end};
-            pending += !upper & (highs[cut.byX] >= cut.value);
-            at = {2 * at.node + upper, at.begin + upper * (middle - at.begin),
-                  middle + upper * (at.end - middle)};
-        }
-        int* list = roomFor(found, count + LEAF_SIZE);
-        for (int i = at.begin; i < at.end; ++i)
-        {
-            list[count] = i;
-            count += (point(i).x >= box.left) & (point(i).x <= box.right) &
-                     (point(i).y >= box.top) & (point(i).y <= box.bottom);
-        }
-    }
-    return count;
+    const Mat given = withoutBatchAxis(descriptors.getMat());
+    checkFeatures(keypoints.size(), given, normType, suffix);
+    FeatureSet set;
+    set.keypoints = keypoints;
+    set.normType = normType;
+    if (given.empty())
+        return set;
+    set.givenType = given.type();
+    set.descriptors = given.depth() == CV_32F ? narrowed(given) : given;
+    set.usable = listUsable(keypoints, set.descriptors);
+    if (given.depth() == CV_32F)
+        set.normType = NORM_L2;
+    if (set.normType == 0)
+        set.statistics = measureBytes(given, set.usable);
+    return set;
 }
 
 } // namespace svmcv

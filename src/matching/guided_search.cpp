@@ -8,13 +8,15 @@
 
 #include "../base/box.hpp"
 #include "../base/tolerance.hpp"
+#include "../geometry/answer.hpp"
+#include "tasks.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! A window holds a few features. This bounds the work where all are on one spot.
-const int MAX_TARGETS = 64;
+//! A window's cells hold a few features. This bounds the work where all are on one spot.
+constexpr int MAX_VISITED = 256;
 
 //! A window reaches no further than this many times the scale of the view's error. The filter's
 //! tolerance may be wider, but it judges matches that had the whole image to go wrong in.
@@ -25,11 +27,10 @@ const float WINDOW_SCALES = 5;
 const float MIN_WINDOW = 2.5f;
 const float MAX_WINDOW = 14;
 
-//! A match's support is the rarity of its cost, less a penalty that grows with its squared error.
-//! That is so many nats at the window's edge, or at this error in working units if the window is
-//! wider: a coarse view vouches for less.
-const float TRUSTED_ERROR = 8;
+//! The penalty grows with the squared error. It is so many nats at the window's edge, or at this
+//! error in working units if the window is wider: a coarse view vouches for less.
 const float EDGE_PENALTY = 2;
+const float TRUSTED_ERROR = 8;
 
 //! The supports below hold for windows of up to so many features.
 const int FREE_TARGETS = 6;
@@ -37,112 +38,274 @@ const int FREE_TARGETS = 6;
 //! With this support, in nats, the descriptors alone carry a match.
 const float SURE_SUPPORT = 6;
 
-//! Where the view holds, the feature at the predicted place is likely the partner. So each sure
-//! match among so many features to either side lowers the support needed, down to the least.
-const int NEIGHBOURS = 8;
-const float SUPPORT_PER_NEIGHBOUR = 0.5f;
+//! Where the prediction holds, the feature at the predicted place is likely the partner. So the
+//! support needed falls to the least as the share of sure matches nearby rises to this.
 const float LEAST_SUPPORT = 3.5f;
+const float CONVINCING_SHARE = 0.3f;
 
-Box toCaller(const Box& box, const Frame& frame)
+//! Nearby means in 3 x 3 regions, each of so many features on average.
+const int REGION_SIZE = 3;
+
+//! Along a line, a window's radius is this many working units, and this share of the distance from
+//! the link that guides: the slope of a surface. Beyond the most, the link says too little.
+const float LINE_WINDOW = 4;
+const float LINE_WINDOW_SLOPE = 0.4f;
+const float MAX_LINE_WINDOW = 30;
+
+//! The guide is sought within this many mean spacings of the links.
+const float GUIDE_REACH = 1;
+
+//! The penalty, in nats, of a residual as large as the matrix's threshold.
+const float RESIDUAL_PENALTY = 1.5f;
+
+Box boxAround(Point2f centre, float radius)
 {
-    const Point2f low = frame.toCaller(box.left, box.top);
-    const Point2f high = frame.toCaller(box.right, box.bottom);
-    return {low.x, low.y, high.x, high.y};
+    return inflated({centre.x, centre.y, centre.x, centre.y}, radius);
 }
 
-//! Not positive where the view has no evidence.
+//! 0 where the view has no evidence.
 float squaredWindow(const Tolerance& tolerance, float t)
 {
     const float radius2 =
         std::min(squaredRadius(tolerance, t),
                  square(WINDOW_SCALES) * (tolerance.noise2 + tolerance.drift2 * t));
-    return radius2 > 0 ? std::min(std::max(radius2, square(MIN_WINDOW)), square(MAX_WINDOW)) : 0;
+    return radius2 > 0 ? clamped(radius2, square(MIN_WINDOW), square(MAX_WINDOW)) : 0;
+}
+
+std::vector<Point2f> placesIn(const Frame& frame, const FeatureSet& set)
+{
+    std::vector<Point2f> places(set.size());
+    for (const int i : set.usable)
+        places[i] = frame.toWorking(set.keypoints.place(i));
+    return places;
+}
+
+Point2f applied(const Matx33f& homography, Point2f point)
+{
+    const Vec3f image = homography * Vec3f(point.x, point.y, 1);
+    return Point2f(image[0], image[1]) / image[2];
 }
 
 } // namespace
 
-void GuidedSearch::follow(int piece, double threshold, std::vector<Link>& links)
+GuidedSearch::GuidedSearch(const FeaturePair& features, const Rarity& rarity, const Model& model,
+                           double threshold)
+    : features_(features), rarity_(rarity), model_(model),
+      maxRadius2_(FLT_MAX), places_{{placesIn(model.frame1, features[0]),
+                                     placesIn(model.frame2, features[1])}},
+      sources_(places_[0], features[0].usable, model.frame1.extent),
+      targets_(places_[1], features[1].usable, model.frame2.extent),
+      regions_(model.frame1.extent, features[0].usable.size() / REGION_SIZE),
+      population_(static_cast<size_t>(regions_.rows) * regions_.columns)
+{
+    // The margin keeps rounding from taking a residual over the threshold.
+    if (threshold > 0 && !model.geometry.binding)
+        maxRadius2_ = static_cast<float>(
+            square(std::min<double>(threshold / model.frame2.unit, MAX_WINDOW)) * (1 - 1e-5));
+    for (const int i : features[0].usable)
+        ++population_[regions_.cellOf(place(0, i))];
+}
+
+Pairs GuidedSearch::pairsOf(const std::vector<Link>& links) const
+{
+    Pairs pairs;
+    pairs.resize(static_cast<int>(links.size()));
+    for (int k = 0; k < pairs.size(); ++k)
+    {
+        const Point2f p = place(0, links[k].feature[0]), q = place(1, links[k].feature[1]);
+        pairs.set(k, p.x, p.y, q.x, q.y);
+    }
+    return pairs;
+}
+
+void GuidedSearch::followView(int piece, const std::vector<int>& settled,
+                              std::vector<Link>& links) const
+{
+    const Box reach = reachOf(model_.pieces[piece].forward).box;
+    const int sheet = model_.pieces[piece].sheet;
+    std::vector<Window> windows;
+    sources_.forEachNear(reach, INT_MAX, [&](int source, Point2f) {
+        if (settled[source] != sheet)
+            windows.push_back({source, piece, Point2f(), 0});
+    });
+    const int count = static_cast<int>(windows.size());
+    std::vector<std::vector<Link>> candidates(divUp(count, TASK_SIZE));
+    forEachTask(count, [&](const Range& task) {
+        placeByView(piece, &windows[task.start], task.size());
+        candidates[task.start / TASK_SIZE] =
+            search(&windows[task.start], task.size(), square(TRUSTED_ERROR));
+    });
+    admit(candidates, links);
+}
+
+void GuidedSearch::placeByView(int piece, Window* windows, int count) const
 {
     const View& view = model_.pieces[piece].forward;
-    predict(view);
-    // The margin keeps rounding from taking a residual over the threshold.
-    const double unit = model_.frame2.unit;
-    const double limit2 = threshold > 0 ? square(threshold / unit) * (1 - 1e-5) : DBL_MAX;
+    const int room = TASK_SIZE + PADDING;
+    float x[room] = {}, y[room] = {}, u[room], v[room], distance2[room];
+    for (int k = 0; k < count; ++k)
+    {
+        x[k] = place(0, windows[k].source).x;
+        y[k] = place(0, windows[k].source).y;
+    }
+    kernels().predict(view.span(), x, y, count, u, v, distance2);
     const float amongAnchors2 = squaredWindow(view.tolerance, 0);
-
-    const int count = static_cast<int>(sources_.size());
-    std::vector<Candidate> candidates(count);
-    std::vector<int> sureBefore(count + 1);
     for (int k = 0; k < count; ++k)
     {
-        const float t = distance2_[k] / view.tolerance.spacing2 - CELL_REACH2;
-        const float radius2 = t > 0 ? squaredWindow(view.tolerance, t) : amongAnchors2;
-        if (radius2 > 0)
-            candidates[k] = bestNear(sources_[k], Point2f(u_[k], v_[k]),
-                                     static_cast<float>(std::min<double>(radius2, limit2)));
-        sureBefore[k + 1] = sureBefore[k] + (candidates[k].support > SURE_SUPPORT);
-    }
-    for (int k = 0; k < count; ++k)
-    {
-        const int sure = sureBefore[std::min(k + NEIGHBOURS + 1, count)] -
-                         sureBefore[std::max(k - NEIGHBOURS, 0)];
-        const Candidate& best = candidates[k];
-        if (best.support > std::max(SURE_SUPPORT - SUPPORT_PER_NEIGHBOUR * static_cast<float>(sure),
-                                    LEAST_SUPPORT))
-            links.push_back({{{sources_[k], best.target}},
-                             best.cost,
-                             piece,
-                             static_cast<float>(std::sqrt(best.error2) * unit)});
+        const float t = distance2[k] / view.tolerance.spacing2 - CELL_REACH2;
+        windows[k].centre = Point2f(u[k], v[k]);
+        windows[k].radius2 =
+            std::min(t > 0 ? squaredWindow(view.tolerance, t) : amongAnchors2, maxRadius2_);
     }
 }
 
-void GuidedSearch::predict(const View& view)
+void GuidedSearch::followLines(std::vector<Link>& links) const
 {
-    const int count =
-        first_.findInBox(toCaller(reachOf(view).box, model_.frame1), INT_MAX, sources_);
-    sources_.resize(count);
-    points_.resize(count);
-    for (int k = 0; k < count; ++k)
-    {
-        const Point2f point = model_.frame1.toWorking(first_.point(sources_[k]));
-        points_.set(k, point.x, point.y, 0, 0);
-    }
-    kernels().predict(view.span(), points_.x(), points_.y(), count, roomFor(u_, count),
-                      roomFor(v_, count), roomFor(distance2_, count));
-}
+    std::vector<int> linkOf(features_[0].size(), -1), linked, open;
+    for (size_t k = 0; k < links.size(); ++k)
+        linkOf[links[k].feature[0]] = static_cast<int>(k);
+    for (const int i : features_[0].usable)
+        (linkOf[i] < 0 ? open : linked).push_back(i);
+    const FeatureGrid guides(places_[0], linked, model_.frame1.extent);
 
-GuidedSearch::Candidate GuidedSearch::bestNear(int source, const Point2f& place, float radius2)
-{
-    const Box window = inflated({place.x, place.y, place.x, place.y}, std::sqrt(radius2));
-    const int count = second_.findInBox(toCaller(window, model_.frame2), MAX_TARGETS, targets_);
-    Candidate best;
-    int tried = 0;
-    for (int k = 0; k < count; ++k)
-    {
-        const int target = targets_[k];
-        const Point2f error = model_.frame2.toWorking(second_.point(target)) - place;
-        if (!(error.dot(error) <= radius2))
-            continue;
-        ++tried;
-        const float cost = first_.cost(first_.descriptor(source), second_.descriptor(target));
-        // Being the nearest descriptor of a blind search is proof enough within a trusted error.
-        float rarity = blind_.rarity(source, target, cost);
-        if (blind_.nearest(0, source).feature() == target)
-            rarity = std::max(rarity, SURE_SUPPORT + EDGE_PENALTY);
-        const float support =
-            rarity - EDGE_PENALTY * error.dot(error) / std::min(radius2, square(TRUSTED_ERROR));
-        if (support > best.support)
+    const int count = static_cast<int>(open.size());
+    std::vector<std::vector<Link>> candidates(divUp(count, TASK_SIZE));
+    forEachTask(count, [&](const Range& task) {
+        Window windows[TASK_SIZE];
+        int used = 0;
+        for (int k = task.start; k < task.end; ++k)
         {
-            best.cost = cost;
-            best.target = target;
-            best.support = support;
-            best.error2 = error.dot(error);
+            const Point2f from = place(0, open[k]);
+            Neighbour nearest;
+            guides.forEachNear(boxAround(from, GUIDE_REACH * guides.spacing()), MAX_VISITED,
+                               [&](int i, Point2f at) {
+                                   nearest.offer(Neighbour(i, (at - from).dot(at - from)));
+                               });
+            const float radius = LINE_WINDOW + LINE_WINDOW_SLOPE * std::sqrt(nearest.cost());
+            if (!(radius < MAX_LINE_WINDOW))
+                continue;
+            const Link& guide = links[linkOf[nearest.feature()]];
+            const Matx33f& homography = model_.pieces[guide.piece].forward.homography;
+            const Point2f step =
+                applied(homography, from) - applied(homography, place(0, nearest.feature()));
+            windows[used++] = {open[k], guide.piece, place(1, guide.feature[1]) + step,
+                               square(radius)};
         }
+        candidates[task.start / TASK_SIZE] = search(windows, used, FLT_MAX);
+    });
+    admit(candidates, links);
+}
+
+//! The links in the windows that have the least support.
+std::vector<Link> GuidedSearch::search(const Window* windows, int count, float trusted2) const
+{
+    std::vector<Link> links;
+    links.reserve(2 * count);
+    for (const Window* window = windows; window != windows + count; ++window)
+    {
+        if (!(window->radius2 > 0))
+            continue;
+        int targets[MAX_VISITED + 1], found = 0;
+        float errors2[MAX_VISITED + 1];
+        targets_.forEachNear(boxAround(window->centre, std::sqrt(window->radius2)), MAX_VISITED,
+                             [&](int target, Point2f at) {
+                                 const float error2 =
+                                     (at - window->centre).dot(at - window->centre);
+                                 targets[found] = target;
+                                 errors2[found] = error2;
+                                 found += error2 <= window->radius2;
+                             });
+        for (int k = 0; k < found; ++k)
+            links.push_back({{{window->source, targets[k]}},
+                             0,
+                             window->piece,
+                             -EDGE_PENALTY * errors2[k] / std::min(window->radius2, trusted2),
+                             errors2[k]});
     }
-    // The more are tried, the likelier one is close by chance.
-    if (tried > FREE_TARGETS)
-        best.support -= std::log(static_cast<float>(tried) / static_cast<float>(FREE_TARGETS));
-    return best;
+    if (model_.geometry.binding)
+        keepObeyingMatrix(links);
+
+    const int tried = static_cast<int>(links.size());
+    Array<const uchar*> first(tried), second(tried);
+    Array<float> costs(tried);
+    for (int k = 0; k < tried; ++k)
+    {
+        first[k] = features_.descriptor(0, links[k].feature[0]);
+        second[k] = features_.descriptor(1, links[k].feature[1]);
+    }
+    features_.measureCosts(first.data(), second.data(), tried, costs.data());
+
+    const float factor = rarity_.costFactor(LEAST_SUPPORT);
+    size_t kept = 0;
+    for (int begin = 0, end = 0; begin < tried; begin = end)
+    {
+        const int source = links[begin].feature[0];
+        while (end < tried && links[end].feature[0] == source)
+            ++end;
+        // The more are tried, the likelier one is close by chance.
+        const float crowding = end - begin > FREE_TARGETS
+                                   ? std::log(static_cast<float>(end - begin) / FREE_TARGETS)
+                                   : 0;
+        const float maxCost = factor * rarity_.lastCost(source);
+        for (int k = begin; k < end; ++k)
+            if (costs[k] <= maxCost)
+            {
+                Link& link = links[kept++] = links[k];
+                link.cost = costs[k];
+                link.support += rarity_.of(source, costs[k]) - crowding;
+            }
+    }
+    links.resize(kept);
+    return links;
+}
+
+void GuidedSearch::keepObeyingMatrix(std::vector<Link>& links) const
+{
+    std::vector<float> residuals(links.size());
+    measureResiduals(pairsOf(links).span(), model_.geometry, model_.frame1, model_.frame2,
+                     residuals.data());
+    const float threshold =
+        static_cast<float>(std::min<double>(model_.threshold, FLT_MAX)) + FLT_MIN;
+    size_t kept = 0;
+    for (size_t k = 0; k < links.size(); ++k)
+    {
+        links[kept] = links[k];
+        links[kept].support -= RESIDUAL_PENALTY * square(residuals[k] / threshold);
+        kept += residuals[k] <= model_.threshold;
+    }
+    links.resize(kept);
+}
+
+//! Appends the candidates with enough support. The links so far count as sure.
+void GuidedSearch::admit(const std::vector<std::vector<Link>>& candidates,
+                         std::vector<Link>& links) const
+{
+    std::vector<int> sureIn(population_.size());
+    for (const Link& link : links)
+        ++sureIn[regions_.cellOf(place(0, link.feature[0]))];
+    for (const std::vector<Link>& list : candidates)
+        for (const Link& link : list)
+            sureIn[regions_.cellOf(place(0, link.feature[0]))] += link.support > SURE_SUPPORT;
+
+    const auto neededAt = [&](Point2f at) {
+        const int column = regions_.columnOf(at.x), row = regions_.rowOf(at.y);
+        int sureNearby = 0, nearby = 0;
+        for (int r = std::max(row - 1, 0); r <= std::min(row + 1, regions_.rows - 1); ++r)
+            for (int c = std::max(column - 1, 0); c <= std::min(column + 1, regions_.columns - 1);
+                 ++c)
+            {
+                sureNearby += sureIn[r * regions_.columns + c];
+                nearby += population_[r * regions_.columns + c];
+            }
+        const float share = static_cast<float>(sureNearby) / static_cast<float>(nearby);
+        return SURE_SUPPORT -
+               (SURE_SUPPORT - LEAST_SUPPORT) * std::min(share / CONVINCING_SHARE, 1.f);
+    };
+    for (const std::vector<Link>& list : candidates)
+        for (const Link& link : list)
+            if (link.support > SURE_SUPPORT || (link.support > LEAST_SUPPORT &&
+                                                link.support > neededAt(place(0, link.feature[0]))))
+                links.push_back(link);
 }
 
 } // namespace svmcv

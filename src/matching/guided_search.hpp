@@ -2,56 +2,69 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Compares each feature with those near the place that a view predicts for it.
+// Compares each feature with those near the place that is predicted for it.
 
 #ifndef OPENCV_SVMCV_GUIDED_SEARCH_HPP
 #define OPENCV_SVMCV_GUIDED_SEARCH_HPP
 
 #include "../base/model.hpp"
-#include "blind_search.hpp"
+#include "feature_grid.hpp"
+#include "rarity.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! A match of two features.
+//! A match of two features: a source in image 1 and a target in image 2.
 struct Link
 {
     Both<int> feature;
     float cost;
     int piece;
-    float residual; //!< of a guided match, in the caller's pixels
+    float support; //!< in nats: the cost's rarity, less a penalty for the error
+    float error2;  //!< of a guided match from its prediction, in working units
 };
 
 class GuidedSearch
 {
 public:
-    GuidedSearch(const Both<FeatureSet>& features, const BlindSearch& blind, const Model& model)
-        : first_(features[0]), second_(features[1]), blind_(blind), model_(model)
-    {
-    }
+    //! A `threshold` above 0 bounds the residuals under the views, in the caller's pixels.
+    GuidedSearch(const FeaturePair& features, const Rarity& rarity, const Model& model,
+                 double threshold);
 
-    //! Appends the matches that a piece predicts and the descriptors support. A `threshold` above 0
-    //! bounds their residuals.
-    void follow(int piece, double threshold, std::vector<Link>& links);
+    //! In the model's working units.
+    Point2f place(int image, int feature) const { return places_[image][feature]; }
+    Pairs pairsOf(const std::vector<Link>& links) const;
+
+    //! To a piece's blind links, adds those that its view predicts and the descriptors support.
+    //! @param settled For each source, the sheet in which it needs no other link, or 0.
+    void followView(int piece, const std::vector<int>& settled, std::vector<Link>& links) const;
+
+    //! For the sources without a link, adds those on their epipolar lines, near where the nearest
+    //! link puts them. This reaches what is too rough for a view. The model has such lines.
+    void followLines(std::vector<Link>& links) const;
 
 private:
-    struct Candidate
+    //! Where a source's partner is sought.
+    struct Window
     {
-        int target = NO_FEATURE;
-        float cost = 0;
-        float support = 0; //!< in nats
-        float error2 = 0;
+        int source, piece;
+        Point2f centre;
+        float radius2; //!< 0 for no search
     };
 
-    void predict(const View& view);
-    Candidate bestNear(int source, const Point2f& place, float radius2);
+    void placeByView(int piece, Window* windows, int count) const;
+    std::vector<Link> search(const Window* windows, int count, float trusted2) const;
+    void keepObeyingMatrix(std::vector<Link>& links) const;
+    void admit(const std::vector<std::vector<Link>>& candidates, std::vector<Link>& links) const;
 
-    const FeatureSet &first_, &second_;
-    const BlindSearch& blind_;
+    const FeaturePair& features_;
+    const Rarity& rarity_;
     const Model& model_;
-    std::vector<int> sources_, targets_;
-    std::vector<float> u_, v_, distance2_; //!< the predictions for the sources
-    Pairs points_;
+    float maxRadius2_;
+    Both<std::vector<Point2f>> places_;
+    FeatureGrid sources_, targets_;
+    Cells regions_;               //!< of image 1
+    std::vector<int> population_; //!< the sources in each region
 };
 
 } // namespace svmcv

@@ -7,338 +7,205 @@
 #include "matcher.hpp"
 
 #include "../base/sampling.hpp"
-#include "../geometry/answer.hpp"
 #include "pairing.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! The first search takes so many features, evenly along the k-d tree.
-const int FIRST_QUERIES = 500;
+//! At most so many features of an image are sought blindly, so that the time grows linearly beyond.
+const int MAX_QUERIES = 1 << 17;
 
-//! More blind matches than this do not improve a piece's view.
-const int ENOUGH_EVIDENCE = 500;
+//! A runner-up is evidence of a copy if its distance is under this share of the shortlist's last.
+const float COPY_RATIO = 0.6f;
 
-//! A quick search gives every feature some partner. One whose cost is not this rare, in nats, is
-//! hardly ever right, and would only crowd out small sheets.
-const float MIN_RARITY = 5.5f;
+//! A match that is not mutual is evidence only under this ratio. The rest are hardly ever right.
+const float ONE_WAY_RATIO = 0.85f;
 
-//! So many neighbouring features of image 2 without a match are a region that is not explained.
-const int MIN_GAP = 8;
-
-//! The quick search stops after so many rounds, or at round n (from 0) if its queries are no more
-//! than n times this share of the evidence.
-const int MAX_ROUNDS = 5;
-const double MIN_GROWTH = 0.05;
-
-//! More evidence should not weaken the views. Below this share of their strength, the old ones
-//! stay.
-const double MIN_STRENGTH = 0.8;
-
-//! With fewer matches than this, a sheet that the quick search missed would matter.
-const int FEW_MATCHES = 100;
-
-//! With more, the full search is made if it takes under this share of all comparisons.
-const double FULL_SEARCH_SHARE = 0.05;
-
-double strengthOf(const Model& model)
+//! Blind matches, with Lowe's ratio as their distance.
+struct Evidence
 {
-    double strength = 0;
-    for (const Piece& piece : model.pieces)
-        strength += piece.significance;
-    return strength;
-}
+    std::vector<DMatch> matches;
+    std::vector<float> costs;
+
+    void add(int source, int target, float cost, float ratio)
+    {
+        matches.emplace_back(source, target, 0, ratio);
+        costs.push_back(cost);
+    }
+};
 
 //! Views are learnt from blind matches alone: a guided one agrees with them by construction.
 class Matcher
 {
 public:
-    Matcher(const Both<FeatureSet>& features, Learner learn)
-        : features_(features), learn_(learn), blind_(features)
+    Matcher(const FeaturePair& features, const Settings& settings, Learner learn)
+        : features_(features), settings_(settings), learn_(learn),
+          queries_(evenSample(features[0].usable, MAX_QUERIES)),
+          shortlists_(searchBlindly(features, 0, queries_)),
+          rarity_(features, shortlists_, queries_)
     {
     }
 
-    //! Finds the sheets, at the default settings.
-    void explore()
+    Model run(std::vector<DMatch>& matches)
     {
-        blind_.search(0, evenSample(everyFeature(), FIRST_QUERIES), DEPTH_QUICK);
-        relearn();
-        for (int round = 0; round < MAX_ROUNDS; ++round)
+        gatherEvidence();
+        Pairing pairing = learnAndPair();
+        if (pairing.hasCopies)
         {
-            Queries queries = listUnexplained(DEPTH_QUICK);
-            addUnconfirmed(queries[0]);
-            if (!widen(queries, DEPTH_QUICK,
-                       round * MIN_GROWTH * static_cast<double>(evidence_.size())))
-                break;
+            seekCopies(pairing.links);
+            pairing = learnAndPair();
         }
-        // Image 2 is searched once there is a sheet, which may take the first of these rounds.
-        for (int round = 0; round < 2; ++round)
-        {
-            const Queries queries = listUnexplained(DEPTH_FULL);
-            if (!deservesFullSearch(queries) || !widen(queries, DEPTH_FULL, 0))
-                break;
-        }
-    }
-
-    Model finish(const Settings& settings, std::vector<DMatch>& matches)
-    {
-        if (settings.method == METHOD_RIGID && model_.sheets > 0)
-        {
-            // The lone matches that fix a pose may be anywhere.
-            blind_.search(0, everyFeature(), DEPTH_QUICK);
-            evidence_ = listEvidence();
-        }
-        // The paper's method has no test for unrelated images, and tolerates too much to guide.
-        Settings guiding = settings;
-        if (settings.method == METHOD_GLOBAL)
-            guiding.method = METHOD_SHEETS;
-        if (guiding.method != METHOD_SHEETS || guiding.threshold > 0 || guiding.maxSheets > 0)
-            follow(learnFrom(evidence_, guiding), settings.threshold);
-
-        std::vector<Link> links = chooseLinks(features_, model_, pairing_);
-        if (settings.method == METHOD_GLOBAL)
-        {
-            model_ = learnFrom(links, settings);
-            links = keptOf(links);
-        }
-        else if (model_.geometry.binding)
-            keepNearEpipolarLines(links);
-        else
-            for (const Link& link : links)
-                model_.threshold = std::max(model_.threshold, link.residual * (1 + 1e-6));
-        makeInput(links);
-        matches = matchesOf(links);
+        matches.clear();
+        matches.reserve(pairing.links.size());
+        for (const Link& link : pairing.links)
+            matches.emplace_back(link.feature[0], link.feature[1], 0,
+                                 features_.distanceOf(link.cost));
+        if (settings_.method == METHOD_GLOBAL && !matches.empty())
+            learnGlobalViews(matches);
         return std::move(model_);
     }
 
 private:
-    using Queries = Both<std::vector<int>>;
-
-    std::vector<int> everyFeature() const
+    float ratioOf(float cost, float otherCost) const
     {
-        std::vector<int> all(features_[0].size());
-        std::iota(all.begin(), all.end(), 0);
-        return all;
+        return cost < otherCost ? features_.distanceOf(cost) / features_.distanceOf(otherCost) : 1;
     }
 
-    std::vector<DMatch> matchesOf(const std::vector<Link>& links) const
+    void gatherEvidence()
     {
-        std::vector<DMatch> matches;
-        matches.reserve(links.size());
+        std::vector<Neighbour> nearestSources(features_[1].size());
+        for (const int i : queries_)
+            for (const Neighbour& target : shortlists_[i])
+                nearestSources[target.feature()].offer(Neighbour(i, target.cost()));
+        for (const int i : queries_)
+        {
+            const Shortlist& list = shortlists_[i];
+            const auto isMutual = [&](const Neighbour& target) {
+                return nearestSources[target.feature()].feature() == i;
+            };
+            const float ratio = ratioOf(list[0].cost(), list[1].cost());
+            if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
+                evidence_.add(i, list[0].feature(), list[0].cost(), ratio);
+            for (int rank = 1; rank < SHORTLIST - 1; ++rank)
+                if (isMutual(list[rank]) &&
+                    ratioOf(list[rank].cost(), list.back().cost()) < COPY_RATIO)
+                    evidence_.add(i, list[rank].feature(), list[rank].cost(), 1);
+        }
+    }
+
+    //! A shortlist holds a few copies of a feature. Any number show from image 2's side.
+    void seekCopies(const std::vector<Link>& links)
+    {
+        std::vector<uchar> known(features_[1].size());
         for (const Link& link : links)
-            matches.emplace_back(features_[0].row(link.feature[0]),
-                                 features_[1].row(link.feature[1]), 0,
-                                 features_[0].distanceOf(link.cost));
-        return matches;
+            known[link.feature[1]] = 1;
+        std::vector<int> open;
+        for (const int j : features_[1].usable)
+            if (!known[j])
+                open.push_back(j);
+        open = evenSample(open, MAX_QUERIES);
+        const std::vector<Shortlist> reverse = searchBlindly(features_, 1, open);
+        for (const DMatch& match : evidence_.matches)
+            known[match.trainIdx] |= reverse[match.trainIdx][0].feature() == match.queryIdx;
+        for (const int j : open)
+            if (!known[j])
+                evidence_.add(reverse[j][0].feature(), j, reverse[j][0].cost(),
+                              ratioOf(reverse[j][0].cost(), reverse[j][1].cost()));
     }
 
-    Model learnFrom(const std::vector<Link>& links, const Settings& settings) const
+    Model learnFrom(const std::vector<DMatch>& matches, const Settings& settings) const
     {
-        const std::vector<DMatch> list = matchesOf(links);
-        return learn_(makeMatches(KeypointList(features_[0].keypoints()),
-                                  KeypointList(features_[1].keypoints()), list),
+        return learn_(makeMatches(features_[0].keypoints, features_[1].keypoints, matches),
                       settings);
     }
 
-    //! Each blind match once. After a full search all count, as they would for filterMatches().
-    std::vector<Link> listEvidence() const
+    //! Leaves in model_ what is learnt from the evidence, with the links as its input.
+    Pairing learnAndPair()
     {
-        std::vector<Link> evidence;
-        for (int i = 0; i < features_[0].size(); ++i)
+        // The paper's method has no test for unrelated images, and tolerates too much to guide.
+        Settings guiding = settings_;
+        if (guiding.method == METHOD_GLOBAL)
+            guiding.method = METHOD_SHEETS;
+        model_ = learnFrom(evidence_.matches, guiding);
+        if (model_.sheets == 0)
         {
-            const Partner nearest = blind_.nearest(0, i);
-            if (nearest.exists() &&
-                (blind_.depth(0, i) == DEPTH_FULL ||
-                 blind_.rarity(i, nearest.feature(), nearest.cost()) > MIN_RARITY))
-                evidence.push_back({{{i, nearest.feature()}}, nearest.cost(), 0, 0});
+            model_ = Model();
+            return Pairing();
         }
-        for (int j = 0; j < features_[1].size(); ++j)
+
+        std::vector<Link> kept(model_.keptRow.size());
+        for (size_t k = 0; k < kept.size(); ++k)
         {
-            const Partner nearest = blind_.nearest(1, j);
-            if (nearest.exists() && blind_.nearest(0, nearest.feature()).feature() != j &&
-                blind_.rarity(nearest.feature(), j, nearest.cost()) > MIN_RARITY)
-                evidence.push_back({{{nearest.feature(), j}}, nearest.cost(), 0, 0});
+            const DMatch& match = evidence_.matches[model_.keptRow[k]];
+            const float cost = evidence_.costs[model_.keptRow[k]];
+            kept[k] = {{{match.queryIdx, match.trainIdx}},
+                       cost,
+                       model_.keptPiece[k],
+                       rarity_.of(match.queryIdx, cost),
+                       0};
         }
-        return evidence;
+        const GuidedSearch guided(features_, rarity_, model_, settings_.threshold);
+        Pairing pairing = pairFeatures(features_, guided, model_, kept);
+        makeInput(pairing.links, guided.pairsOf(pairing.links));
+        return pairing;
     }
 
-    //! The matches that the model kept, and those whose features have no better use. Repeated
-    //! patterns make the rest look promising, and they would tire the search for small sheets.
-    std::vector<Link> withoutRepeats(const std::vector<Link>& links, const Model& model) const
+    //! Makes the links the model's input, all kept.
+    void makeInput(const std::vector<Link>& links, Pairs pairs)
     {
-        std::vector<uchar> kept(links.size());
-        for (const int row : model.keptRow)
-            kept[row] = 1;
-        std::vector<Link> rest;
-        for (size_t k = 0; k < links.size(); ++k)
-        {
-            const Link& link = links[k];
-            const auto isBest = [&](int image) {
-                return link.cost <= std::min(blind_.leastCost(image, link.feature[image]),
-                                             pairing_.partners[image][link.feature[image]].cost());
-            };
-            if (kept[k] || (isBest(0) && isBest(1)))
-                rest.push_back(link);
-        }
-        return rest;
-    }
-
-    void relearn()
-    {
-        std::vector<Link> evidence = listEvidence();
-        Model model = learnFrom(evidence, Settings());
-        if (model_.sheets > 0)
-        {
-            evidence = withoutRepeats(evidence, model);
-            model = learnFrom(evidence, Settings());
-        }
-        if (strengthOf(model) < MIN_STRENGTH * strengthOf(model_))
-            return;
-        evidence_.swap(evidence);
-        follow(std::move(model), 0);
-    }
-
-    //! The model must have been learnt from evidence_.
-    void follow(Model model, double threshold)
-    {
-        model_ = std::move(model);
-        pairing_ = pairFeatures(features_, blind_, model_, evidence_,
-                                model_.geometry.binding ? 0 : threshold);
-    }
-
-    //! What has no match and has not been sought to that depth: any feature of image 1, and the
-    //! regions of image 2, since a second copy of an object is unexplained only there.
-    Queries listUnexplained(Depth depth) const
-    {
-        Queries queries;
-        for (int image = 0; image < (model_.sheets > 0 ? 2 : 1); ++image)
-        {
-            const int size = features_[image].size(), gap = image == 0 ? 1 : MIN_GAP;
-            for (int start = 0, end = 0; start < size; start = ++end)
-            {
-                while (end < size && !pairing_.partners[image][end].exists())
-                    ++end;
-                for (int i = start; i < end && end - start >= gap; ++i)
-                    if (blind_.depth(image, i) < depth)
-                        queries[image].push_back(i);
-            }
-        }
-        return queries;
-    }
-
-    //! Guided matches are where a blind search is likeliest to find a piece more evidence.
-    void addUnconfirmed(std::vector<int>& queries) const
-    {
-        for (size_t piece = 0; piece < pairing_.byPiece.size(); ++piece)
-        {
-            std::vector<int> guided;
-            for (const Link& link : pairing_.byPiece[piece])
-                if (blind_.depth(0, link.feature[0]) == DEPTH_NONE)
-                    guided.push_back(link.feature[0]);
-            guided = evenSample(guided, ENOUGH_EVIDENCE - pairing_.blindCount[piece]);
-            queries.insert(queries.end(), guided.begin(), guided.end());
-        }
-    }
-
-    bool deservesFullSearch(const Queries& queries) const
-    {
-        const std::vector<Partner>& partners = pairing_.partners[0];
-        const auto exists = [](const Partner& partner) { return partner.exists(); };
-        double share = 0;
-        for (int image = 0; image < 2; ++image)
-            share += static_cast<double>(queries[image].size()) / features_[image].size();
-        return share < FULL_SEARCH_SHARE ||
-               std::count_if(partners.begin(), partners.end(), exists) < FEW_MATCHES;
-    }
-
-    //! Searches and learns again, if there are more queries than `least`.
-    bool widen(const Queries& queries, Depth depth, double least)
-    {
-        if (static_cast<double>(queries[0].size() + queries[1].size()) <= least)
-            return false;
-        for (int image = 0; image < 2; ++image)
-            blind_.search(image, queries[image], depth);
-        relearn();
-        return true;
-    }
-
-    std::vector<Link> keptOf(const std::vector<Link>& links) const
-    {
-        std::vector<Link> kept;
-        for (const int row : model_.keptRow)
-        {
-            kept.push_back(links[row]);
-            kept.back().piece = 0;
-        }
-        return kept;
-    }
-
-    Pairs pairsOf(const std::vector<Link>& links) const
-    {
-        Pairs pairs;
-        pairs.resize(static_cast<int>(links.size()));
-        for (int k = 0; k < pairs.size(); ++k)
-        {
-            const Point2f p = model_.frame1.toWorking(features_[0].point(links[k].feature[0]));
-            const Point2f q = model_.frame2.toWorking(features_[1].point(links[k].feature[1]));
-            pairs.set(k, p.x, p.y, q.x, q.y);
-        }
-        return pairs;
-    }
-
-    void keepNearEpipolarLines(std::vector<Link>& links) const
-    {
-        std::vector<float> errors(links.size());
-        measureResiduals(pairsOf(links).span(), model_.geometry, model_.frame1, model_.frame2,
-                         errors.data());
-        size_t count = 0;
-        for (size_t k = 0; k < links.size(); ++k)
-            if (errors[k] <= model_.threshold)
-                links[count++] = links[k];
-        links.resize(count);
-    }
-
-    //! Makes these matches the model's input, all kept.
-    void makeInput(const std::vector<Link>& links)
-    {
-        model_.inputSize = static_cast<int>(links.size());
-        model_.kept = pairsOf(links);
+        model_.inputSize = pairs.size();
+        model_.kept = std::move(pairs);
         model_.keptRow.resize(links.size());
         std::iota(model_.keptRow.begin(), model_.keptRow.end(), 0);
         model_.keptPiece.clear();
+        float error2 = 0;
         for (const Link& link : links)
+        {
             model_.keptPiece.push_back(link.piece);
+            error2 = std::max(error2, link.error2);
+        }
+        if (!model_.geometry.binding)
+            model_.threshold =
+                std::max(model_.threshold, std::sqrt(error2) * model_.frame2.unit * (1 + 1e-6));
         std::vector<Piece> pieces;
         pieces.swap(model_.pieces);
         keepUsedPieces(pieces, model_);
     }
 
-    const Both<FeatureSet>& features_;
+    //! Learns the paper's views from the matches, and drops those that they reject.
+    void learnGlobalViews(std::vector<DMatch>& matches)
+    {
+        model_ = learnFrom(matches, settings_);
+        for (size_t k = 0; k < model_.keptRow.size(); ++k)
+            matches[k] = matches[model_.keptRow[k]];
+        matches.resize(model_.keptRow.size());
+        model_.inputSize = static_cast<int>(matches.size());
+        std::iota(model_.keptRow.begin(), model_.keptRow.end(), 0);
+    }
+
+    const FeaturePair& features_;
+    const Settings& settings_;
     Learner learn_;
-    BlindSearch blind_;
-    std::vector<Link> evidence_; //!< the input of model_
+    std::vector<int> queries_;          //!< the features of image 1 that were sought blindly
+    std::vector<Shortlist> shortlists_; //!< of all features of image 1
+    Rarity rarity_;
+    Evidence evidence_;
     Model model_;
-    Pairing pairing_;
 };
 
 } // namespace
 
-Model matchFeatures(const std::vector<KeyPoint>& keypoints1, InputArray descriptors1,
-                    const std::vector<KeyPoint>& keypoints2, InputArray descriptors2,
-                    const Settings& settings, Learner learn, std::vector<DMatch>& matches)
+Model matchFeatures(const FeatureSet& first, const FeatureSet& second, const Settings& settings,
+                    Learner learn, std::vector<DMatch>& matches)
 {
-    const Both<FeatureSet> features = {
-        {FeatureSet(keypoints1, descriptors1, 1), FeatureSet(keypoints2, descriptors2, 2)}};
-    features[0].checkComparable(features[1]);
-    if (std::min(features[0].size(), features[1].size()) < MIN_MATCHES)
+    const FeaturePair features(first, second);
+    if (std::min(first.usable.size(), second.usable.size()) < MIN_MATCHES)
     {
         matches.clear();
         return Model();
     }
-    Matcher matcher(features, learn);
-    matcher.explore();
-    return matcher.finish(settings, matches);
+    return Matcher(features, settings, learn).run(matches);
 }
 
 } // namespace svmcv

@@ -8,14 +8,14 @@
 #define OPENCV_SVMCV_MATCHER_HPP
 
 #include "../base/model.hpp"
+#include "feature_set.hpp"
 
 namespace cv {
 namespace svmcv {
 
 //! The model's input is `matches`, and it keeps them all.
-Model matchFeatures(const std::vector<KeyPoint>& keypoints1, InputArray descriptors1,
-                    const std::vector<KeyPoint>& keypoints2, InputArray descriptors2,
-                    const Settings& settings, Learner learn, std::vector<DMatch>& matches);
+Model matchFeatures(const FeatureSet& first, const FeatureSet& second, const Settings& settings,
+                    Learner learn, std::vector<DMatch>& matches);
 
 } // namespace svmcv
 } // namespace cv

@@ -6,8 +6,6 @@
 
 #include "pairing.hpp"
 
-#include <tuple>
-
 namespace cv {
 namespace svmcv {
 namespace {
@@ -15,101 +13,165 @@ namespace {
 //! Partners further apart than this, in working units, are different places.
 const float SAME_PLACE = 4;
 
-//! A rival has at least this share of its features matched elsewhere, in each image.
-const double RIVAL_SHARE = 0.2;
+//! A piece reuses an image if stronger pieces match this share of its features there elsewhere.
+const double REUSED_SHARE = 0.2;
 
-//! A repeated pattern matches features of both images a second time, and guidance would fill it in
-//! as readily as the true surface. Another copy of an object has its own features in one image.
-bool isRival(const Both<FeatureSet>& features, const Model& model, const Pairing& stronger,
-             const std::vector<Link>& links)
+//! Links are ranked in steps of 1/8 nat, up to 32 nats.
+const float RANKS_PER_NAT = 8;
+constexpr int RANKS = 256;
+
+const int NO_LINK = -1;
+
+//! A stable counting sort by a key from 0 to below `keys`.
+template <typename Key>
+std::vector<Link> sortedBy(const std::vector<Link>& links, int keys, const Key& keyOf)
 {
-    for (int image = 0; image < 2; ++image)
-    {
-        const FeatureSet& other = features[1 - image];
-        const double apart = SAME_PLACE * (image ? model.frame1 : model.frame2).unit;
-        const auto isTaken = [&](const Link& link) {
-            const int partner = stronger.partners[image][link.feature[image]].feature();
-            return partner != NO_FEATURE &&
-                   norm(other.point(partner) - other.point(link.feature[1 - image])) > apart;
-        };
-        if (static_cast<double>(std::count_if(links.begin(), links.end(), isTaken)) <
-            RIVAL_SHARE * static_cast<double>(links.size()))
-            return false;
-    }
-    return true;
+    std::vector<int> starts(keys + 1);
+    for (const Link& link : links)
+        ++starts[keyOf(link) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<Link> sorted(links.size());
+    for (const Link& link : links)
+        sorted[starts[keyOf(link)]++] = link;
+    return sorted;
 }
+
+class Claims
+{
+public:
+    Claims(const FeaturePair& features, const GuidedSearch& guided, const Model& model)
+        : features_(features), guided_(guided), model_(model), reuses_(model.pieces.size()),
+          settled_(features[0].size())
+    {
+        for (int image = 0; image < 2; ++image)
+            partners_[image].resize(features[image].size());
+    }
+
+    //! Takes a piece's blind links and adds its guided ones, unless it is a rival of those before.
+    //! A repeated pattern matches features of both images a second time, and guidance would fill it
+    //! in as readily as the true surface. A copy of an object has its own features in one image.
+    void add(int piece, std::vector<Link>& links, std::vector<Link>& all)
+    {
+        reuses_[piece] = {{reusesImage(0, links), reusesImage(1, links)}};
+        if (reuses_[piece][0] && reuses_[piece][1])
+            return;
+        offer(links);
+        for (const Link& link : links)
+            if (partners_[1][link.feature[1]].feature() == link.feature[0])
+                settled_[link.feature[0]] = model_.pieces[piece].sheet;
+        if (!model_.pieces[piece].rough)
+            guided_.followView(piece, settled_, links);
+        offer(links);
+        all.insert(all.end(), links.begin(), links.end());
+    }
+
+    bool hasCopies() const
+    {
+        return std::any_of(reuses_.begin(), reuses_.end(),
+                           [](const Both<bool>& reuses) { return reuses[0] && !reuses[1]; });
+    }
+
+    //! Greedily, by falling support.
+    std::vector<Link> chooseOneToOne(const std::vector<Link>& links) const
+    {
+        std::vector<Link> chosen;
+        chosen.reserve(links.size());
+        // The chosen links of each feature form a list, from the last back.
+        Both<std::vector<int>> last, previous;
+        for (int image = 0; image < 2; ++image)
+            last[image].assign(features_[image].size(), NO_LINK);
+        const auto isFree = [&](const Link& link, int image) {
+            for (int k = last[image][link.feature[image]]; k != NO_LINK; k = previous[image][k])
+                if (!mayShare(link, chosen[k], image))
+                    return false;
+            return true;
+        };
+        const auto rankOf = [](const Link& link) {
+            return RANKS - 1 -
+                   static_cast<int>(clamped(link.support * RANKS_PER_NAT, 0, RANKS - 1));
+        };
+        for (const Link& link : sortedBy(links, RANKS, rankOf))
+        {
+            if (!isFree(link, 0) || !isFree(link, 1))
+                continue;
+            for (int image = 0; image < 2; ++image)
+            {
+                previous[image].push_back(last[image][link.feature[image]]);
+                last[image][link.feature[image]] = static_cast<int>(chosen.size());
+            }
+            chosen.push_back(link);
+        }
+        return chosen;
+    }
+
+private:
+    bool areApart(int image, int first, int second) const
+    {
+        const Point2f step = guided_.place(image, first) - guided_.place(image, second);
+        return step.dot(step) > square(SAME_PLACE);
+    }
+
+    bool reusesImage(int image, const std::vector<Link>& links) const
+    {
+        const auto isTaken = [&](const Link& link) {
+            const Neighbour partner = partners_[image][link.feature[image]];
+            return partner.exists() &&
+                   areApart(1 - image, partner.feature(), link.feature[1 - image]);
+        };
+        return static_cast<double>(std::count_if(links.begin(), links.end(), isTaken)) >
+               REUSED_SHARE * static_cast<double>(links.size());
+    }
+
+    //! Both links have the same feature in that image.
+    bool mayShare(const Link& a, const Link& b, int image) const
+    {
+        return model_.pieces[a.piece].sheet != model_.pieces[b.piece].sheet &&
+               (reuses_[a.piece][image] || reuses_[b.piece][image]) &&
+               areApart(1 - image, a.feature[1 - image], b.feature[1 - image]);
+    }
+
+    void offer(const std::vector<Link>& links)
+    {
+        for (const Link& link : links)
+            for (int image = 0; image < 2; ++image)
+                partners_[image][link.feature[image]].offer(
+                    Neighbour(link.feature[1 - image], link.cost));
+    }
+
+    const FeaturePair& features_;
+    const GuidedSearch& guided_;
+    const Model& model_;
+    std::vector<Both<bool>> reuses_;        //!< of each piece, for each image
+    Both<std::vector<Neighbour>> partners_; //!< each feature's nearest among its links
+    std::vector<int> settled_;              //!< see GuidedSearch::followView
+};
 
 } // namespace
 
-Pairing pairFeatures(const Both<FeatureSet>& features, const BlindSearch& blind, const Model& model,
-                     const std::vector<Link>& evidence, double threshold)
+Pairing pairFeatures(const FeaturePair& features, const GuidedSearch& guided, const Model& model,
+                     const std::vector<Link>& kept)
 {
-    Pairing pairing;
-    for (int image = 0; image < 2; ++image)
-        pairing.partners[image].resize(features[image].size());
-    pairing.byPiece.resize(model.pieces.size());
-    for (size_t k = 0; k < model.keptRow.size(); ++k)
-    {
-        Link link = evidence[model.keptRow[k]];
-        link.piece = model.keptPiece[k];
-        pairing.byPiece[link.piece].push_back(link);
-    }
-    for (const std::vector<Link>& links : pairing.byPiece)
-        pairing.blindCount.push_back(static_cast<int>(links.size()));
-
-    std::vector<int> order(model.pieces.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
-        return model.pieces[a].significance > model.pieces[b].significance;
-    });
-    GuidedSearch guided(features, blind, model);
-    for (const int piece : order)
-    {
-        std::vector<Link>& links = pairing.byPiece[piece];
-        // Most rivals show by their blind matches, which saves following them.
-        if (!isRival(features, model, pairing, links))
-            guided.follow(piece, threshold, links);
-        if (isRival(features, model, pairing, links))
-            links = std::vector<Link>();
-        for (const Link& link : links)
-            for (int image = 0; image < 2; ++image)
-                pairing.partners[image][link.feature[image]].offer(link.cost,
-                                                                   link.feature[1 - image]);
-    }
-    return pairing;
-}
-
-std::vector<Link> chooseLinks(const Both<FeatureSet>& features, const Model& model,
-                              const Pairing& pairing)
-{
-    // A match must be the best of one of its features. With copies, it is not the best of both.
+    std::vector<std::vector<Link>> byPiece(model.pieces.size());
+    for (const Link& link : kept)
+        byPiece[link.piece].push_back(link);
+    Claims claims(features, guided, model);
     std::vector<Link> links;
-    for (const std::vector<Link>& ofPiece : pairing.byPiece)
-        for (const Link& link : ofPiece)
-            if (pairing.partners[0][link.feature[0]].feature() == link.feature[1] ||
-                pairing.partners[1][link.feature[1]].feature() == link.feature[0])
-                links.push_back(link);
-
-    const auto sheetOf = [&](const Link& link) { return model.pieces[link.piece].sheet; };
-    const auto key = [&](const Link& link) {
-        return std::make_tuple(features[0].row(link.feature[0]), sheetOf(link), link.cost);
-    };
-    std::stable_sort(links.begin(), links.end(),
-                     [&](const Link& a, const Link& b) { return key(a) < key(b); });
-
-    std::vector<Link> chosen;
-    size_t first = 0; // of the chosen links of the current feature
-    for (const Link& link : links)
+    for (const int piece : strongestFirst(model.pieces))
+        claims.add(piece, byPiece[piece], links);
+    links = claims.chooseOneToOne(links);
+    if (model.geometry.binding && model.geometry.kind == GEOMETRY_GENERAL)
     {
-        if (!chosen.empty() && chosen.back().feature[0] != link.feature[0])
-            first = chosen.size();
-        const auto repeats = [&](const Link& other) {
-            return other.feature == link.feature || sheetOf(other) == sheetOf(link);
-        };
-        if (std::none_of(chosen.begin() + static_cast<ptrdiff_t>(first), chosen.end(), repeats))
-            chosen.push_back(link);
+        guided.followLines(links);
+        links = claims.chooseOneToOne(links);
     }
-    return chosen;
+
+    Pairing pairing;
+    links = sortedBy(links, model.sheets + 1,
+                     [&](const Link& link) { return model.pieces[link.piece].sheet; });
+    pairing.links =
+        sortedBy(links, features[0].size(), [](const Link& link) { return link.feature[0]; });
+    pairing.hasCopies = claims.hasCopies();
+    return pairing;
 }
 
 } // namespace svmcv

@@ -12,21 +12,18 @@
 namespace cv {
 namespace svmcv {
 
-//! The matches that a model accounts for.
 struct Pairing
 {
-    std::vector<std::vector<Link>> byPiece; //!< blind ones first; none for a rival
-    std::vector<int> blindCount;            //!< of each piece
-    Both<std::vector<Partner>> partners;    //!< each feature's best among them
+    //! By source, and then by sheet. Within a sheet they are one to one, and two sheets share a
+    //! feature only if one of them is a copy.
+    std::vector<Link> links;
+
+    bool hasCopies = false; //!< image 2 shows something of image 1 more than once
 };
 
-//! Adds guided matches to the blind ones that the model kept. `evidence` was the model's input.
-Pairing pairFeatures(const Both<FeatureSet>& features, const BlindSearch& blind, const Model& model,
-                     const std::vector<Link>& evidence, double threshold);
-
-//! At most one match per feature of image 1 and sheet, in the caller's order, then the sheets'.
-std::vector<Link> chooseLinks(const Both<FeatureSet>& features, const Model& model,
-                              const Pairing& pairing);
+//! Adds guided links to the blind ones that the model kept.
+Pairing pairFeatures(const FeaturePair& features, const GuidedSearch& guided, const Model& model,
+                     const std::vector<Link>& kept);
 
 } // namespace svmcv
 } // namespace cv

@@ -35,12 +35,13 @@ public:
     /** @brief Returns the number of keypoints. */
     CV_WRAP virtual int size() const = 0;
 
-    /** @brief Returns the norm that was given, or 0 if it is inferred. */
+    /** @brief Returns the norm that was given, cv::NORM_L2 for floats, or 0 if it is inferred. */
     CV_WRAP virtual int getNormType() const = 0;
 
-    /** @brief Returns features from which create() makes an index that gives the same matches.
+    /** @brief Returns features from which create(), with getNormType(), makes an equal index.
     @param keypoints The keypoints, in their order.
-    @param descriptors A row for each.
+    @param descriptors A row for each. Floats that are all whole numbers from 0 to 255 come as
+    CV_8U.
     */
     CV_WRAP virtual void getFeatures(CV_OUT std::vector<KeyPoint>& keypoints,
                                      OutputArray descriptors) const = 0;

@@ -94,7 +94,9 @@ void expectSameOnEveryPath(const std::function<Values(const Kernels&, Input&)>& 
 TEST(Svmcv_Kernels, have_the_width_of_their_instruction_set)
 {
     EXPECT_EQ(1, kernelsFor(ISA_PLAIN)->lanes);
+#if CV_SSE2 || CV_NEON
     EXPECT_GE(kernelsFor(ISA_BASELINE)->lanes, 4);
+#endif
     for (const int set : {ISA_AVX2, ISA_AVX512})
         if (kernelsFor(set))
         {

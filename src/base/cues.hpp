@@ -45,10 +45,9 @@ struct KeypointPrior
     }
 };
 
-//! Learns from the listed cues of right matches and of wrong ones nearby. A cue counts only as far
-//! as it tells them apart, so angles that are noise or mirrored, or equal distances, do no harm.
-KeypointPrior learnKeypointPrior(const ushort* cues, const int* right, int rightCount,
-                                 const int* wrong, int wrongCount);
+//! Learns from the cues at the listed places of right matches. A cue counts only as far as they
+//! share it, so angles that are noise or mirrored, or equal distances, do no harm.
+KeypointPrior learnKeypointPrior(const ushort* cues, const int* right, int count);
 
 } // namespace svmcv
 } // namespace cv

@@ -6,9 +6,10 @@
 
 #include "judge.hpp"
 
+#include "assumptions.hpp"
 #include "box.hpp"
 #include "curve.hpp"
-#include "tolerance.hpp"
+#include "homography.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -16,12 +17,6 @@ namespace {
 
 //! With more pieces than this, it pays to put each block in spatial order.
 constexpr size_t MANY_PIECES = 32;
-
-//! An exact view accepts an error of so many deviations at any distance from its anchors.
-const float EXACT_ERROR = 3;
-
-//! The backward view accepts so many times further along the direction that the map stretches most.
-const float STRETCH = 1.5f;
 
 class Judge
 {
@@ -31,15 +26,15 @@ public:
     {
     }
 
-    //! Starts on the matches of the block that have no owner.
-    void open(const Range& block, const int* owner, bool sorted)
+    //! Starts on the matches of the block whose owner is `vacant`.
+    void open(const Range& block, const int* owner, int vacant, bool sorted)
     {
         int* open = roomFor(open_, block.size());
         int count = 0;
         for (int i = block.start; i < block.end; ++i)
         {
             open[count] = i;
-            count += owner[i] == NO_PIECE;
+            count += owner[i] == vacant;
         }
         block_ = slice(matches_.pairs.span(), block.start, count);
         if (count < block.size())
@@ -85,10 +80,12 @@ public:
             // Pieces compete on their fit alone: they may differ on how dense wrong matches are.
             const float perChance = 1 / piece.forward.tolerance.chance;
             int refused = 0;
+            roomFor(refused_, count);
             for (int k = 0; k < count; ++k)
             {
                 const int i = near[refused] = near[k];
                 const float odds = errors_.odds[k];
+                refused_[refused] = k;
                 refused += !(odds < 1);
                 const float misfit = odds * perChance;
                 const bool better = (odds < 1) & (misfit < bestMisfit_[i]);
@@ -99,31 +96,55 @@ public:
                 owner[open_[i]] = better ? number : owner[open_[i]];
             }
             // What the forward view accepts needs no second opinion.
-            count = refused;
+            count = threshold_ > 0 || backward ? refused : keepHopeful(piece, refused);
         }
     }
 
-    //! In the caller's pixels.
-    double largestResidual() const
+    //! Raises each piece's entry to the largest residual that it accepted, in the caller's pixels.
+    void noteResiduals(const int* owner, std::vector<double>& largest2) const
     {
-        float forward2 = 0, backward2 = 0;
+        const double units2[] = {square(matches_.frame2.unit), -square(matches_.frame1.unit)};
         for (int i = 0; i < block_.size; ++i)
         {
-            forward2 = std::max(forward2, residual2_[i]);
-            backward2 = std::max(backward2, -residual2_[i]);
+            double& entry = largest2[std::max(owner[open_[i]], 0)];
+            const double residual2 = residual2_[i] * units2[residual2_[i] < 0];
+            if (residual2 > entry)
+                entry = residual2;
         }
-        return std::max(std::sqrt(forward2) * matches_.frame2.unit,
-                        std::sqrt(backward2) * matches_.frame1.unit);
     }
 
 private:
+    //! Narrows the refused candidates to those that the backward view could accept, and returns
+    //! their number. The two views invert each other, so its error is the forward one, carried
+    //! back. Mostly none is left, and so that view need not be trained.
+    int keepHopeful(const Piece& piece, int refused)
+    {
+        const Tolerance &forward = piece.forward.tolerance, &backward = piece.backwardTolerance();
+        const float limit2 = squaredRadius(backward, 0);
+        const PairSpan candidates = candidates_.span();
+        int count = 0;
+        for (int r = 0; r < refused; ++r)
+        {
+            const int k = refused_[r];
+            if (errors_.distance2[k] > forward.spacing2)
+                continue;
+            const Matx22f slope =
+                jacobian(piece.forward.homography, Point2f(candidates.x[k], candidates.y[k]));
+            const Vec2f error = slope.inv() * Vec2f(errors_.u[k], errors_.v[k]);
+            near_[count] = near_[r];
+            count += error.dot(error) < limit2;
+        }
+        return count;
+    }
+
     //! Sets the odds of the measured candidates, which are at these places in the block.
     void weigh(const Piece& piece, const View& view, const int* places, int count)
     {
         errors_.weigh(view.tolerance, count);
         for (int k = 0; k < count && !matches_.cues.empty(); ++k)
             errors_.odds[k] *= piece.keypointPrior.likelihoodRatio(matches_.cues[open_[places[k]]]);
-        const float exact2 = square(EXACT_ERROR) * view.tolerance.noise2;
+        // An exact view accepts mere noise at any distance from its anchors.
+        const float exact2 = square(NOISE_DEVIATIONS) * view.tolerance.noise2;
         for (int k = 0; k < count && piece.exact; ++k)
             errors_.odds[k] = std::min(errors_.odds[k], std::max(errors_.error2[k] / exact2, 0.5f));
     }
@@ -148,7 +169,7 @@ private:
     const Kernels& simd_;
     PairSpan block_ = {};
     Pairs copy_, candidates_;
-    Array<int> open_, near_;
+    Array<int> open_, near_, refused_;
     Array<float> bestMisfit_, residual2_;
     bool sorted_ = false;
     CurveOrder order_;
@@ -158,14 +179,15 @@ private:
 
 } // namespace
 
-double judgeMatches(const Matches& matches, const std::vector<Piece>& pieces, size_t firstPiece,
-                    double threshold, Array<int>& owner)
+void judgeMatches(const Matches& matches, std::vector<Piece>& pieces, size_t firstPiece,
+                  double threshold, int open, Array<int>& owner)
 {
+    if (firstPiece == pieces.size())
+        return;
     std::vector<Reach> reaches;
     for (size_t p = firstPiece; p < pieces.size(); ++p)
     {
         Reach reach = reachOf(pieces[p].forward);
-        reach.radius *= STRETCH;
         if (pieces[p].exact)
             reach.box = inflated(reach.box, 1e6f);
         const double zoom = std::sqrt(pieces[p].backwardTolerance().spacing2 /
@@ -175,19 +197,22 @@ double judgeMatches(const Matches& matches, const std::vector<Piece>& pieces, si
         reaches.push_back(reach);
     }
 
-    std::vector<double> largest(divUp(matches.pairs.size(), BLOCK_SIZE));
+    Mutex mutex;
     forEachRun(matches.pairs.size(), [&](const Range& run) {
         Judge judge(matches, threshold);
+        std::vector<double> largest2(pieces.size());
         for (int start = run.start; start < run.end; start += BLOCK_SIZE)
         {
-            judge.open(Range(start, std::min(start + BLOCK_SIZE, run.end)), owner.data(),
+            judge.open(Range(start, std::min(start + BLOCK_SIZE, run.end)), owner.data(), open,
                        reaches.size() > MANY_PIECES);
             for (size_t p = firstPiece; p < pieces.size(); ++p)
                 judge.offer(pieces[p], reaches[p - firstPiece], static_cast<int>(p), owner.data());
-            largest[start / BLOCK_SIZE] = judge.largestResidual();
+            judge.noteResiduals(owner.data(), largest2);
         }
+        const AutoLock lock(mutex);
+        for (size_t p = firstPiece; p < pieces.size(); ++p)
+            pieces[p].largestResidual = std::max(pieces[p].largestResidual, std::sqrt(largest2[p]));
     });
-    return *std::max_element(largest.begin(), largest.end());
 }
 
 } // namespace svmcv

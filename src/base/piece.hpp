@@ -20,9 +20,13 @@ struct CV_EXPORTS Piece
 {
     View forward;
 
-    // These two serve only while matches are judged.
+    // These serve only while the sheets are learnt.
     KeypointPrior keypointPrior;
-    bool exact = false; //!< a homography fits to within rounding, and so holds at any distance
+    bool exact = false;     //!< a homography fits to within rounding, and so holds at any distance
+    bool scattered = false; //!< its neighbouring matches differ by more than noise explains
+    float evidence = 0;     //!< the significance per match
+    Point2f heading;        //!< against a precise background, if it moves before one
+    double largestResidual = 0; //!< that it has accepted, in the caller's pixels
 
     //! The views are only a best fit to matches that form no surface, so they miss many of them.
     bool rough = false;

@@ -6,12 +6,17 @@
 
 #include "tolerance.hpp"
 
+#include "assumptions.hpp"
 #include "box.hpp"
+#include "matches.hpp"
 #include "view.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
+
+//! No noise is taken to be smaller, in working units.
+const float MIN_NOISE = 0.02f;
 
 //! The noise is read at this quantile of the errors. It is low, so that near misses do not sway it.
 const float NOISE_QUANTILE = 0.4f;
@@ -20,13 +25,8 @@ const float NOISE_QUANTILE = 0.4f;
 const float START = 6;
 const int RADIUS_STEPS = 6;
 
-//! The squared radius has settled within this share. A step multiplies it by no more than this, or
-//! it could leap over a ring of near misses.
+//! The squared radius has settled within this share.
 const float SETTLED = 0.2f;
-const float MAX_STRIDE2 = 3;
-
-//! Between and beyond its anchors, a view may bend so many times further than at them.
-const float OVERSHOOT = 1.5f;
 
 //! Near misses are counted out to this many radii.
 const float RING = 4.5f;
@@ -35,16 +35,9 @@ const float RING = 4.5f;
 //! right ones as far as a detector may misplace a keypoint.
 const float TAIL_MATCHES = 2;
 const float TAIL_SHARE = 0.1f;
-const float DETECTOR_ERROR = 5;
 
-//! However high the chance, errors of so many deviations pass.
+//! However high the outlier density, errors of so many deviations pass.
 const float SURE = 2;
-
-//! A detector with this much noise works on a pyramid, whose coarse levels use all of its error.
-const float PYRAMID_NOISE = 0.5f;
-
-//! A view reaches no further than this many spacings from an anchor.
-constexpr int MAX_REACH = 6;
 
 //! The Tolerance::chance at which the odds are even for this error at an anchor.
 float chanceAt(float error2, float noise2)
@@ -73,6 +66,13 @@ float noise2Of(const ErrorHistogram& errors, float right)
 
 } // namespace
 
+float leastNoise(const Matches& matches)
+{
+    // Rounding to whole pixels has a variance of 1 / 12.
+    const double rounding = matches.whole ? 1 / (std::sqrt(12.0) * matches.frame2.unit) : 0;
+    return std::max(MIN_NOISE, static_cast<float>(rounding));
+}
+
 float squaredRadius(const Tolerance& tolerance, float t)
 {
     const float scale2 = tolerance.noise2 + tolerance.drift2 * t;
@@ -95,7 +95,7 @@ Reach reachOf(const View& view)
     const PairSpan anchors = view.anchors.span();
     return {inflated(kernels().bounds(anchors.x, anchors.y, anchors.size),
                      static_cast<float>(spacings) * std::sqrt(tolerance.spacing2)),
-            std::sqrt(std::max(radius2, 0.f)) + OVERSHOOT * view.bend};
+            std::sqrt(std::max(radius2, 0.f)) + view.bend};
 }
 
 void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior,
@@ -109,14 +109,11 @@ void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior
         const float overfit = right / std::max(right - prior.freedom, right / 4);
         const float noise2 =
             std::max(std::min(noise2Of(errors, right) * overfit, prior.maxNoise2), prior.minNoise2);
-        const float least2 =
-            std::max(square(SURE) * noise2,
-                     square(DETECTOR_ERROR * std::min(noise2 / square(PYRAMID_NOISE), 1.f)));
         tolerance.noise2 = noise2;
         tolerance.chance = std::min(chanceOf(wrongDensity(errors, prior, radius2, right), right),
-                                    chanceAt(least2, noise2));
+                                    chanceAt(square(SURE) * noise2, noise2));
 
-        const float next2 = std::min(squaredRadius(tolerance, 0), MAX_STRIDE2 * radius2);
+        const float next2 = squaredRadius(tolerance, 0);
         if (std::abs(next2 - radius2) < SETTLED * radius2)
             break;
         radius2 = next2;

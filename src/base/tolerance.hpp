@@ -13,6 +13,7 @@
 namespace cv {
 namespace svmcv {
 
+struct Matches;
 struct View;
 
 //! An anchor's own cell reaches about this far, in squared spacings.
@@ -28,6 +29,9 @@ struct Tolerance
     float noise2, drift2, spacing2;
     float chance; //!< 2 pi x the outlier density around the view, per right match
 };
+
+//! The deviation that rounding alone would cause, in image 2.
+float leastNoise(const Matches& matches);
 
 //! Tolerance::chance, given the density of wrong matches around a view and the right ones' number.
 inline float chanceOf(float wrongDensity, float right)

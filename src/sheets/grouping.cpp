@@ -13,29 +13,26 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A piece that joins no other needs this significance, or this share of the strongest one's. Real
-//! images hold many small coincidences that a model of independent matches does not expect.
-const float LONE_SIGNIFICANCE = 36;
-const float LONE_SHARE = 0.1f;
+//! So many matches per piece tell where each lies, and which is the stronger unless it is a near
+//! tie.
+constexpr size_t MEMBER_SAMPLE = 4096;
 
 //! Only so many of the strongest pieces are compared with distant ones, which is quadratic.
 constexpr size_t MAX_PLANES = 8;
 
-//! So many matches tell which sheet is the stronger, unless it is a near tie.
-constexpr int RANKING_SAMPLE = 32768;
-
 //! Returns each piece's group, which goes by the number of one of its pieces, or -1 if it is
 //! dropped.
-std::vector<int> groupPieces(const std::vector<Finding>& findings,
-                             const std::vector<float>& significance)
+std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector<Pairs>& members)
 {
-    Relations relations(findings);
-    std::vector<int> kept, others, joined, group(findings.size(), -1);
+    Relations relations(pieces, members);
+    std::vector<int> kept, others, joined, group(pieces.size(), -1);
     std::vector<std::pair<int, int>> layered;
-    for (const int piece : descendingOrder(significance))
+    for (const int piece : strongestFirst(pieces))
     {
+        if (members[piece].size() < MIN_MATCHES)
+            continue;
         relations.listNeighbours(piece, kept, others);
-        if (relations.isRival(piece, others) || relations.isRedundant(piece, others))
+        if (relations.isRival(piece, others))
             continue;
         for (size_t k = 0; k < std::min(kept.size(), MAX_PLANES); ++k)
             if (std::find(others.begin(), others.end(), kept[k]) == others.end())
@@ -49,9 +46,6 @@ std::vector<int> groupPieces(const std::vector<Finding>& findings,
             else if (relation == LAYERED)
                 layered.emplace_back(other, piece);
         }
-        if (joined.empty() && !kept.empty() &&
-            significance[piece] < std::min(LONE_SIGNIFICANCE, LONE_SHARE * significance[kept[0]]))
-            continue;
         kept.push_back(piece);
         group[piece] = piece;
         for (const int other : joined)
@@ -69,35 +63,50 @@ std::vector<int> groupPieces(const std::vector<Finding>& findings,
 
 } // namespace
 
-void assignSheets(std::vector<Finding>& findings)
+std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces)
 {
-    std::vector<float> significance(findings.size());
-    for (size_t p = 0; p < findings.size(); ++p)
-        significance[p] = findings[p].piece.significance;
-    const std::vector<int> group = groupPieces(findings, significance);
-    std::vector<int> sheetOfGroup(findings.size());
-    int sheets = 0;
-    for (size_t p = 0; p < findings.size(); ++p)
+    const int size = static_cast<int>(owner.size()),
+              sampled = static_cast<int>(std::min(owner.size(), MEMBER_SAMPLE * pieces));
+    std::vector<std::vector<int>> members(pieces);
+    std::vector<int> next(pieces + 1), rows(sampled);
+    for (int k = 0; k < sampled; ++k)
+        ++next[owner[sampleIndex(k, sampled, size)] + 1];
+    // A counting sort takes no branch on whether a match has an owner.
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    for (int k = sampled - 1; k >= 0; --k)
     {
-        if (group[p] >= 0 && sheetOfGroup[group[p]] == 0)
-            sheetOfGroup[group[p]] = ++sheets;
-        findings[p].piece.sheet = group[p] < 0 ? 0 : sheetOfGroup[group[p]];
+        const int i = sampleIndex(k, sampled, size);
+        rows[--next[owner[i] + 1]] = i;
     }
+    next.push_back(sampled);
+    for (size_t p = 0; p < pieces; ++p)
+        members[p].assign(rows.begin() + next[p + 1], rows.begin() + next[p + 2]);
+    return members;
 }
 
-void rankSheets(std::vector<Piece>& pieces, const std::vector<float>& evidence,
-                const Array<int>& owner)
+void assignSheets(const PairSpan& pairs, const Array<int>& owner, std::vector<Piece>& pieces)
 {
-    if (std::all_of(pieces.begin(), pieces.end(),
-                    [](const Piece& piece) { return piece.sheet == 1; }))
+    if (pieces.size() == 1)
+        pieces[0].sheet = 1;
+    if (pieces.size() <= 1)
         return;
-    std::vector<int> owned(pieces.size() + 1);
-    const int size = static_cast<int>(owner.size()), sampled = std::min(size, RANKING_SAMPLE);
-    for (int k = 0; k < sampled; ++k)
-        ++owned[owner[sampleIndex(k, sampled, size)] + 1];
+    const std::vector<std::vector<int>> rows = listMembers(owner, pieces.size());
+    std::vector<Pairs> members(pieces.size());
+    for (size_t p = 0; p < pieces.size(); ++p)
+        members[p].gather(pairs, rows[p].data(), static_cast<int>(rows[p].size()));
+    const std::vector<int> group = groupPieces(pieces, members);
+    for (size_t p = 0; p < pieces.size(); ++p)
+        pieces[p].sheet = group[p] + 1;
+}
+
+void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces)
+{
+    if (closeSheetGaps(pieces) <= 1)
+        return;
+    const std::vector<std::vector<int>> rows = listMembers(owner, pieces.size());
     std::vector<float> strength(pieces.size());
     for (size_t p = 0; p < pieces.size(); ++p)
-        strength[pieces[p].sheet - 1] += evidence[p] * static_cast<float>(owned[p + 1]);
+        strength[pieces[p].sheet - 1] += pieces[p].evidence * static_cast<float>(rows[p].size());
 
     std::vector<int> rank(pieces.size());
     int number = 0;

@@ -7,18 +7,22 @@
 #ifndef OPENCV_SVMCV_GROUPING_HPP
 #define OPENCV_SVMCV_GROUPING_HPP
 
-#include "growth.hpp"
+#include "../base/piece.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! Gives the pieces that meet the same sheet, from 1. A piece that is to be dropped gets sheet 0.
-CV_EXPORTS void assignSheets(std::vector<Finding>& findings);
+//! The rows of each piece's matches: of an even sample, if there are very many.
+std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces);
 
-//! Renumbers the sheets, strongest first, by the matches that their pieces own in the end, each
-//! worth its piece's `evidence`.
-void rankSheets(std::vector<Piece>& pieces, const std::vector<float>& evidence,
-                const Array<int>& owner);
+//! Gives the pieces that meet the same sheet, from 1. A piece that is to be dropped gets sheet 0.
+//! `owner` has the piece of each pair.
+CV_EXPORTS void assignSheets(const PairSpan& pairs, const Array<int>& owner,
+                             std::vector<Piece>& pieces);
+
+//! Renumbers the sheets, strongest first, by the matches that their pieces own, each worth its
+//! piece's evidence.
+CV_EXPORTS void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces);
 
 } // namespace svmcv
 } // namespace cv

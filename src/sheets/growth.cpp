@@ -6,6 +6,7 @@
 
 #include "growth.hpp"
 
+#include "../base/assumptions.hpp"
 #include "../base/homography.hpp"
 #include "../base/tolerance.hpp"
 
@@ -19,7 +20,8 @@ const float MIN_GROWTH = 0.07f;
 const float IMPROVED = 0.45f;
 const int MAX_ROUNDS = 14;
 
-//! A piece with fewer members gets one more round: each new match still changes its view much.
+//! With fewer members, each new one still changes the view much, and near misses cannot be told.
+const float DENSE_MEMBERS = 300;
 const float FEW_MEMBERS = 120;
 
 //! How finely a view is learnt.
@@ -40,19 +42,9 @@ struct Detail
 const Detail DETAILS[] = {{448, 30, 2.5f, 2, 2.5f, 0.01f, 1.3f, 2},
                           {1200, 96, 2.5f, 2, 2, 0.01f, 1.3f, 2},
                           {1200, 120, 0.4f, 1, 2.3f, 0.002f, 4, 0.5f}};
-constexpr int FINEST = 2;
 
-//! A view is coarse if its errors are so many times the noise. That matters if this share of its
-//! members stray from their neighbours. Fewer members than this cannot show either.
-const float COARSE = 1.7f;
+//! A finer view is learnt if this share of the members are near misses.
 const float STRAY_SHARE = 0.065f;
-
-const float DENSE_MEMBERS = 300;
-
-//! Very many near misses raise the local noise above this, so that a coarse view errs by only so
-//! many times as much.
-const float HIDDEN_MISSES = 1.8f;
-const float HIDDEN_COARSE = 1.22f;
 
 //! An anchor's ridge is its squared noise over that of the signal, times this.
 const float MATCH_RIDGE = 2;
@@ -67,22 +59,17 @@ const float WEIGHT_BOUND = 10;
 //! The solver stops within this share of the tube.
 const float ACCURACY = 0.5f;
 
-//! A spacing beyond its cells, a view errs by this share of its departure from the homography, but
-//! by no more than this share of the spacing.
-const float BEND_DRIFT = 0.3f;
-const float MAX_DRIFT = 0.05f;
-
-//! Matches are scattered if their local noise is above this, plus this share of the spacing.
-const float SCATTER = 1.4f;
-const float SCATTER_SLOPE = 0.015f;
-
 //! The backward view is a second chance for what the forward one refused, so it needs better odds.
 const float BACKWARD_ODDS = 8;
 
-//! Learns from samples that each sum up so many `matches`. Returns their rms departure from the
-//! view's homography.
-float train(ViewLearner& learner, View& view, const PairSpan& samples,
-            const std::vector<float>& matches, float spacing, float noise, const Detail& detail)
+bool isFinest(int detail)
+{
+    return DETAILS + detail + 1 == std::end(DETAILS);
+}
+
+//! Learns from samples that each sum up so many `matches`.
+void train(ViewLearner& learner, View& view, const PairSpan& samples,
+           const std::vector<float>& matches, float spacing, float noise, const Detail& detail)
 {
     view.gamma = 1 / square(detail.length * spacing);
     const float departure = learner.setSamples(view, samples);
@@ -94,14 +81,12 @@ float train(ViewLearner& learner, View& view, const PairSpan& samples,
     const int iterations = cvCeil(detail.iterations * static_cast<float>(samples.size));
     learner.train(view, ridge.data(),
                   {tube, WEIGHT_BOUND * (tube + departure), tube * ACCURACY, iterations});
-    return departure;
 }
 
 } // namespace
 
-bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Finding& finding)
+bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Piece& piece)
 {
-    Piece& piece = finding.piece;
     const Tolerance& tolerance = piece.forward.tolerance;
     detail_ = 0;
     membership_.start(patch, piece.forward);
@@ -112,12 +97,10 @@ bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Finding& finding)
 
     int count = 0;
     const int* members = membership_.listMembers(pool, piece, count);
-    finding.members.gather(pool.pairs(), members, count);
     for (int k = 0; k < count; ++k)
         pool.claim(members[k]);
     piece.exact = piece.forward.flat && tolerance.noise2 <= square(minNoise_);
-    finding.scattered = membership_.localNoise2 >
-                        square(SCATTER) + square(SCATTER_SLOPE) * tolerance.spacing2 * zoom2_;
+    piece.scattered = membership_.localNoise2 > square(DETECTOR_NOISE);
 
     const float hits = static_cast<float>(count) * pool.weight();
     const float trials = std::max(membership_.candidates * pool.weight(), hits);
@@ -126,7 +109,8 @@ bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Finding& finding)
     piece.significance = std::max(
         patch.significance, negLogBinomialTail(hits - FREE_MATCHES, trials - FREE_MATCHES, chance) -
                                 FREE_MATCHES * std::log(trials));
-    finding.evidence = piece.significance / hits;
+    piece.sheet = 1;
+    piece.evidence = piece.significance / hits;
     return true;
 }
 
@@ -161,21 +145,16 @@ bool PieceGrower::converge(const Pool& pool, Piece& piece)
 
 bool PieceGrower::needsFinerView(const View& view) const
 {
-    if (detail_ == FINEST)
+    if (isFinest(detail_))
         return false;
-    const bool coarse = view.tolerance.noise2 > square(COARSE) * membership_.localNoise2;
-    const bool dense = membership_.members > DENSE_MEMBERS;
     // Right matches stray up to four deviations, and a user's threshold must not cut them off.
-    if (threshold_ > 0 && square(threshold_) < 16 * view.tolerance.noise2 &&
-        (coarse || (!dense && !view.flat)))
+    const float noise2 = view.tolerance.noise2;
+    if (threshold_ > 0 && square(threshold_) < 16 * noise2 &&
+        (!view.flat || noise2 > square(NOISE_DEVIATIONS) * membership_.localNoise2))
         return true;
-    if (!dense || view.flat)
-        return false;
-    if (!coarse)
-        return detail_ == 0 && membership_.localNoise2 > square(HIDDEN_MISSES) &&
-               view.tolerance.noise2 > square(HIDDEN_COARSE) * membership_.localNoise2;
-    // The finer view refuses about half of them by itself.
-    return membership_.strayShare() > (detail_ == 0 ? STRAY_SHARE : STRAY_SHARE / 2);
+    // The finer view refuses about half of the near misses by itself.
+    return membership_.members > DENSE_MEMBERS && !view.flat &&
+           membership_.strayShare() > (detail_ == 0 ? STRAY_SHARE : STRAY_SHARE / 2);
 }
 
 void PieceGrower::relearn(View& view)
@@ -191,13 +170,11 @@ void PieceGrower::relearn(View& view)
     zoom2_ = squaredZoom(view.homography, anchors_.centre);
     noise_ = std::sqrt(std::min(membership_.localNoise2, view.tolerance.noise2));
     // Members are right by now, so the finest view follows them as closely as the user demands.
-    if (detail_ == FINEST && threshold_ > 0)
+    if (isFinest(detail_) && threshold_ > 0)
         noise_ = std::min(noise_, std::max(threshold_ / 4, 1e-3f));
-    const float departure = train(learner_, view, anchors_.samples.span(), anchors_.matches,
-                                  anchors_.spacing, noise_, detail);
+    train(learner_, view, anchors_.samples.span(), anchors_.matches, anchors_.spacing, noise_,
+          detail);
     view.tolerance.spacing2 = square(anchors_.spacing);
-    view.tolerance.drift2 =
-        std::min(square(BEND_DRIFT * departure), square(MAX_DRIFT * anchors_.spacing) * zoom2_);
 }
 
 //! The backward view has the same anchors and tolerance, seen from image 2.
@@ -210,7 +187,7 @@ void PieceGrower::deferBackward(Piece& piece) const
                                  forward.spacing2 * zoom2_,
                                  forward.chance * zoom2_ * BACKWARD_ODDS};
     // A second chance is not worth the finest detail.
-    const Detail detail = DETAILS[std::min(detail_, FINEST - 1)];
+    const Detail detail = DETAILS[detail_ - isFinest(detail_)];
     const Pairs& samples = anchors_.samples;
     const std::vector<float>& matches = anchors_.matches;
     const float spacing = anchors_.spacing * zoom, noise = noise_ / zoom;

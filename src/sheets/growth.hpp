@@ -13,15 +13,6 @@
 namespace cv {
 namespace svmcv {
 
-//! A piece as the search found it.
-struct Finding
-{
-    Piece piece;
-    Pairs members;          //!< from the pool
-    float evidence = 0;     //!< the significance per match
-    bool scattered = false; //!< its neighbouring matches differ by more than noise explains
-};
-
 //! What a search must know of the call.
 struct Precision
 {
@@ -39,7 +30,7 @@ public:
     }
 
     //! Learns the view, and claims the members from the pool. False if too few are left.
-    bool grow(Pool& pool, const SeedPatch& patch, Finding& finding);
+    bool grow(Pool& pool, const SeedPatch& patch, Piece& piece);
 
 private:
     bool converge(const Pool& pool, Piece& piece);

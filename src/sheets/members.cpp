@@ -6,6 +6,7 @@
 
 #include "members.hpp"
 
+#include "../base/assumptions.hpp"
 #include "../base/box.hpp"
 #include "../base/tolerance.hpp"
 
@@ -13,45 +14,27 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A round looks so many spacings beyond the anchors, and off the view this share of one plus so
-//! many times the tolerance.
-const float LOOK_AHEAD = 4;
+//! A round looks off the view by this share of a spacing, plus so many times the tolerance.
 const float LOOK_ASIDE = 0.5f;
 const float LOOK_RADII = 2.5f;
 
-//! No detector is noisier than this, in either image. The view's own error may add this share of
-//! the spacing.
-const float MAX_NOISE = 1.2f;
-const float MAX_SLOPE = 0.035f;
+//! A view's own error adds no more than this share of the spacing to the detector's noise.
+const float MAX_MISFIT = 0.035f;
 
-//! A spacing beyond its cells, even a flat view errs by this share of its noise. Curvature adds no
-//! more than so many times the noise, which includes the view's misfit within its cells.
-const float NOISE_DRIFT = 0.6f;
-const float MISFIT_DRIFT = 1.5f;
+//! A spacing beyond its cells, a view errs by so many times its noise, which includes its misfit
+//! within them.
+const float DRIFT = 1.6f;
 
-//! Exploring reaches so many times further, and allows for a drift of this share of the distance.
-//! A precise surface is held to so many times its noise, or it would take in whatever moves on it.
-const float BOLD_REACH = 1.3f;
-const float BOLD_SLOPE = 0.125f;
+//! A wrong guess costs exploring little, so it reaches so many times further, at odds that are the
+//! square of that worse.
+const float BOLDNESS = 1.3f;
+
+//! Exploring holds a precise surface to so many times its noise, or it would take in whatever moves
+//! on it.
 const float BOLD_NOISE = 6;
 
-//! A surface that left its view more steeply than this would be folding onto another.
-const float CONE = 0.25f;
-
-//! A member strays if its error is this far from its neighbours': in pixels, and in deviations.
-const float STRAY_STEP = 2.5f;
-const float STRAY_DEVIATIONS = 4;
-
-//! The median of the squared step to the more similar of two neighbours, in squared deviations.
-constexpr float MEDIAN_STEP2 = 2.2f;
-constexpr int STEP_SAMPLE = 48;
-
-//! The homography fits about so many matches exactly, and each anchor of a curved view half of one.
-constexpr float HOMOGRAPHY_FREEDOM = 3.5f;
+//! Each anchor of a curved view fits about this share of a match exactly.
 const float ANCHOR_FREEDOM = 0.5f;
-
-//! A wrong guess costs exploring little, so it takes odds so many times worse.
-const float BOLD_ODDS = 1.7f;
 
 //! A flat view with less noise than this is more likely harmed by a far guess than taught.
 const float PRECISE = 0.5f;
@@ -79,14 +62,13 @@ void Membership::update(const Pool& pool, Piece& piece, float zoom2, int maxSamp
     const int size = sample_.size();
     int* accepted = roomFor(accepted_, size);
     int* places = roomFor(memberPlaces_, size);
-    int* others = roomFor(otherPlaces_, size);
     float* memberWeight = roomFor(memberWeight_, size);
     const float *odds = errors_.odds.data(), *weight = errors_.weight.data();
     int count = 0;
     for (int i = 0; i < size; ++i)
     {
         accepted[count] = i;
-        places[count] = others[i - count] = thinned_[i];
+        places[count] = thinned_[i];
         count += odds[i] < 1;
         memberWeight[i] = weight[i] * static_cast<float>(odds[i] < 1);
     }
@@ -97,7 +79,7 @@ void Membership::update(const Pool& pool, Piece& piece, float zoom2, int maxSamp
         return;
     estimateLocalNoise();
     if (pool.hasCues())
-        piece.keypointPrior = learnKeypointPrior(pool.cues(), places, count, others, size - count);
+        piece.keypointPrior = learnKeypointPrior(pool.cues(), places, count);
     keepPlausible(pool, piece);
 }
 
@@ -129,8 +111,8 @@ void Membership::gatherNear(const Pool& pool, const View& view, int maxSample)
     candidates = static_cast<float>(inBox);
 
     seen_ = LOOK_RADII * std::sqrt(radius2_) + LOOK_ASIDE * spacing * std::sqrt(zoom2_);
-    nearCount_ = pool.select(inflated(box, LOOK_AHEAD * spacing), view.homography.val,
-                             square(seen_ + view.bend), near, &inBox);
+    nearCount_ = pool.select(inflated(box, static_cast<float>(MAX_REACH - 1) * spacing),
+                             view.homography.val, square(seen_ + view.bend), near, &inBox);
     const int size = std::min(nearCount_, maxSample);
     thin_ = size < nearCount_;
     int* thinned = roomFor(thinned_, size);
@@ -153,16 +135,15 @@ void Membership::calibrate(const Pool& pool, View& view)
     prior.radius2 = radius2_;
     prior.seen2 = square(seen_);
     prior.minNoise2 = minNoise2_;
-    prior.maxNoise2 =
-        square(MAX_NOISE) * std::max(zoom2_, 1.f) + square(MAX_SLOPE) * tolerance.spacing2 * zoom2_;
-    prior.freedom = HOMOGRAPHY_FREEDOM +
-                    (view.flat ? 0 : ANCHOR_FREEDOM * static_cast<float>(view.anchors.size()));
+    prior.maxNoise2 = square(DETECTOR_NOISE) * std::max(zoom2_, 1.f) +
+                      square(MAX_MISFIT) * tolerance.spacing2 * zoom2_;
+    prior.freedom =
+        FREE_MATCHES + (view.flat ? 0 : ANCHOR_FREEDOM * static_cast<float>(view.anchors.size()));
     prior.candidates = candidates * static_cast<float>(sample_.size()) /
                        static_cast<float>(std::max(nearCount_, 1));
     prior.targetArea = pool.targetArea();
     estimateTolerance(histogram, prior, tolerance);
-    tolerance.drift2 = std::min(tolerance.drift2, square(MISFIT_DRIFT) * tolerance.noise2) +
-                       square(NOISE_DRIFT) * tolerance.noise2;
+    tolerance.drift2 = square(DRIFT) * tolerance.noise2;
     radius2_ = squaredRadius(tolerance, 0);
 }
 
@@ -192,17 +173,17 @@ float Membership::leastStep2(int member, int neighbours) const
 void Membership::estimateLocalNoise()
 {
     ErrorHistogram steps;
-    const int inner = acceptedCount_ - 2, probes = std::min(inner, STEP_SAMPLE);
+    const int inner = acceptedCount_ - 2, probes = std::min(inner, SMALL_SAMPLE);
     for (int k = 0; k < probes; ++k)
         steps.add(leastStep2(1 + k * inner / probes, 1));
     steps.accumulate();
-    localNoise2 =
-        std::max(steps.errorOf(static_cast<float>(probes) / 2) / MEDIAN_STEP2, minNoise2_);
+    // The lower quartile of that step is about one deviation, and near misses hardly raise it.
+    localNoise2 = std::max(steps.errorOf(static_cast<float>(probes) / 4), minNoise2_);
 }
 
 float Membership::strayShare() const
 {
-    const float far2 = std::max(square(STRAY_STEP), square(STRAY_DEVIATIONS) * localNoise2);
+    const float far2 = std::max(square(SAME_POINT), 2 * square(NOISE_DEVIATIONS) * localNoise2);
     // The doubled angles of errors along one line add up. Those are steps in depth, not misses.
     Point2f alongLine;
     int strays = 0;
@@ -220,25 +201,26 @@ void Membership::keepPlausible(const Pool& pool, const Piece& piece)
 {
     Tolerance bold = piece.forward.tolerance;
     const float curving2 =
-        std::min(square(BOLD_SLOPE) * bold.spacing2 * zoom2_, square(BOLD_NOISE) * bold.noise2);
-    bold.drift2 = std::max(bold.drift2, curving2) * square(BOLD_REACH);
-    bold.spacing2 *= square(BOLD_REACH);
+        std::min(square(BENDING) * bold.spacing2 * zoom2_, square(BOLD_NOISE) * bold.noise2);
+    bold.drift2 = std::max(bold.drift2, curving2) * square(BOLDNESS);
+    bold.spacing2 *= square(BOLDNESS);
     // Near misses may be the very matches that the view has yet to learn, so they are not chance.
     bold.chance =
         std::min(bold.chance,
                  chanceOf((std::max(candidates - members, 0.f) + 1) / pool.targetArea(), members));
-    bold.chance /= BOLD_ODDS;
+    bold.chance /= square(BOLDNESS);
     weigh(pool, piece, bold, thinned_.data());
 
     const int size = sample_.size();
     float *u = errors_.u.data(), *v = errors_.v.data(), *weight = errors_.weight.data();
     const float *odds = errors_.odds.data(), *error2 = errors_.error2.data(),
                 *distance2 = errors_.distance2.data();
-    const float radius2 = radius2_, cone2 = square(CONE) * zoom2_;
+    // A surface that left its view twice as steeply as any bends would be folding onto another.
+    const float radius2 = radius2_, cone2 = square(2 * BENDING) * zoom2_;
     // A guess far out must not lever a precise homography, so it counts by its inverse variance.
     const bool precise = piece.forward.flat && bold.noise2 < square(PRECISE);
     const float perSpacing2 = 1 / bold.spacing2, widening = precise ? bold.drift2 / bold.noise2 : 0;
-    int* kept = otherPlaces_.data();
+    int* kept = roomFor(kept_, size);
     int count = 0;
     for (int i = 0, member = 0; i < size; ++i)
     {

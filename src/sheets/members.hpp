@@ -62,7 +62,7 @@ private:
     bool thin_ = false;   //!< the sample left some of them out
     Array<int> accepted_; //!< places in the sample
     int acceptedCount_ = 0;
-    Array<int> memberPlaces_, otherPlaces_;
+    Array<int> memberPlaces_, kept_;
     Array<float> memberWeight_;
     Pairs sample_;
     Errors errors_;

@@ -6,10 +6,12 @@
 
 #include "method_sheets.hpp"
 
+#include "../base/box.hpp"
 #include "../base/judge.hpp"
-#include "../base/tolerance.hpp"
-#include "search.hpp"
+#include "candidates.hpp"
 #include "grouping.hpp"
+#include "movers.hpp"
+#include "search.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -18,9 +20,8 @@ namespace {
 //! Each pass searches a pool drawn from what the earlier ones left.
 const int MAX_PASSES = 4;
 
-//! No noise is taken to be smaller: in working units, and in pixels if coordinates are whole.
-const float MIN_NOISE = 0.02f;
-const double ROUNDING_NOISE = 0.3;
+//! A piece that covers more than this share of image 1 leaves no room for a copy.
+const float ROOM = 0.25f;
 
 void freeAll(const Matches& matches, Verdict& verdict)
 {
@@ -30,69 +31,74 @@ void freeAll(const Matches& matches, Verdict& verdict)
     });
 }
 
-//! The unexplained matches worth a search. A later neighbour from knnMatch is one only once the
-//! first is explained: it may then belong to another copy of the object.
-Array<int> listCandidates(const Matches& matches, const int* owner)
+//! Whether a copy of each piece could lie beside it in image 1.
+bool leavesRoomForCopies(const Matches& matches, const std::vector<Piece>& pieces)
 {
-    const int* first = matches.first.data();
-    if (matches.first.empty())
-        return listWhere<Array<int>>(matches.pairs.size(),
-                                     [owner](int i) { return owner[i] == NO_PIECE; });
-    return listWhere<Array<int>>(matches.pairs.size(), [owner, first](int i) {
-        return owner[i] == NO_PIECE && (first[i] == i || owner[first[i]] != NO_PIECE);
+    return std::all_of(pieces.begin(), pieces.end(), [&](const Piece& piece) {
+        const PairSpan anchors = piece.forward.anchors.span();
+        const Box box = kernels().bounds(anchors.x, anchors.y, anchors.size);
+        return (box.right - box.left) * (box.bottom - box.top) <
+               ROOM * matches.frame1.extent.area();
     });
 }
 
-//! Each match has a tolerance of its own, so the threshold to report is the largest that was
-//! needed.
-void judge(const Matches& matches, size_t firstPiece, double threshold, Verdict& verdict)
+//! Searches all candidates, a tile at a time, for objects of which a sample holds too few matches.
+void searchTiles(const Matches& matches, const Array<int>& candidates, const Precision& precision,
+                 std::vector<Piece>& pieces)
 {
-    if (firstPiece == verdict.pieces.size())
-        return;
-    const double largest =
-        judgeMatches(matches, verdict.pieces, firstPiece, threshold, verdict.owner);
-    verdict.threshold =
-        std::max({verdict.threshold, largest * (1 + 1e-6), MIN_NOISE * matches.frame2.unit});
-}
-
-//! Searches one pool after another. The verdict holds all that was judged to draw the later ones.
-std::vector<Finding> search(const Matches& matches, double threshold, Verdict& verdict)
-{
-    const float minNoise = std::max(
-        MIN_NOISE, matches.whole ? static_cast<float>(ROUNDING_NOISE / matches.frame2.unit) : 0);
-    const Precision precision = {
-        minNoise, static_cast<float>(std::min(threshold / matches.frame2.unit, 1e9))};
-    const bool knn = !matches.first.empty();
-    std::vector<Finding> findings;
-    for (int pass = 0;; ++pass)
+    for (const Array<int>& tile : splitIntoTiles(matches, candidates, Pool::CAPACITY / 2))
     {
-        const bool listed = pass > 0 || knn;
-        const Array<int> candidates =
-            listed ? listCandidates(matches, verdict.owner.data()) : Array<int>();
-        Pool pool(matches, listed ? &candidates : nullptr);
-        const size_t known = findings.size();
-        findPieces(pool, precision, findings);
-        const bool sawAll = pool.weight() == 1 && (pass > 0 || !knn);
-        if (sawAll || findings.size() == known || pass + 1 == MAX_PASSES)
-            return findings;
-        for (size_t p = known; p < findings.size(); ++p)
-            verdict.pieces.push_back(findings[p].piece);
-        judge(matches, known, 0, verdict);
+        Pool pool(matches, &tile);
+        const size_t known = pieces.size();
+        findPieces(pool, precision, false, pieces);
+        if (pieces.size() == known)
+            return;
     }
 }
 
-//! Keeps the pieces of sheets 1 to `last`, and frees the matches of the others. Returns whether
-//! one of the first `owners` pieces was dropped, and so any match may have been freed.
-bool keepSheets(Verdict& verdict, int last, size_t owners)
+//! Searches one pool after another, and gives each match to a piece or to none.
+void search(const Matches& matches, const Precision& precision, Verdict& verdict)
+{
+    const Array<int> winners = findWinners(matches);
+    std::vector<Piece>& pieces = verdict.pieces;
+    for (int pass = 0; pass < MAX_PASSES; ++pass)
+    {
+        const bool listed = pass > 0 || !winners.empty();
+        const Array<int> candidates =
+            listed ? listCandidates(winners, verdict.owner) : Array<int>();
+        Pool pool(matches, listed ? &candidates : nullptr);
+        const size_t known = pieces.size();
+        const bool holdsSmallObjects = findPieces(pool, precision, pass == 0, pieces);
+        judgeMatches(matches, pieces, known, 0, NO_PIECE, verdict.owner);
+
+        const size_t judged = pieces.size();
+        if (pool.weight() > 1 && holdsSmallObjects)
+        {
+            searchTiles(matches, listCandidates(winners, verdict.owner), precision, pieces);
+            judgeMatches(matches, pieces, judged, 0, NO_PIECE, verdict.owner);
+            return;
+        }
+        const bool losersWait = pass == 0 && !winners.empty() &&
+                                (!matches.first.empty() || leavesRoomForCopies(matches, pieces));
+        if (judged == known || (pool.weight() == 1 && !losersWait))
+            return;
+    }
+}
+
+//! Keeps the pieces of sheets 1 to `last`, and offers them the matches of the others.
+void keepSheets(const Matches& matches, int last, double threshold, Verdict& verdict)
 {
     const std::vector<int> renumbered = keepPieces(verdict.pieces, [&](int p) {
         return verdict.pieces[p].sheet > 0 && verdict.pieces[p].sheet <= last;
     });
-    if (owners == 0 || renumbered[owners - 1] + 1 == static_cast<int>(owners))
-        return false;
+    if (verdict.pieces.size() == renumbered.size())
+        return;
+    const int freed = NO_PIECE - 1;
     for (int& owner : verdict.owner)
-        owner = owner == NO_PIECE ? NO_PIECE : renumbered[owner];
-    return true;
+        if (owner != NO_PIECE)
+            owner = renumbered[owner] == NO_PIECE ? freed : renumbered[owner];
+    judgeMatches(matches, verdict.pieces, 0, threshold, freed, verdict.owner);
+    std::replace(verdict.owner.begin(), verdict.owner.end(), freed, NO_PIECE);
 }
 
 } // namespace
@@ -101,25 +107,28 @@ Verdict learnSheets(const Matches& matches, const Settings& settings)
 {
     Verdict verdict;
     freeAll(matches, verdict);
-    std::vector<Finding> findings = search(matches, settings.threshold, verdict);
-    assignSheets(findings);
-
+    const Precision precision = {
+        leastNoise(matches),
+        static_cast<float>(std::min(settings.threshold / matches.frame2.unit, 1e9))};
+    search(matches, precision, verdict);
+    splitMovers(matches, precision, verdict.owner, verdict.pieces);
+    keepSheets(matches, INT_MAX, 0, verdict);
+    assignSheets(matches.pairs.span(), verdict.owner, verdict.pieces);
+    keepSheets(matches, INT_MAX, 0, verdict);
     // The search keeps its own scale, so a user's threshold comes in only now.
-    if (settings.threshold > 0 && !verdict.pieces.empty())
-        freeAll(matches, verdict);
-    const size_t judged = settings.threshold > 0 ? 0 : verdict.pieces.size();
-    std::vector<float> evidence;
-    verdict.pieces.clear();
-    for (Finding& finding : findings)
+    if (settings.threshold > 0)
     {
-        if (finding.piece.sheet > 0)
-            evidence.push_back(finding.evidence);
-        verdict.pieces.push_back(std::move(finding.piece));
+        freeAll(matches, verdict);
+        judgeMatches(matches, verdict.pieces, 0, settings.threshold, NO_PIECE, verdict.owner);
     }
-    judge(matches, keepSheets(verdict, INT_MAX, judged) ? 0 : judged, settings.threshold, verdict);
-    rankSheets(verdict.pieces, evidence, verdict.owner);
-    if (settings.maxSheets > 0 && keepSheets(verdict, settings.maxSheets, verdict.pieces.size()))
-        judge(matches, 0, settings.threshold, verdict);
+    rankSheets(verdict.owner, verdict.pieces);
+    if (settings.maxSheets > 0)
+        keepSheets(matches, settings.maxSheets, settings.threshold, verdict);
+
+    // Each match has a tolerance of its own, so the threshold to report is the largest in use.
+    for (const Piece& piece : verdict.pieces)
+        verdict.threshold = std::max({verdict.threshold, piece.largestResidual * (1 + 1e-6),
+                                      precision.minNoise * matches.frame2.unit});
     if (settings.threshold > 0)
         verdict.threshold = settings.threshold;
     return verdict;

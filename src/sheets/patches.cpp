@@ -6,6 +6,7 @@
 
 #include "patches.hpp"
 
+#include "../base/assumptions.hpp"
 #include "../base/box.hpp"
 #include "../base/homography.hpp"
 #include "../base/sampling.hpp"
@@ -17,11 +18,6 @@ namespace {
 
 //! The most neighbours on which maps are tried. The cost is quadratic in it.
 const int MAX_NEIGHBOURS = 24;
-
-//! A neighbour supports a guessed map within this much noise and this share of its distance from
-//! the seed, in quadrature. The share allows for curvature, and for guessing from one neighbour.
-const float GUESS_NOISE = 4;
-const float GUESS_SLOPE = 0.17f;
 
 //! A guess is followed up if its score is above this, plus so much per neighbour for chance.
 const float MIN_SCORE = 1.2f;
@@ -37,21 +33,8 @@ const float MAX_SHORTFALL = 18;
 //! Closer agreement is no more evidence: detectors round, and neighbouring keypoints err together.
 const float MIN_RADIUS = 1;
 
-//! Beyond this radius only curvature explains errors, up to this share of the members' spacing. A
-//! dense patch that needs more is cutting through several surfaces.
-const float MAX_RADIUS = 6.5f;
-const float RADIUS_SLOPE = 0.14f;
-
-//! A radius that takes in more than this share of the area shows no agreement.
-const float MAX_CHANCE = 0.1f;
-
-//! Members that are tested for being distinct. More are significant anyway.
-constexpr int STRICT_SAMPLE = 32;
-
-//! Members this close in either image are one piece of evidence.
-const float DISTINCT_DISTANCE = 3;
-
-//! So are those within this share of the squared radius: if one is a hit, so is the other.
+//! Members within this share of the squared radius are one piece of evidence: if one is a hit, so
+//! is the other.
 const float DISTINCT_SHARE = 0.7f;
 
 //! Fewer matches get an affine map, since a homography would fit them whatever they are.
@@ -118,9 +101,9 @@ bool PatchFinder::guess(const Pool& pool, const Seed& seed, const Neighbourhood&
         const float x = all.x[j] - all.x[s], y = all.y[j] - all.y[s];
         const float u = all.u[j] - all.u[s], v = all.v[j] - all.v[s];
         neighbours_.set(count, x, y, u, v);
-        inverseTolerance2[count] =
-            1 / (square(GUESS_NOISE) + square(GUESS_SLOPE) * (u * u + v * v));
-        count += std::min(x * x + y * y, u * u + v * v) > square(DISTINCT_DISTANCE);
+        // The share of the distance also allows for guessing from one neighbour.
+        inverseTolerance2[count] = 1 / (square(DETECTOR_ERROR) + square(BENDING) * (u * u + v * v));
+        count += std::min(x * x + y * y, u * u + v * v) > square(SAME_POINT);
     }
     if (count < MIN_MATCHES - 1)
         return false;
@@ -191,13 +174,13 @@ bool PatchFinder::chooseMembers(const Pool& pool, SeedPatch& patch)
     patch.significance = -FLT_MAX;
     int previous = MIN_MATCHES - 1;
     for (int bin = ErrorHistogram::binOf(square(MIN_RADIUS));
-         bin < ErrorHistogram::BINS && ErrorHistogram::endOf(bin) < area_ * MAX_CHANCE / CV_PI;
-         ++bin)
+         bin < ErrorHistogram::BINS && ErrorHistogram::endOf(bin) < square(BENDING) * area_; ++bin)
     {
+        // A dense patch that needs more than noise and bending is cutting through several surfaces.
         const int hits = histogram.upTo(bin);
         if (hits <= previous ||
             ErrorHistogram::endOf(bin) >
-                square(MAX_RADIUS) + square(RADIUS_SLOPE) * area_ / static_cast<float>(hits))
+                square(DETECTOR_ERROR) + square(BENDING) * area_ / static_cast<float>(hits))
             continue;
         previous = hits;
         const float significance =
@@ -227,9 +210,9 @@ bool PatchFinder::chooseMembers(const Pool& pool, SeedPatch& patch)
 float PatchFinder::strictSignificance(const Pool& pool, const SeedPatch& patch) const
 {
     const PairSpan members = patch.members.span(), around = neighbours_.span();
-    const int sampled = std::min(members.size, STRICT_SAMPLE);
-    const float clump2 = std::max(4 * patch.radius2, square(3 * DISTINCT_DISTANCE));
-    int distinct[STRICT_SAMPLE], count = 0, crowd = 0;
+    const int sampled = std::min(members.size, SMALL_SAMPLE);
+    const float clump2 = std::max(4 * patch.radius2, square(3 * SAME_POINT));
+    int distinct[SMALL_SAMPLE], count = 0, crowd = 0;
     for (int k = 0; k < sampled; ++k)
     {
         const int i = sampleIndex(k, sampled, members.size);
@@ -237,7 +220,7 @@ float PatchFinder::strictSignificance(const Pool& pool, const SeedPatch& patch) 
             return std::min(
                        square(members.x[i] - members.x[j]) + square(members.y[i] - members.y[j]),
                        square(members.u[i] - members.u[j]) + square(members.v[i] - members.v[j])) <
-                   std::max(square(DISTINCT_DISTANCE), DISTINCT_SHARE * patch.radius2);
+                   std::max(square(SAME_POINT), DISTINCT_SHARE * patch.radius2);
         });
         if (copy)
             continue;

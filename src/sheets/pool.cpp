@@ -6,6 +6,7 @@
 
 #include "pool.hpp"
 
+#include "../base/assumptions.hpp"
 #include "../base/sampling.hpp"
 
 namespace cv {
@@ -58,7 +59,7 @@ Pool::Pool(const Matches& matches, const Array<int>* candidates)
         const Vec4f match(from.x[i], from.y[i], from.u[i], from.v[i]);
         const auto repeats = [&](int j) {
             const Vec4f step = match - before[j];
-            return (key == keyBefore[j]) & (step.dot(step) < 2 * square(COPY_DISTANCE));
+            return (key == keyBefore[j]) & (step.dot(step) < 2 * square(SAME_POINT));
         };
         const bool copy = repeats(0) | repeats(1);
         pairs_.set(size, match[0], match[1], match[2], match[3]);
@@ -79,6 +80,19 @@ Pool::Pool(const Matches& matches, const Array<int>* candidates)
         rank_[MARGIN + order.index(k)] = static_cast<ushort>(rank);
     }
     finish(size);
+}
+
+float Pool::countCoherent() const
+{
+    const ushort* ranks = rank();
+    const int places = cvCeil(std::sqrt(size()) / 2);
+    int count = 0;
+    for (int i = 1; i < size(); ++i)
+        count += static_cast<unsigned>(std::abs(ranks[i] - ranks[i - 1]) - 1) <
+                 static_cast<unsigned>(places);
+    // In a random permutation, the count is a Poisson variable.
+    const float expected = static_cast<float>(2 * places);
+    return static_cast<float>(count) - expected - NOISE_DEVIATIONS * std::sqrt(expected);
 }
 
 void Pool::claim(int i)

@@ -14,10 +14,6 @@
 namespace cv {
 namespace svmcv {
 
-//! Matches closer than this in both images are copies: one corner found at several scales or
-//! angles.
-const float COPY_DISTANCE = 2.5f;
-
 //! Matches are in the order of a Hilbert curve through image 1, and have a rank along one through
 //! image 2. Nearness in order and rank adapts to any density of points: if the images are
 //! unrelated, the ranks are a random permutation, however the points clump.
@@ -55,6 +51,9 @@ public:
     {
         return runs_.select(pairs(), box, homography, radius2, selected, inBox);
     }
+
+    //! How many more matches than chance explains lie beside the next one in both images.
+    float countCoherent() const;
 
     //! Hides a match from every search. It keeps its place until compact().
     void claim(int i);

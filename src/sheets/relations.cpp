@@ -6,6 +6,7 @@
 
 #include "relations.hpp"
 
+#include "../base/assumptions.hpp"
 #include "../base/box.hpp"
 #include "../base/homography.hpp"
 
@@ -15,9 +16,6 @@ namespace {
 
 //! The members of a piece that stand for it when it is compared with others.
 constexpr int PROBES = 16;
-
-//! Points this close are one keypoint.
-const float SAME_KEYPOINT = 0.5f;
 
 //! A piece lies within others if this share of its members is so many spacings from theirs.
 const float WITHIN_SHARE = 0.5f;
@@ -30,29 +28,14 @@ const float SHARED_SHARE = 0.15f;
 //! strongest. A true copy matches about as well as the first.
 const float ECHO_STRENGTH = 0.1f;
 
-//! A piece is redundant if others accept more than this share of its members.
-const float REDUNDANT_SHARE = 0.65f;
-
-//! Two pieces meet if some of the members that are within so many spacings of the other piece, and
-//! this share of those within one, agree with its view within so many deviations.
+//! Two pieces meet if more than one of the members within so many spacings of the other piece agree
+//! with its view, and this share of those within one spacing.
 const float MEETING_REACH = 1.5f;
 const float MEETING_SHARE = 0.1f;
-const float MEETING_ERROR = 3;
-constexpr int MEETING_MATCHES = 2;
-
-//! A piece with more noise than this, and so many times another's, is not of its surface: it may
-//! cut across several.
-const float ROUGH = 1;
-const float NOISE_RATIO = 5;
 
 //! They are layered if each holds members of the other that disagree, as many as this share of the
 //! weaker one.
 const float LAYER_SHARE = 0.2f;
-
-//! Distant pieces may lie in one plane if one's homography misses the other by less than this share
-//! of their distance. They do if a joint fit leaves a median error of so many deviations.
-const float PLANE_SLOPE = 0.1f;
-const float PLANE_ERROR = 2.5f;
 
 //! The squared distance from each probe to the nearest source.
 void nearestSources(const PairSpan& pairs, const float* x, const float* y, int probes,
@@ -68,31 +51,30 @@ void nearestSources(const PairSpan& pairs, const float* x, const float* y, int p
 
 } // namespace
 
-Relations::Relations(const std::vector<Finding>& findings) : findings_(findings)
+Relations::Relations(const std::vector<Piece>& pieces, const std::vector<Pairs>& members)
+    : pieces_(pieces)
 {
-    const auto footprintOf = [](const PairSpan& members, const PairSpan& probes,
+    const auto footprintOf = [](const PairSpan& all, const PairSpan& probes,
                                 const Tolerance& tolerance) {
-        const Box box = kernels().bounds(members.x, members.y, members.size);
+        const Box box = kernels().bounds(all.x, all.y, all.size);
         const float spacing = std::sqrt(tolerance.spacing2);
-        return Footprint{members, probes, box, inflated(box, MEETING_REACH * spacing / 2), spacing};
+        return Footprint{all, probes, box, inflated(box, MEETING_REACH * spacing / 2), spacing};
     };
-    probes_.resize(static_cast<int>(findings.size()) * PROBES);
-    int first = 0;
-    for (const Finding& finding : findings)
+    probes_.resize(static_cast<int>(pieces.size()) * PROBES);
+    for (size_t p = 0; p < pieces.size(); ++p)
     {
-        const PairSpan members = finding.members.span();
-        const int count = std::min(members.size, PROBES);
-        for (int k = 0; k < PROBES; ++k)
+        const PairSpan all = members[p].span();
+        const int first = static_cast<int>(p) * PROBES, count = std::min(all.size, PROBES);
+        for (int k = 0; k < PROBES && count > 0; ++k)
         {
-            const int i = k % count * members.size / count;
-            probes_.set(first + k, members.x[i], members.y[i], members.u[i], members.v[i]);
+            const int i = k % count * all.size / count;
+            probes_.set(first + k, all.x[i], all.y[i], all.u[i], all.v[i]);
         }
         const PairSpan probes = slice(probes_.span(), first, count);
-        footprints_[0].push_back(footprintOf(members, probes, finding.piece.forward.tolerance));
+        footprints_[0].push_back(footprintOf(all, probes, pieces[p].forward.tolerance));
         footprints_[1].push_back(
-            footprintOf(swapped(members), swapped(probes), finding.piece.backwardTolerance()));
-        first += PROBES;
-        strongest_ = std::max(strongest_, finding.piece.significance);
+            footprintOf(swapped(all), swapped(probes), pieces[p].backwardTolerance()));
+        strongest_ = std::max(strongest_, pieces[p].significance);
     }
 }
 
@@ -118,28 +100,9 @@ bool Relations::isRival(int piece, const std::vector<int>& stronger) const
     const Vec2f first = overlapOf(footprints_[0], piece, stronger),
                 second = overlapOf(footprints_[1], piece, stronger);
     const float within = std::min(first[0], second[0]), shared = std::max(first[1], second[1]);
-    if (within >= WITHIN_SHARE && (shared >= SHARED_SHARE || findings_[piece].scattered))
+    if (within >= WITHIN_SHARE && (shared >= SHARED_SHARE || pieces_[piece].scattered))
         return true;
-    return shared >= 2 * SHARED_SHARE &&
-           findings_[piece].piece.significance < ECHO_STRENGTH * strongest_;
-}
-
-bool Relations::isRedundant(int piece, const std::vector<int>& stronger)
-{
-    const PairSpan& probes = footprints_[0][piece].probes;
-    bool accepted[PROBES] = {};
-    for (const int other : stronger)
-    {
-        if (other < piece || !overlap(footprints_[0][piece].box, footprints_[0][other].box))
-            continue;
-        const View& view = findings_[other].piece.forward;
-        errors_.measure(view, probes);
-        errors_.weigh(view.tolerance, probes.size);
-        for (int k = 0; k < probes.size; ++k)
-            accepted[k] |= errors_.odds[k] < 1;
-    }
-    return static_cast<float>(std::count(accepted, accepted + probes.size, true)) >
-           REDUNDANT_SHARE * static_cast<float>(probes.size);
+    return shared >= 2 * SHARED_SHARE && pieces_[piece].significance < ECHO_STRENGTH * strongest_;
 }
 
 Vec2f Relations::overlapOf(const std::vector<Footprint>& footprints, int piece,
@@ -157,7 +120,7 @@ Vec2f Relations::overlapOf(const std::vector<Footprint>& footprints, int piece,
         for (int k = 0; k < count; ++k)
         {
             within[k] |= distance2[k] < square(WITHIN_REACH * footprints[other].spacing);
-            same[k] |= distance2[k] < square(SAME_KEYPOINT);
+            same[k] |= distance2[k] < square(SAME_POINT);
         }
     }
     return Vec2f(static_cast<float>(std::count(within, within + count, true)),
@@ -167,34 +130,29 @@ Vec2f Relations::overlapOf(const std::vector<Footprint>& footprints, int piece,
 
 Relation Relations::between(int stronger, int weaker)
 {
-
+    if (pieces_[stronger].heading.dot(pieces_[weaker].heading) < 0)
+        return LAYERED;
     const bool nearby =
         overlap(footprints_[0][stronger].surroundings, footprints_[0][weaker].surroundings) &&
         overlap(footprints_[1][stronger].surroundings, footprints_[1][weaker].surroundings);
     const Relation relation = nearby ? compareNearby(stronger, weaker) : APART;
-    const float roughest2 = std::max(findings_[stronger].piece.forward.tolerance.noise2,
-                                     findings_[weaker].piece.forward.tolerance.noise2);
-    if (roughest2 > square(NOISE_RATIO) * commonNoise2(stronger, weaker) &&
-        roughest2 > square(ROUGH))
-        return relation == JOINED ? APART : relation;
     return relation != JOINED && shareHomography(stronger, weaker) ? JOINED : relation;
 }
 
 //! The more precise piece sets the standard, or a rough one would agree with anything.
 float Relations::commonNoise2(int a, int b) const
 {
-    return std::min(findings_[a].piece.forward.tolerance.noise2,
-                    findings_[b].piece.forward.tolerance.noise2);
+    return std::min(pieces_[a].forward.tolerance.noise2, pieces_[b].forward.tolerance.noise2);
 }
 
 Relation Relations::compareNearby(int stronger, int weaker)
 {
-    const float limit2 = square(MEETING_ERROR) * commonNoise2(stronger, weaker);
+    const float limit2 = square(NOISE_DEVIATIONS) * commonNoise2(stronger, weaker);
     int agreeing = 0, close = 0;
     bool layered = true;
     for (const int seer : {stronger, weaker})
     {
-        const View& view = findings_[seer].piece.forward;
+        const View& view = pieces_[seer].forward;
         const PairSpan members = footprints_[0][stronger + weaker - seer].members;
         errors_.measure(view, members);
         const float widening = view.tolerance.drift2 / view.tolerance.noise2,
@@ -214,8 +172,7 @@ Relation Relations::compareNearby(int stronger, int weaker)
     }
     if (layered)
         return LAYERED;
-    return agreeing >= MEETING_MATCHES &&
-                   static_cast<float>(agreeing) >= MEETING_SHARE * static_cast<float>(close)
+    return agreeing > 1 && static_cast<float>(agreeing) >= MEETING_SHARE * static_cast<float>(close)
                ? JOINED
                : APART;
 }
@@ -226,10 +183,9 @@ bool Relations::shareHomography(int stronger, int weaker)
                    &second = footprints_[0][weaker].probes;
     const Point2f target(second.u[0], second.v[0]);
     const Point2f miss =
-        project(findings_[stronger].piece.forward.homography, Point2f(second.x[0], second.y[0])) -
-        target;
+        project(pieces_[stronger].forward.homography, Point2f(second.x[0], second.y[0])) - target;
     const Point2f distance = target - Point2f(first.u[0], first.v[0]);
-    if (!(miss.dot(miss) < square(PLANE_SLOPE) * distance.dot(distance)))
+    if (!(miss.dot(miss) < square(BENDING) * distance.dot(distance)))
         return false;
 
     both_.resize(2 * PROBES);
@@ -246,7 +202,7 @@ bool Relations::shareHomography(int stronger, int weaker)
         return false;
     errors_.measure(joint, both_.span());
     return median(errors_.error2.data(), 2 * PROBES) <
-           square(PLANE_ERROR) * commonNoise2(stronger, weaker);
+           square(NOISE_DEVIATIONS) * commonNoise2(stronger, weaker);
 }
 
 } // namespace svmcv

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_RELATIONS_HPP
 #define OPENCV_SVMCV_RELATIONS_HPP
 
-#include "growth.hpp"
+#include "../base/piece.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -22,7 +22,7 @@ enum Relation
 class Relations
 {
 public:
-    explicit Relations(const std::vector<Finding>& findings);
+    Relations(const std::vector<Piece>& pieces, const std::vector<Pairs>& members);
 
     //! Lists those of the pieces that are close enough in either image to matter below.
     void listNeighbours(int piece, const std::vector<int>& others,
@@ -32,10 +32,6 @@ public:
     //! scatter, or a repeated pattern, which matches their keypoints a second time. Another copy of
     //! an object is elsewhere in one image, and a mover or an overlay has keypoints of its own.
     bool isRival(int piece, const std::vector<int>& stronger) const;
-
-    //! Whether the stronger pieces accept most of the piece's members anyway. Such a piece was
-    //! found first, and runs slantwise through them.
-    bool isRedundant(int piece, const std::vector<int>& stronger);
 
     Relation between(int stronger, int weaker);
 
@@ -56,7 +52,7 @@ private:
     Relation compareNearby(int stronger, int weaker);
     bool shareHomography(int stronger, int weaker);
 
-    const std::vector<Finding>& findings_;
+    const std::vector<Piece>& pieces_;
     std::vector<Footprint> footprints_[2];
     float strongest_ = 0;
     Pairs probes_;

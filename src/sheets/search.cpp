@@ -12,56 +12,45 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! The first piece says that the images match, so it must be one that chance gives in well under
-//! 1 of e^5 calls. A later one risks only its few matches.
+//! The first piece says that the images match, so it must have an NFA well under e^-5. A later one
+//! risks only its few matches.
 const float FIRST_SIGNIFICANCE = 5;
 const float LATER_SIGNIFICANCE = 2;
 
 //! Until a piece is this significant, about 20 matches' worth, the main surface may be yet to find.
 const float CONVINCING = 120;
 
-//! If the pieces hold less than this share of the matches, sparser parts of them are likely.
-const float SPARSE_SHARE = 0.05f;
+//! Less than this share of the pool is a small part of it.
+const float SMALL_SHARE = 0.05f;
 
-//! The sizes of neighbourhoods, as the number of neighbours that chance gives: for most surfaces,
-//! for small objects, and for sparse surfaces.
-const float USUAL_NEIGHBOURS = 1;
-const float FINE_NEIGHBOURS = 0.1f;
-const float SPARSE_NEIGHBOURS = 4;
+//! A neighbourhood is sized so that chance puts one match in it, and tolerates a size or a zoom
+//! that is off by the root of this. So other sizes and zooms are tried in such steps.
+const float SCALE_STEP = 4;
 
-//! A search gives up after so many failed seeds in a row; half as many on a second look, and more
-//! while nothing at all is found.
+//! A search gives up after so many failed seeds in a row.
 const int PATIENCE = 28;
-const int SECOND_PATIENCE = 14;
-const int LAST_PATIENCE = 112;
-
-//! The zoom that is tried either way while nothing is found.
-const float BLIND_ZOOM = 4;
-
-//! Ranks make up for any zoom below this.
-const float NOTABLE_ZOOM = 1.7f;
+const float FINE = 0.1f;
+const float FINE_P = 0.5f;
+const float NOTABLE = 2;
 
 //! A patch draws on this many times the width of the neighbourhood that ranked its seed, and on at
 //! least so many places either way.
 const float PATCH_WIDTH = 3.5f;
 const int MIN_PATCH_PLACES = 16;
 
-//! Seeds are ranked afresh after a piece takes this share of the pool: its near misses owed their
-//! support to the matches that are gone.
-const float STALE_SHARE = 0.05f;
-
 class SeedSearch
 {
 public:
-    SeedSearch(Pool& pool, const Precision& precision, std::vector<Finding>& findings)
-        : pool_(pool), findings_(findings), grower_(precision)
+    SeedSearch(Pool& pool, const Precision& precision, std::vector<Piece>& pieces)
+        : pool_(pool), pieces_(pieces), grower_(precision)
     {
     }
 
-    //! `zoom` is how many times larger a neighbourhood is across in image 2 than in image 1.
-    void trySeeds(float neighbours, float zoom, int patience)
+    //! Chance puts `size` matches in a seed's neighbourhood, which is `zoom` times as wide in image
+    //! 2 as in image 1.
+    void trySeeds(float size, float zoom, int patience)
     {
-        for (int count = 4 * patience; tryRanking(neighbours, zoom, patience, count);)
+        for (int count = 4 * patience; tryRanking(size, zoom, patience, count);)
             ;
     }
 
@@ -71,7 +60,7 @@ public:
         pool_.compact();
         if (pool_.size() < MIN_MATCHES)
             return;
-        std::vector<Pairs> guesses = voteOnSimilarities(pool_);
+        std::vector<Pairs> guesses = voteOnSimilarities(pool_, neighbourhoodOf(SCALE_STEP, 1, 2));
         // A handful of matches under strong perspective agree only as a whole.
         if (pool_.size() <= MIN_PATCH_PLACES)
         {
@@ -81,42 +70,45 @@ public:
         for (Pairs& guess : guesses)
         {
             patch_.members = std::move(guess);
-            if (finder_.confirm(pool_, {0, false}, FIRST_SIGNIFICANCE, patch_) && grow())
+            if (finder_.confirm(pool_, {0, false}, FIRST_SIGNIFICANCE, patch_) && grow() > 0)
                 return;
         }
     }
 
+    //! The most matches that one piece has taken from the pool.
+    int mostTaken() const { return mostTaken_; }
+
 private:
+    Neighbourhood neighbourhoodOf(float size, float zoom, int least) const
+    {
+        const float width = std::sqrt(size * static_cast<float>(pool_.size())) / 2;
+        const auto places = [&](float wanted) {
+            return std::min(
+                {std::max(cvRound(wanted), least), pool_.size(), Pool::MARGIN - PADDING});
+        };
+        return {places(width / zoom), places(width * zoom)};
+    }
+
     //! Returns whether a fresh ranking of `count` seeds may find more.
-    bool tryRanking(float neighbours, float zoom, int patience, int& count)
+    bool tryRanking(float size, float zoom, int patience, int& count)
     {
         pool_.compact();
         if (pool_.size() < MIN_MATCHES)
             return false;
-        const float width = std::sqrt(neighbours * static_cast<float>(pool_.size())) / 2;
-        const auto places = [&](float wanted, int least) {
-            return std::min(
-                {std::max(cvRound(wanted), least), pool_.size(), Pool::MARGIN - PADDING});
-        };
-        const Neighbourhood ranking = {places(width / zoom, 2), places(width * zoom, 2)};
-        const Neighbourhood around = {places(PATCH_WIDTH * width / zoom, MIN_PATCH_PLACES),
-                                      places(PATCH_WIDTH * width * zoom, MIN_PATCH_PLACES)};
-
+        const Neighbourhood around =
+            neighbourhoodOf(square(PATCH_WIDTH) * size, zoom, MIN_PATCH_PLACES);
         int failures = 0;
-        for (const Seed& seed : rankSeeds(pool_, ranking, count))
+        for (const Seed& seed : rankSeeds(pool_, neighbourhoodOf(size, zoom, 2), count))
         {
             if (pool_.isClaimed(seed.index))
                 continue;
-            const float required = findings_.empty() ? FIRST_SIGNIFICANCE : LATER_SIGNIFICANCE;
-            if (!finder_.find(pool_, seed, around, required, patch_) || !grow())
-            {
-                if (++failures >= patience)
-                    return false;
-                continue;
-            }
-            failures = 0;
-            if (static_cast<float>(findings_.back().members.size()) >
-                STALE_SHARE * static_cast<float>(pool_.size()))
+            const float required = pieces_.empty() ? FIRST_SIGNIFICANCE : LATER_SIGNIFICANCE;
+            const int taken = finder_.find(pool_, seed, around, required, patch_) ? grow() : 0;
+            failures = taken > 0 ? 0 : failures + 1;
+            if (failures >= patience)
+                return false;
+            // The near misses of a large piece owed their rank to the matches that are now gone.
+            if (static_cast<float>(taken) > SMALL_SHARE * static_cast<float>(pool_.size()))
                 return true;
         }
         // The seeds ran out while they still found pieces, so there are many.
@@ -124,65 +116,79 @@ private:
         return pool_.claimed() > 0;
     }
 
-    bool grow()
+    //! Grows the patch into a piece, and returns how many matches that took from the pool.
+    int grow()
     {
-        Finding finding;
-        if (!grower_.grow(pool_, patch_, finding))
-            return false;
-        findings_.push_back(std::move(finding));
-        return true;
+        Piece piece;
+        const int claimed = pool_.claimed();
+        if (!grower_.grow(pool_, patch_, piece))
+            return 0;
+        pieces_.push_back(std::move(piece));
+        mostTaken_ = std::max(mostTaken_, pool_.claimed() - claimed);
+        return pool_.claimed() - claimed;
     }
 
     Pool& pool_;
-    std::vector<Finding>& findings_;
+    std::vector<Piece>& pieces_;
     PatchFinder finder_;
     PieceGrower grower_;
     SeedPatch patch_;
+    int mostTaken_ = 0;
 };
 
-const Piece& strongest(const std::vector<Finding>& findings)
+bool anyConvinces(const std::vector<Piece>& pieces)
 {
-    const auto weaker = [](const Finding& a, const Finding& b) {
-        return a.piece.significance < b.piece.significance;
-    };
-    return std::max_element(findings.begin(), findings.end(), weaker)->piece;
+    return std::any_of(pieces.begin(), pieces.end(),
+                       [](const Piece& piece) { return piece.significance >= CONVINCING; });
 }
 
-//! How many times more of image 2 than of image 1 a piece spans.
-float relativeZoom(const Pool& pool, const Piece& piece)
+//! How many times more of image 2 than of image 1 the strongest piece spans.
+float relativeZoom(const Pool& pool, const std::vector<Piece>& pieces)
 {
+    if (pieces.empty())
+        return 1;
+    const Piece& piece = pieces[strongestFirst(pieces)[0]];
     const float magnification2 =
         piece.backwardTolerance().spacing2 / piece.forward.tolerance.spacing2;
     return clamped(std::sqrt(magnification2 * pool.sourceArea() / pool.targetArea()),
-                   1 / BLIND_ZOOM, BLIND_ZOOM);
+                   1 / SCALE_STEP, SCALE_STEP);
 }
 
 } // namespace
 
-void findPieces(Pool& pool, const Precision& precision, std::vector<Finding>& findings)
+bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vector<Piece>& pieces)
 {
     const int size = pool.size();
-    SeedSearch search(pool, precision, findings);
-    search.trySeeds(USUAL_NEIGHBOURS, 1, PATIENCE);
-    search.trySeeds(FINE_NEIGHBOURS, 1, SECOND_PATIENCE);
-    const auto unconvinced = [&] {
-        return findings.empty() || strongest(findings).significance < CONVINCING;
-    };
-    for (const float zoom : {BLIND_ZOOM, 1 / BLIND_ZOOM})
-        if (unconvinced())
-            search.trySeeds(USUAL_NEIGHBOURS, zoom, SECOND_PATIENCE);
-    if (unconvinced() ||
-        static_cast<float>(size - pool.size()) < SPARSE_SHARE * static_cast<float>(size))
-        search.trySeeds(SPARSE_NEIGHBOURS, 1, LAST_PATIENCE);
-    if (unconvinced())
-        search.tryWholePool();
-    if (findings.empty())
-        return;
+    const auto explained = [&] { return static_cast<float>(size - pool.size() + pool.claimed()); };
+    const float smallPart = SMALL_SHARE * static_cast<float>(size);
+    SeedSearch search(pool, precision, pieces);
+    search.trySeeds(1, 1, PATIENCE);
+    if (thorough || explained() > 0)
+        search.trySeeds(FINE, 1, PATIENCE * FINE_P);
+    if (thorough)
+    {
+        for (const float zoom : {SCALE_STEP, 1 / SCALE_STEP})
+            if (!anyConvinces(pieces))
+                search.trySeeds(1, zoom, PATIENCE / 2);
+        // A larger neighbourhood ranks worse, so it takes as many times more seeds.
+        if (!anyConvinces(pieces) || explained() < smallPart)
+            search.trySeeds(SCALE_STEP, 1, cvRound(SCALE_STEP * PATIENCE));
+        if (!anyConvinces(pieces))
+            search.tryWholePool();
+    }
 
     // Further copies of an object have about its zoom.
-    const float zoom = relativeZoom(pool, strongest(findings));
-    if (std::max(zoom, 1 / zoom) > NOTABLE_ZOOM)
-        search.trySeeds(USUAL_NEIGHBOURS, zoom, PATIENCE);
+    const float zoom = relativeZoom(pool, pieces);
+    if (std::max(zoom, 1 / zoom) > NOTABLE)
+        search.trySeeds(1, zoom, PATIENCE);
+
+    // The tests took wrong matches to be independent, but smooth descriptors send neighbours to
+    // neighbours. Weak pieces that explain less of that than they leave are only its best cases.
+    pool.compact();
+    const float coherent = pool.countCoherent();
+    if (thorough && !anyConvinces(pieces) && explained() < coherent)
+        pieces.clear();
+    return coherent > 0 && static_cast<float>(search.mostTaken()) < smallPart;
 }
 
 } // namespace svmcv

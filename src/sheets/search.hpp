@@ -10,8 +10,9 @@
 namespace cv {
 namespace svmcv {
 
-//! Appends the pieces of surface that the pool holds.
-void findPieces(Pool& pool, const Precision& precision, std::vector<Finding>& findings);
+//! Appends the pieces of surface that the pool holds. A `thorough` search also looks for sparse
+//! surfaces. Returns whether the pool seems to hold many more objects that are too small to find.
+bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vector<Piece>& pieces);
 
 } // namespace svmcv
 } // namespace cv

@@ -6,6 +6,7 @@
 
 #include "tracker_prior.hpp"
 
+#include "../base/assumptions.hpp"
 #include "../base/sampling.hpp"
 
 namespace cv {
@@ -22,13 +23,10 @@ const double NORMALISED_UNIT = 0.02;
 //! A search ran along rows or columns if its displacements spread so many times further that way.
 const float ROW_ASPECT = 8;
 
-//! Matches from which the spread is estimated.
-constexpr int SPREAD_SAMPLE = 24;
-
 //! Turns the values into their squared deviations from the median.
 void centre(float* values, int count)
 {
-    float scratch[SPREAD_SAMPLE];
+    float scratch[SMALL_SAMPLE];
     std::copy_n(values, count, scratch);
     const float middle = median(scratch, count);
     for (int k = 0; k < count; ++k)
@@ -47,10 +45,10 @@ TrackerPrior::TrackerPrior(const Frame& frame1, const Frame& frame2)
 
 void TrackerPrior::estimate(const PairSpan& pairs)
 {
-    const int count = std::min(pairs.size, SPREAD_SAMPLE);
+    const int count = std::min(pairs.size, SMALL_SAMPLE);
     if (count == 0)
         return;
-    float du2[SPREAD_SAMPLE], dv2[SPREAD_SAMPLE], both2[SPREAD_SAMPLE];
+    float du2[SMALL_SAMPLE], dv2[SMALL_SAMPLE], both2[SMALL_SAMPLE];
     for (int k = 0; k < count; ++k)
     {
         const int i = sampleIndex(k, count, pairs.size);

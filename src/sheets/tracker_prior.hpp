@@ -25,6 +25,12 @@ public:
         return std::max(perArea_ * radius2, perLength_ * std::sqrt(radius2));
     }
 
+    //! The same for a band around a line through it. It is blind to searches along rows.
+    float chanceWithinBand(float halfWidth) const
+    {
+        return std::sqrt(perArea_) * 1.15f * halfWidth;
+    }
+
 private:
     float unitRatio_; //!< of image 1 to image 2
     float least_;     //!< the smallest window's radius

@@ -7,7 +7,6 @@
 #include "votes.hpp"
 
 #include "../base/sampling.hpp"
-#include "seeds.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -17,17 +16,11 @@ namespace {
 const int MAX_VOTERS = 2048;
 const int MAX_SEEDS = 160;
 
-//! Seeds are ranked by neighbourhoods to which chance gives so many.
-const float SEED_NEIGHBOURS = 4;
-
 //! The winners that are worth a proper test.
 const int WINNERS = 3;
 
 //! The ratios' cells are this wide, at equal extents: a surface may bend by about half of it.
 const float CELL = 0.1f;
-
-//! Smaller ratios, in cells, come from targets that clump.
-const float MIN_RATIO = 3;
 
 struct Winner
 {
@@ -37,7 +30,7 @@ struct Winner
 
 } // namespace
 
-std::vector<Pairs> voteOnSimilarities(const Pool& pool)
+std::vector<Pairs> voteOnSimilarities(const Pool& pool, const Neighbourhood& neighbourhood)
 {
     const Kernels& simd = kernels();
     const int size = std::min(pool.size(), MAX_VOTERS);
@@ -51,12 +44,11 @@ std::vector<Pairs> voteOnSimilarities(const Pool& pool)
     const float scale = std::sqrt(pool.sourceArea() / pool.targetArea()) / CELL;
     const auto vote = [&](int s) {
         const float seed[] = {all.x[s], all.y[s], all.u[s], all.v[s]};
-        return simd.ratioCells(voters.span(), seed, scale, square(MIN_RATIO), cell);
+        // A ratio within the first cell of 0 comes from targets that clump.
+        return simd.ratioCells(voters.span(), seed, scale, 2, cell);
     };
 
-    const int places =
-        std::max(cvRound(std::sqrt(SEED_NEIGHBOURS * static_cast<float>(pool.size())) / 2), 2);
-    std::vector<Seed> seeds = rankSeeds(pool, {places, places}, MAX_SEEDS);
+    std::vector<Seed> seeds = rankSeeds(pool, neighbourhood, MAX_SEEDS);
     seeds.resize(std::min<size_t>(seeds.size(), MAX_SEEDS));
     std::vector<Winner> winners;
     for (const Seed& seed : seeds)

@@ -8,15 +8,15 @@
 #ifndef OPENCV_SVMCV_VOTES_HPP
 #define OPENCV_SVMCV_VOTES_HPP
 
-#include "pool.hpp"
+#include "seeds.hpp"
 
 namespace cv {
 namespace svmcv {
 
 //! Under a similarity, the complex ratio of the offsets from a right match in the two images is the
-//! same for all right matches. Each of many seeds lets all matches vote on that ratio.
-//! Returns the supporters of the clearest winners, best first.
-std::vector<Pairs> voteOnSimilarities(const Pool& pool);
+//! same for all right matches. Each of the best seeds in this neighbourhood lets all matches vote
+//! on that ratio. Returns the supporters of the clearest winners, best first.
+std::vector<Pairs> voteOnSimilarities(const Pool& pool, const Neighbourhood& neighbourhood);
 
 } // namespace svmcv
 } // namespace cv

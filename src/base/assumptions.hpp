@@ -1,0 +1,36 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// What the filter takes for granted of detectors and surfaces. Lengths are in working units.
+
+#ifndef OPENCV_SVMCV_ASSUMPTIONS_HPP
+#define OPENCV_SVMCV_ASSUMPTIONS_HPP
+
+namespace cv {
+namespace svmcv {
+
+//! Points this close are one: a corner that was found at several scales or angles.
+const float SAME_POINT = 2.5f;
+
+//! No detector has a larger deviation, and none misplaces a keypoint by more than its error.
+const float DETECTOR_NOISE = 1.3f;
+const float DETECTOR_ERROR = 4.5f;
+
+//! A surface leaves the map that fits one part of it by up to this share of the distance from
+//! there.
+const float BENDING = 0.15f;
+
+//! An error within so many deviations is noise.
+const float NOISE_DEVIATIONS = 3;
+
+//! A view reaches no further than so many spacings from an anchor.
+const int MAX_REACH = 5;
+
+//! So many matches give a share or a median well enough, to about a tenth.
+constexpr int SMALL_SAMPLE = 32;
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

@@ -6,6 +6,7 @@
 
 #include "storage.hpp"
 
+#include "base/mesh.hpp"
 #include "storage_geometry.hpp"
 
 #include <functional>
@@ -23,9 +24,12 @@ const char* const END_MARK = "views";
 //! No number of a view is larger, so that none of its predictions can overflow.
 const float MAX_PARAMETER = 1e12f;
 
+//! Floats count this many nodes exactly.
+const int MAX_MESH_NODES = 1 << 24;
+
 void writeFloats(FileStorage& storage, const char* name, const float* values, int count)
 {
-    storage << name << std::vector<float>(values, values + count);
+    writeList(storage, name, std::vector<float>(values, values + count));
 }
 
 void writePairs(FileStorage& storage, const PairSpan& pairs)
@@ -43,6 +47,16 @@ void writeFrame(FileStorage& storage, const char* name, const Frame& frame)
     storage << "origin" << frame.origin << "unit" << frame.unit << "extent" << frame.extent << "}";
 }
 
+void writeMesh(FileStorage& storage, const Mesh& mesh)
+{
+    storage << "mesh"
+            << "{"
+            << "corner" << mesh.corner << "step" << mesh.step << "columns" << mesh.offsets.cols
+            << "rows" << mesh.offsets.rows;
+    writeFloats(storage, "offsets", &mesh.offsets(0, 0).x, 2 * mesh.offsets.size().area());
+    storage << "}";
+}
+
 void writeView(FileStorage& storage, const char* name, const View& view)
 {
     const Tolerance& tolerance = view.tolerance;
@@ -54,8 +68,37 @@ void writeView(FileStorage& storage, const char* name, const View& view)
     storage << "anchors"
             << "{";
     writePairs(storage, view.anchors.span());
-    storage << "}"
-            << "}";
+    storage << "}";
+    if (view.mesh)
+        writeMesh(storage, *view.mesh);
+    storage << "}";
+}
+
+void writePiece(FileStorage& storage, const Piece& piece)
+{
+    storage << "{"
+            << "sheet" << piece.sheet << "significance" << piece.significance;
+    if (piece.rough)
+        storage << "rough" << 1;
+    writeView(storage, "forward", piece.forward);
+    writeView(storage, "backward", piece.backward());
+    storage << "}";
+}
+
+//! The oldest version whose readers give the same answers.
+int versionOf(const Model& model)
+{
+    const auto isNew = [](const Piece& piece) {
+        return piece.rough || piece.forward.mesh || piece.backward().mesh;
+    };
+    return model.seamless || std::any_of(model.pieces.begin(), model.pieces.end(), isNew)
+               ? 2
+               : versionFor(model.geometry);
+}
+
+bool readFlag(const Section& section, const char* name)
+{
+    return !section[name].empty() && section.number(name, 0, 1) != 0;
 }
 
 Pairs readPairs(const Section& section, int least, int most, float limit)
@@ -83,6 +126,20 @@ Frame readFrame(const Section& section)
     return frame;
 }
 
+std::shared_ptr<const Mesh> readMesh(const Section& section)
+{
+    Mesh mesh;
+    const std::vector<float> corner = section.list("corner", 2, -MAX_PARAMETER, MAX_PARAMETER);
+    mesh.corner = Point2f(corner[0], corner[1]);
+    mesh.step = section.number("step", 1 / MAX_PARAMETER, MAX_PARAMETER);
+    const int columns = section.number("columns", 2, MAX_MESH_NODES / 2);
+    const int rows = section.number("rows", 2, MAX_MESH_NODES / columns);
+    const std::vector<float> offsets =
+        section.list("offsets", 2 * rows * columns, -MAX_PARAMETER, MAX_PARAMETER);
+    mesh.offsets = Mat(offsets, true).reshape(2, rows);
+    return std::make_shared<const Mesh>(std::move(mesh));
+}
+
 View readView(const Section& section)
 {
     View view;
@@ -98,7 +155,20 @@ View readView(const Section& section)
     const PairSpan anchors = view.anchors.span();
     for (int i = 0; i < anchors.size; ++i)
         view.flat = view.flat && anchors.u[i] == 0 && anchors.v[i] == 0;
+    if (!section["mesh"].empty())
+        view.mesh = readMesh(section.section("mesh"));
     return view;
+}
+
+Piece readPiece(const Section& section, int sheets)
+{
+    Piece piece;
+    piece.sheet = section.number("sheet", 1, sheets);
+    piece.significance = section.number("significance", -FLT_MAX);
+    piece.rough = readFlag(section, "rough");
+    piece.forward = readView(section.section("forward"));
+    piece.setBackward(readView(section.section("backward")));
+    return piece;
 }
 
 void readPieces(const Section& root, Model& model)
@@ -112,16 +182,14 @@ void readPieces(const Section& root, Model& model)
     FileNodeIterator entry = pieces.begin();
     for (int p = 0; p < count; ++p, ++entry)
     {
-        const Section section(*entry, format("views.pieces[%d]", p));
-        Piece piece;
-        piece.sheet = section.number("sheet", 1, model.sheets);
-        piece.significance = section.number("significance", -FLT_MAX);
-        piece.forward = readView(section.section("forward"));
-        piece.setBackward(readView(section.section("backward")));
-        used[piece.sheet - 1] = true;
-        model.pieces.push_back(std::move(piece));
+        model.pieces.push_back(
+            readPiece(Section(*entry, format("views.pieces[%d]", p)), model.sheets));
+        used[model.pieces.back().sheet - 1] = true;
     }
     root.expect(std::count(used.begin(), used.end(), false) == 0, "pieces", "one for every sheet");
+    if (!root["seamless"].empty())
+        model.seamless =
+            std::make_shared<const Piece>(readPiece(root.section("seamless"), model.sheets));
 }
 
 void readKept(const Section& section, Model& model)
@@ -143,8 +211,10 @@ void readKept(const Section& section, Model& model)
 
 void writeModel(FileStorage& storage, const Model& model)
 {
-    storage << "version" << versionFor(model.geometry) << "inputSize" << model.inputSize << "sheets"
+    storage << "version" << versionOf(model) << "inputSize" << model.inputSize << "sheets"
             << model.sheets << "threshold" << model.threshold;
+    if (model.thresholdGiven)
+        storage << "given" << 1;
     writeFrame(storage, "frame1", model.frame1);
     writeFrame(storage, "frame2", model.frame2);
     writeGeometry(storage, model.geometry);
@@ -152,19 +222,16 @@ void writeModel(FileStorage& storage, const Model& model)
     storage << "pieceCount" << static_cast<int>(model.pieces.size()) << "pieces"
             << "[";
     for (const Piece& piece : model.pieces)
-    {
-        storage << "{"
-                << "sheet" << piece.sheet << "significance" << piece.significance;
-        writeView(storage, "forward", piece.forward);
-        writeView(storage, "backward", piece.backward());
-        storage << "}";
-    }
-    storage << "]"
-            << "kept"
+        writePiece(storage, piece);
+    storage << "]";
+    if (model.seamless)
+        writePiece(storage << "seamless", *model.seamless);
+    storage << "kept"
             << "{";
     writePairs(storage, model.kept.span());
-    storage << "row" << std::vector<int>(model.keptRow.begin(), model.keptRow.end()) << "piece"
-            << std::vector<int>(model.keptPiece.begin(), model.keptPiece.end()) << "}"
+    writeList(storage, "row", std::vector<int>(model.keptRow.begin(), model.keptRow.end()));
+    writeList(storage, "piece", std::vector<int>(model.keptPiece.begin(), model.keptPiece.end()));
+    storage << "}"
             << "end" << END_MARK;
 }
 
@@ -182,6 +249,7 @@ Model readModel(const FileNode& node)
     Model model;
     model.inputSize = root.number<int>("inputSize", 0, MAX_MATCHES);
     model.threshold = root.number("threshold", 0.0);
+    model.thresholdGiven = readFlag(root, "given");
     model.frame1 = readFrame(root.section("frame1"));
     model.frame2 = readFrame(root.section("frame2"));
     model.geometry = readGeometry(root);

@@ -29,10 +29,17 @@ namespace {
 //! The limit of cv::imread. Its map takes 8 GB.
 const int MAX_MAP_PIXELS = 1 << 30;
 
+void checkPixels(Size size, const char* name)
+{
+    if (size.empty() || int64(size.width) * size.height > MAX_MAP_PIXELS)
+        CV_Error_(Error::StsOutOfRange, ("%s is %d x %d; expected 1 to %d pixels", name, size.width,
+                                         size.height, MAX_MAP_PIXELS));
+}
+
 class Views CV_FINAL : public CorrespondenceViews
 {
 public:
-    explicit Views(Model model) : model_(std::move(model)) {}
+    explicit Views(Model model) { reset(std::move(model)); }
 
     bool empty() const CV_OVERRIDE { return model_.sheets == 0; }
     void clear() CV_OVERRIDE { reset(Model()); }
@@ -118,7 +125,7 @@ public:
             measureResiduals(pairs.span(), model_.geometry, model_.frame1, model_.frame2,
                              distances.ptr<float>());
         else
-            measureResiduals(pairs.span(), model_.pieces, model_.frame1, model_.frame2,
+            measureResiduals(pairs.span(), mapping().pieces, model_.frame1, model_.frame2,
                              distances.ptr<float>());
         for (int i = 0; i < sources.size(); ++i)
             if (!isFinite(sources[i]) || !isFinite(targets[i]))
@@ -152,7 +159,7 @@ public:
         Mat targets(sources.size(), 1,
                     pointType(mapped, "mapped", points.depth() == CV_64F ? CV_64F : CV_32F));
         Mat flags(valid.needed() ? sources.size() : 0, 1, valid.fixedType() ? valid.type() : CV_8U);
-        mapPoints(model_, territoryFor(valid), sources, targets, flags);
+        mapPoints(mapping(), territoryFor(valid), sources, targets, flags);
         if (mapped.needed())
             targets.copyTo(mapped);
         if (valid.needed())
@@ -162,26 +169,26 @@ public:
     Ptr<CorrespondenceViews> inverse() const CV_OVERRIDE { return makeViews(invertModel(model_)); }
     Ptr<CorrespondenceViews> refine(int mode) const CV_OVERRIDE
     {
-        CV_Assert(mode == REFINE_SHEETS);
-        return makeViews(refineModel(model_));
+        if (mode != REFINE_SHEETS && mode != REFINE_SEAMLESS)
+            CV_Error_(Error::StsOutOfRange,
+                      ("mode is %d; expected REFINE_SHEETS (0) or REFINE_SEAMLESS (1)", mode));
+        return makeViews(mode == REFINE_SHEETS ? refineSheets(model_) : refineSeamlessly(model_));
     }
 
     void buildMap(Size size, OutputArray map, OutputArray valid) const CV_OVERRIDE
     {
-        if (size.empty() || int64(size.width) * size.height > MAX_MAP_PIXELS)
-            CV_Error_(Error::StsOutOfRange, ("size is %d x %d; expected 1 to %d pixels", size.width,
-                                             size.height, MAX_MAP_PIXELS));
-        checkType(map, "map", CV_32FC2, CV_32FC2);
-        checkType(valid, "valid", CV_8U, CV_8U);
-        Mat targets = createImage(map, size, CV_32FC2);
-        Mat flags = valid.needed() ? createImage(valid, size, CV_8U) : Mat();
-        mapPixels(model_, territoryFor(valid), targets, flags);
+        checkPixels(size, "size");
+        buildMap(Rect(Point(), size), map, valid);
     }
 
     void buildMap(Rect area, OutputArray map, OutputArray valid) const CV_OVERRIDE
     {
-        CV_Assert(area.tl() == Point());
-        buildMap(area.size(), map, valid);
+        checkPixels(area.size(), "area");
+        checkType(map, "map", CV_32FC2, CV_32FC2);
+        checkType(valid, "valid", CV_8U, CV_8U);
+        Mat targets = createImage(map, area.size(), CV_32FC2);
+        Mat flags = valid.needed() ? createImage(valid, area.size(), CV_8U) : Mat();
+        mapPixels(mapping(), territoryFor(valid), area.tl(), targets, flags);
     }
 
     String getDefaultName() const CV_OVERRIDE { return "svmcv_CorrespondenceViews"; }
@@ -196,24 +203,29 @@ private:
     const std::vector<Pose>& poses() const { return model_.geometry.poses; }
     bool translates() const { return !poses().empty() && getGeometry() != GEOMETRY_ROTATION; }
 
+    //! The model whose pieces map points and measure residuals.
+    const Model& mapping() const { return seamless_ ? *seamless_ : model_; }
+
     void reset(Model model)
     {
         model_ = std::move(model);
+        seamless_.reset(model_.seamless ? new Model(seamlessModel(model_)) : nullptr);
         territory_.reset();
     }
 
     //! Null where it is of no use. Built at the first use, so that filtering never pays for it.
     const Territory* territoryFor(OutputArray valid) const
     {
-        if (model_.pieces.size() < (valid.needed() ? 1u : 2u))
+        if (mapping().pieces.size() < (valid.needed() ? 1u : 2u))
             return nullptr;
         const std::lock_guard<std::mutex> lock(mutex_);
         if (!territory_)
-            territory_.reset(new Territory(model_));
+            territory_.reset(new Territory(mapping()));
         return territory_.get();
     }
 
     Model model_;
+    std::unique_ptr<const Model> seamless_;
     mutable std::mutex mutex_;
     mutable std::unique_ptr<Territory> territory_;
 };

@@ -174,7 +174,7 @@ TEST(Svmcv_Format, version1GoesOnLoading)
 TEST(Svmcv_Format, inconsistentFileThrowsAndNamesTheKey)
 {
     const char* const changes[][2] = {
-        {"version", "2"},       {"version", "one"},     {"inputSize", "2000000000"},
+        {"version", "3"},       {"version", "one"},     {"inputSize", "2000000000"},
         {"inputSize", "-1"},    {"sheets", "3"},        {"sheets", "2000000000"},
         {"threshold", ".NaN"},  {"unit", "0."},         {"origin", ".Inf"},
         {"sheet", "0"},         {"sheet", "2"},         {"sheet", "1.5"},

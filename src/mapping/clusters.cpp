@@ -6,12 +6,17 @@
 
 #include "clusters.hpp"
 
+#include "../base/box.hpp"
+
 namespace cv {
 namespace svmcv {
 namespace {
 
 //! Keypoints closer than this describe the same pixels, so their errors are not independent.
 const float MIN_SPACING = 8;
+
+//! Matches in one spot still get so many clusters across, to fix a turn and a zoom.
+const float MIN_ACROSS = 12;
 
 } // namespace
 
@@ -21,6 +26,8 @@ void Clusters::group(const PairSpan& matches, int wanted)
     cluster_.assign(size, 0);
     std::vector<float> nearest2(size, FLT_MAX);
     std::vector<float> radii;
+    const float minSpacing = clamped(
+        diagonal(kernels().bounds(matches.x, matches.y, size)) / MIN_ACROSS, FLT_MIN, MIN_SPACING);
     int centre = 0;
     do
     {
@@ -36,7 +43,7 @@ void Clusters::group(const PairSpan& matches, int wanted)
         centre =
             static_cast<int>(std::max_element(nearest2.begin(), nearest2.end()) - nearest2.begin());
         radii.push_back(std::sqrt(nearest2[centre]));
-    } while (static_cast<int>(radii.size()) < wanted && radii.back() > MIN_SPACING);
+    } while (static_cast<int>(radii.size()) < wanted && radii.back() > minSpacing);
     weight.resize(radii.size());
 
     // The last radius falls to 0 as the matches run out, so this is scaled from half the centres.

@@ -6,20 +6,39 @@
 
 #include "derived_models.hpp"
 
+#include "../base/residuals.hpp"
 #include "../geometry/answer.hpp"
+#include "refinement.hpp"
 
 namespace cv {
 namespace svmcv {
+namespace {
+
+Piece inverted(Piece piece)
+{
+    View forward = piece.backward();
+    piece.setBackward(std::move(piece.forward));
+    piece.forward = std::move(forward);
+    return piece;
+}
+
+//! In the caller's pixels.
+double largestResidual(const Model& model)
+{
+    std::vector<float> residuals(model.kept.size() + 1);
+    measureResiduals(model.kept.span(), model.pieces, model.frame1, model.frame2, residuals.data());
+    return *std::max_element(residuals.begin(), residuals.end());
+}
+
+} // namespace
 
 Model invertModel(Model model)
 {
     std::swap(model.frame1, model.frame2);
     for (Piece& piece : model.pieces)
-    {
-        View forward = piece.backward();
-        piece.setBackward(std::move(piece.forward));
-        piece.forward = std::move(forward);
-    }
+        piece = inverted(std::move(piece));
+    if (model.seamless)
+        model.seamless = std::make_shared<const Piece>(inverted(*model.seamless));
     Pairs& kept = model.kept;
     std::swap_ranges(kept.x(), kept.x() + kept.size(), kept.u());
     std::swap_ranges(kept.y(), kept.y() + kept.size(), kept.v());
@@ -34,6 +53,7 @@ Model extractSheet(const Model& model, int sheet)
     part.frame2 = model.frame2;
     part.sheets = 1;
     part.threshold = model.threshold;
+    part.thresholdGiven = model.thresholdGiven;
     part.inputSize = model.inputSize;
     part.geometry = model.geometry;
 
@@ -53,7 +73,21 @@ Model extractSheet(const Model& model, int sheet)
             part.keptPiece.push_back(number[model.keptPiece[k]]);
         }
     part.kept.gather(model.kept.span(), kept.data(), static_cast<int>(kept.size()));
+
+    if (model.seamless)
+        part = refineSheets(std::move(part));
+    if (!part.geometry.binding && (!part.thresholdGiven || model.seamless))
+        part.threshold = largestResidual(part);
     return part;
+}
+
+Model seamlessModel(const Model& model)
+{
+    Model whole = model;
+    whole.pieces.assign(1, *model.seamless);
+    whole.sheets = 1;
+    std::fill(whole.keptPiece.begin(), whole.keptPiece.end(), 0);
+    return whole;
 }
 
 } // namespace svmcv

@@ -6,43 +6,61 @@
 
 #include "evidence.hpp"
 
-#include "../base/tolerance.hpp"
+#include "../base/groups.hpp"
+#include "../base/mesh.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! A match is a member up to this many of the view's radii, which covers its drift.
+//! A match is predicted up to this many of the view's radii, which covers its drift.
 const float MEMBER_RADII = 2;
 
-void keepAgreeing(const View& view, Pairs& members, Errors& errors)
+//! A rough view is judged on groups of at most so many neighbours: it hits single ones by chance.
+const int GROUP_SIZE = 12;
+
+Pairs selected(const Pairs& matches, const std::vector<int>& indices)
 {
-    errors.measure(view, members.span());
-    const float limit2 = square(MEMBER_RADII) * squaredRadius(view.tolerance, 0);
-    std::vector<int> agreeing;
-    for (int i = 0; i < members.size(); ++i)
-        if (errors.error2[i] <= limit2)
-            agreeing.push_back(i);
-    members.gather(members.span(), agreeing.data(), static_cast<int>(agreeing.size()));
+    Pairs pairs;
+    pairs.gather(matches.span(), indices.data(), static_cast<int>(indices.size()));
+    return pairs;
 }
 
 } // namespace
 
-std::vector<Pairs> membersOfPieces(const Model& model)
+std::vector<Pairs> matchesOfPieces(const Model& model)
 {
     std::vector<std::vector<int>> indices(model.pieces.size());
     for (int k = 0; k < model.kept.size(); ++k)
         indices[model.keptPiece[k]].push_back(k);
-    std::vector<Pairs> members(indices.size());
+    std::vector<Pairs> matches;
+    matches.reserve(indices.size());
+    for (const std::vector<int>& own : indices)
+        matches.push_back(selected(model.kept, own));
+    return matches;
+}
+
+Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches)
+{
+    if (model.geometry.kind != GEOMETRY_GENERAL && !piece.rough && !model.seamless)
+        return {std::move(matches), Pairs()};
     Errors errors;
-    for (size_t p = 0; p < indices.size(); ++p)
-    {
-        members[p].gather(model.kept.span(), indices[p].data(),
-                          static_cast<int>(indices[p].size()));
-        if (model.geometry.kind == GEOMETRY_GENERAL)
-            keepAgreeing(model.pieces[p].forward, members[p], errors);
-    }
-    return members;
+    measureErrors(piece.forward, matches.span(), errors);
+    const float limit2 = square(MEMBER_RADII) * squaredRadius(piece.forward.tolerance, 0);
+    const auto predicted = [&](int i) { return errors.error2[i] <= limit2; };
+    std::vector<int> members, misses;
+    if (piece.rough)
+        for (const std::vector<int>& group : groupNeighbours(matches.span(), GROUP_SIZE))
+        {
+            const size_t hits = std::count_if(group.begin(), group.end(), predicted);
+            for (const int i : group)
+                (predicted(i) && 2 * hits > group.size() ? members : misses).push_back(i);
+        }
+    else
+        for (int i = 0; i < matches.size(); ++i)
+            if (predicted(i))
+                members.push_back(i);
+    return {selected(matches, members), selected(matches, misses)};
 }
 
 } // namespace svmcv

@@ -12,9 +12,19 @@
 namespace cv {
 namespace svmcv {
 
-//! The kept matches of each piece. Those that only the fundamental matrix vouches for are no
-//! evidence for a view, and are left out.
-std::vector<Pairs> membersOfPieces(const Model& model);
+//! The kept matches of each piece.
+std::vector<Pairs> matchesOfPieces(const Model& model);
+
+struct Evidence
+{
+    Pairs members; //!< the matches that vouch for a piece's view
+    Pairs misses;  //!< those around which it is known to be wrong
+};
+
+//! Sorts out the kept matches of a piece. Usually all are members. But a view need not predict
+//! those that a fundamental matrix vouches for, nor a seamless one those of the sheets that it
+//! leaves out. A rough view misses wherever it fails to predict most of them.
+Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches);
 
 } // namespace svmcv
 } // namespace cv

@@ -6,7 +6,7 @@
 
 #include "lattice.hpp"
 
-#include "point_map.hpp"
+#include "../base/mesh.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -41,13 +41,13 @@ void Lattice::evaluate(const Frame& frame, const View& view)
     rows_ = std::max(divUp(pixels_.height, step_), 2) + 1;
     nodes_.resize(rows_ * columns_);
     for (int c = 0; c < columns_; ++c)
-        nodes_.x()[c] = frame.toWorking(Point(pixels_.x + c * step_, 0)).x;
+        nodes_.x()[c] = frame.toWorking(Point2d(origin_.x + pixels_.x + c * step_, 0)).x;
     for (int r = 0; r < rows_; ++r)
     {
         if (r > 0)
             std::copy_n(nodes_.x(), columns_, nodes_.x() + r * columns_);
         std::fill_n(nodes_.y() + r * columns_, columns_,
-                    frame.toWorking(Point(0, pixels_.y + r * step_)).y);
+                    frame.toWorking(Point2d(0, origin_.y + pixels_.y + r * step_)).y);
     }
     const Matx33f nothing(0, 0, 0, 0, 0, 0, 0, 0, 1);
     ViewSpan span = leanSpan(view);

@@ -20,6 +20,9 @@ public:
     //! The widest step, in pixels.
     static constexpr int MAX_STEP = 16;
 
+    //! Pixels are counted from `origin`, in the caller's coordinates.
+    explicit Lattice(const Point2d& origin) : origin_(origin) {}
+
     void build(const Model& model, const View& view, const Rect& pixels);
 
     //! Sets what `row` needs to interpolate from this pixel on.
@@ -39,6 +42,7 @@ private:
     double worstError() const;
     void widen(const float* nodes, std::vector<float>& lines) const;
 
+    Point2d origin_;
     Rect pixels_;
     int step_ = 1, rows_ = 0, columns_ = 0;
     Pairs nodes_;

@@ -6,6 +6,7 @@
 
 #include "pixel_map.hpp"
 
+#include "../base/mesh.hpp"
 #include "finite.hpp"
 #include "lattice.hpp"
 
@@ -21,8 +22,8 @@ constexpr int TILE_HEIGHT = 2 * Lattice::MAX_STEP;
 class TileMapper
 {
 public:
-    TileMapper(const Model& model, const Territory* territory)
-        : model_(model), territory_(territory)
+    TileMapper(const Model& model, const Territory* territory, const Point2d& origin)
+        : model_(model), territory_(territory), origin_(origin), lattice_(origin)
     {
     }
 
@@ -59,7 +60,7 @@ private:
         int x, width, column;
     };
 
-    float workingY(int y) const { return model_.frame1.toWorking(Point(0, y)).y; }
+    float workingY(int y) const { return model_.frame1.toWorking(Point2d(0, origin_.y + y)).y; }
 
     void locateColumns(const Rect& tile)
     {
@@ -67,7 +68,7 @@ private:
         strips_.clear();
         for (int i = 0; i < tile.width; ++i)
         {
-            x[i] = model_.frame1.toWorking(Point(tile.x + i, 0)).x;
+            x[i] = model_.frame1.toWorking(Point2d(origin_.x + tile.x + i, 0)).x;
             const int column = territory_ ? territory_->columnOf(x[i]) : 0;
             if (strips_.empty() || strips_.back().column != column)
                 strips_.push_back({tile.x + i, 0, column});
@@ -99,7 +100,7 @@ private:
         }
     }
 
-    void fill(const Plot& plot, Mat& map) const
+    void fill(const Plot& plot, Mat& map)
     {
         const Rect& pixels = plot.pixels;
         MapRow row = {};
@@ -114,31 +115,75 @@ private:
             lattice_.locate(pixels.x, y, row);
             simd_.mapRow(row, pixels.width, map.ptr<float>(y, pixels.x));
         }
+        if (model_.pieces[plot.piece].forward.mesh)
+            addMesh(*model_.pieces[plot.piece].forward.mesh, pixels, map);
+    }
+
+    //! Interpolates two rows of the mesh to every column, and then between them.
+    void addMesh(const Mesh& mesh, const Rect& pixels, Mat& map)
+    {
+        const float unit = finite<float>(model_.frame2.unit);
+        const int size = 2 * pixels.width;
+        columns_.clear();
+        for (int x = pixels.x; x < pixels.br().x; ++x)
+            columns_.push_back(mesh.columnOf(x_[x - tile_.x]));
+        const auto widen = [&](int row, std::vector<float>& line) {
+            float* entry = roomFor(line, size);
+            for (const Mesh::Position& column : columns_)
+            {
+                const Point2f offset = mesh.along(row, column);
+                *entry++ = offset.x;
+                *entry++ = offset.y;
+            }
+        };
+        for (int y = pixels.y, cell = -2; y < pixels.br().y; ++y)
+        {
+            const Mesh::Position row = mesh.rowOf(workingY(y));
+            if (row.cell == cell + 1)
+                above_.swap(below_);
+            else if (row.cell != cell)
+                widen(row.cell, above_);
+            if (row.cell != cell)
+                widen(row.cell + 1, below_);
+            cell = row.cell;
+            float* entries = map.ptr<float>(y, pixels.x);
+            const float *above = above_.data(), *below = below_.data();
+            for (int i = 0; i < size; ++i)
+                entries[i] =
+                    clamped(entries[i] + unit * (above[i] + (below[i] - above[i]) * row.share),
+                            -FLT_MAX, FLT_MAX);
+        }
     }
 
     const Model& model_;
     const Territory* territory_;
+    const Point2d origin_;
     const Kernels& simd_ = kernels();
     Rect tile_;
     std::vector<float> x_; //!< of each column of the tile, in working coordinates
     std::vector<Strip> strips_;
     std::vector<Plot> plots_;
     Lattice lattice_;
+    std::vector<Mesh::Position> columns_;
+    std::vector<float> above_, below_; //!< pairs (u, v)
 };
 
 } // namespace
 
-void mapPixels(const Model& model, const Territory* territory, Mat& map, Mat& valid)
+void mapPixels(const Model& model, const Territory* territory, const Point& origin, Mat& map,
+               Mat& valid)
 {
     if (model.pieces.empty())
     {
-        map.forEach<Point2f>([](Point2f& entry, const int* at) { entry = Point(at[1], at[0]); });
+        map.forEach<Point2f>([&](Point2f& entry, const int* at) {
+            entry = Point2d(origin) + Point2d(at[1], at[0]);
+        });
         valid.setTo(0);
         return;
     }
     const int down = divUp(map.rows, TILE_HEIGHT), across = divUp(map.cols, TILE_WIDTH);
     const auto work = [&](const Range& tiles) {
-        TileMapper mapper(model, territory);
+        TileMapper mapper(model, territory, origin);
         for (int t = tiles.start; t < tiles.end; ++t)
             mapper.map(
                 Rect(t / down * TILE_WIDTH, t % down * TILE_HEIGHT, TILE_WIDTH, TILE_HEIGHT) &

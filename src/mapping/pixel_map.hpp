@@ -13,8 +13,9 @@ namespace cv {
 namespace svmcv {
 
 //! Fills `map`, of CV_32FC2, and `valid`, which is of CV_8U and the same size, or empty.
-//! `territory` is as for mapPoints().
-void mapPixels(const Model& model, const Territory* territory, Mat& map, Mat& valid);
+//! Their first pixel is that at `origin`. `territory` is as for mapPoints().
+void mapPixels(const Model& model, const Territory* territory, const Point& origin, Mat& map,
+               Mat& valid);
 
 } // namespace svmcv
 } // namespace cv

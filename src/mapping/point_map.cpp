@@ -6,6 +6,7 @@
 
 #include "point_map.hpp"
 
+#include "../base/mesh.hpp"
 #include "../base/parallel.hpp"
 #include "finite.hpp"
 
@@ -64,8 +65,7 @@ public:
 private:
     void predict(size_t piece, Pairs& pairs)
     {
-        simd_.predict(leanSpan(model_.pieces[piece].forward), pairs.x(), pairs.y(), pairs.size(),
-                      pairs.u(), pairs.v(), roomFor(unused_, pairs.size()));
+        applyView(model_.pieces[piece].forward, pairs, scratch_);
     }
 
     void predictByPiece()
@@ -90,11 +90,10 @@ private:
 
     const Model& model_;
     const Territory* territory_;
-    const Kernels& simd_ = kernels();
     std::vector<std::vector<int>> rows_; //!< of the block, for each piece
     std::vector<int> lost_;              //!< the rows that are not finite
     Pairs pairs_, part_;
-    std::vector<float> unused_;
+    std::vector<float> scratch_;
 };
 
 } // namespace

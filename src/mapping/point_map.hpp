@@ -12,14 +12,6 @@
 namespace cv {
 namespace svmcv {
 
-//! The view without the anchors that it has no use for in mapping.
-inline ViewSpan leanSpan(const View& view)
-{
-    ViewSpan span = view.span();
-    span.size = view.flat ? 0 : span.size;
-    return span;
-}
-
 //! `mapped` has an entry of CV_32FC2 or CV_64FC2 per point; `valid` one of CV_8U, or is empty.
 //! `territory` may be null if the model has no piece, or one and `valid` is empty. Without a piece,
 //! every point stays where it is.

@@ -12,8 +12,11 @@
 namespace cv {
 namespace svmcv {
 
-//! The same matches, pieces and sheets, with finer views.
-Model refineModel(Model model);
+//! The same matches and sheets, each sheet as one piece with finer views.
+Model refineSheets(Model model);
+
+//! The same matches, sheets and pieces, and a seamless piece that stands for them.
+Model refineSeamlessly(Model model);
 
 } // namespace svmcv
 } // namespace cv

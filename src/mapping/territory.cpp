@@ -64,9 +64,9 @@ Vec2f crossings(const std::vector<Point2f>& hull, float y)
 } // namespace
 
 //! The ground that the matches of one piece cover.
-struct Territory::Region
+struct Territory::Region : Evidence
 {
-    explicit Region(Pairs matches) : members(std::move(matches)), hull(hullOf(members.span()))
+    explicit Region(Evidence evidence) : Evidence(std::move(evidence)), hull(hullOf(members.span()))
     {
         if (hull.empty())
             return;
@@ -81,7 +81,6 @@ struct Territory::Region
         box = inflated(box, reach / OUTSIDE_FACTOR + RIM_SPACINGS * spacing);
     }
 
-    Pairs members;
     std::vector<Point2f> hull;
     Box box = {UNREACHED, UNREACHED, -UNREACHED, -UNREACHED}; //!< around all that is within reach
     float spacing = UNREACHED, reach = 0;
@@ -120,11 +119,12 @@ Territory::Territory(const Model& model)
 {
     std::vector<Region> regions;
     std::vector<int> order;
-    for (Pairs& members : membersOfPieces(model))
+    for (Pairs& matches : matchesOfPieces(model))
     {
-        if (members.size() > 0)
-            order.push_back(static_cast<int>(regions.size()));
-        regions.emplace_back(std::move(members));
+        const int piece = static_cast<int>(regions.size());
+        regions.emplace_back(evidenceFor(model, model.pieces[piece], std::move(matches)));
+        if (regions.back().members.size() > 0)
+            order.push_back(piece);
     }
     if (order.empty())
     {
@@ -184,6 +184,23 @@ bool Territory::isLayer(const std::vector<Region>& regions, int piece) const
     return 2 * among > members.size;
 }
 
+//! The distance of some cells from the nearest match that the view misses. Empty without one.
+Territory::Raster Territory::missesOf(const Region& region, const Rect& cells) const
+{
+    const PairSpan misses = region.misses.span();
+    if (misses.size == 0)
+        return Raster();
+    Raster missed(cells.height, cells.width, 0);
+    for (int i = 0; i < misses.size; ++i)
+    {
+        const Point cell(columnOf(misses.x[i]), rowOf(misses.y[i]));
+        if (cells.contains(cell))
+            missed(cell.y - cells.y, cell.x - cells.x).distance = 0;
+    }
+    missed.spread();
+    return missed;
+}
+
 //! Takes the cells within reach to which this piece is the nearest. A layer takes only free cells,
 //! and only where it has matches in them.
 void Territory::claim(const Region& region, int piece, bool layer)
@@ -216,6 +233,7 @@ void Territory::claim(const Region& region, int piece, bool layer)
     }
     nearest.spread();
     outside.spread();
+    const Raster missed = missesOf(region, Rect(left, top, nearest.cols, nearest.rows));
 
     for (int row = 0; row < nearest.rows; ++row)
         for (int column = 0; column < nearest.cols; ++column)
@@ -228,7 +246,9 @@ void Territory::claim(const Region& region, int piece, bool layer)
             if (distance <= region.reach && distance < cell.distance &&
                 (!layer || cell.distance == UNREACHED))
                 cell = {distance, piece};
-            valid_(top + row, left + column) |= gap + (OUTSIDE_FACTOR - 1) * beyond <= region.reach;
+            valid_(top + row, left + column) |=
+                gap + (OUTSIDE_FACTOR - 1) * beyond <= region.reach &&
+                (missed.cells.empty() || gap < side * missed(row, column).distance);
         }
 }
 

@@ -55,6 +55,7 @@ private:
 
     void layOut(const std::vector<Region>& regions, int matches);
     bool isLayer(const std::vector<Region>& regions, int piece) const;
+    Raster missesOf(const Region& region, const Rect& cells) const;
     void claim(const Region& region, int piece, bool layer);
 
     Point2f corner_;

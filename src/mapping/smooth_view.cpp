@@ -1,0 +1,265 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "smooth_view.hpp"
+
+#include "../base/homography.hpp"
+#include "../base/mesh.hpp"
+#include "folds.hpp"
+#include "noise.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! Training is quadratic in the anchors, so the square root of the matches keeps it linear.
+const float ANCHORS_PER_ROOT = 3.2f;
+const int MIN_ANCHORS = 64;
+const int MAX_ANCHORS = 200;
+
+//! Fewer anchors cannot prove a bend, since a homography leaves them so little freedom.
+const int BENDING_ANCHORS = 7;
+
+//! A bend must explain the anchors better than a homography does, by so many nats, and a step of
+//! the search must gain the second.
+const double MIN_GAIN = 3, MIN_STEP_GAIN = 0.5;
+
+//! The slight bend of a lens or of depth across a whole photograph, in pixels. Matches in clusters
+//! that it explains better than perspective does would otherwise tilt the far corners.
+const float LENS_LENGTH = 600, LENS_BEND = 10;
+
+//! The kernel's length in spacings: where the search starts, its step, and its range. A shorter
+//! kernel ripples between the anchors, and a longer one converges too slowly.
+const float FIRST_LENGTH = 4, LENGTH_STEP = 1.3f;
+const float MIN_LENGTH = 1.5f, MAX_LENGTH = 9;
+
+//! Bend::power's step, and the least at which an anchor shows a bend.
+const float POWER_STEP = 3, MIN_POWER = 0.1f;
+
+//! The solver resolves so much of an anchor's power for each iteration per anchor.
+const float POWER_PER_ITERATION = 120;
+
+//! The search takes at most so many steps, before the draft and after it.
+const int DRAFT_STEPS = 1, FINAL_STEPS = 6;
+
+//! The solver's iterations per anchor. Each costs a pass over the anchors, so the result gets its
+//! budget divided by their square, within a range.
+const int DRAFT_ITERATIONS = 5, POLISH_ITERATIONS = 4;
+const int BUDGET = 200000, MIN_ITERATIONS = 12, MAX_ITERATIONS = 100;
+
+//! The ridge of an ordinary anchor in the polish.
+const float POLISH_RIDGE = 0.3f;
+
+//! With a thin tube and a high bound C, the regression is the mean of a Gaussian process. The first
+//! two are shares of an anchor's noise, and the last a multiple of the bend.
+const double TUBE = 0.02;
+const double ACCURACY = 0.5;
+const double WEIGHT_BOUND = 1000;
+
+//! A frame enlarges matches that span few pixels. Below this unit they would span under 20, and
+//! are taken to be in normalised coordinates.
+const double MIN_PIXEL_UNIT = 0.05;
+
+//! Rounds of reweighting and of Gauss-Newton for a flat view.
+const int FLAT_ROUNDS = 2;
+
+} // namespace
+
+SmoothViewLearner::SmoothViewLearner(const Frame& frame)
+    : pixel_(frame.unit < 1 && frame.unit > MIN_PIXEL_UNIT ? static_cast<float>(1 / frame.unit)
+                                                           : 1),
+      trend_(pixel_)
+{
+}
+
+void SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>& weights,
+                              float noise2, View& view)
+{
+    const int wanted = cvCeil(ANCHORS_PER_ROOT * std::sqrt(matches.size));
+    clusters_.group(matches, std::min(std::max(wanted, MIN_ANCHORS), MAX_ANCHORS));
+    std::copy_n(weights.begin(), matches.size, roomFor(errors_.weight, matches.size));
+    fitHomography(matches, errors_.weight.data(), USUAL_PERSPECTIVE / pixel_, view.homography);
+    view.anchors.resize(0);
+    view.bias = Point2f();
+    view.flat = true;
+    view.mesh.reset();
+    noise2_ = noise2;
+    measureErrors(view, matches, errors_);
+    summarise(matches, view);
+
+    // The draft sheds the error of the filter's views from the weights, and lets each cluster's
+    // mean allow for the curvature within it.
+    TrendFitter::Fit fit = chooseBend({FIRST_LENGTH * spacing(), 0}, DRAFT_STEPS);
+    train(fit, DRAFT_ITERATIONS, view);
+    if (fit.bend.power > 0)
+    {
+        weigh(matches, view);
+        summarise(matches, view);
+        fit = chooseBend(fit.bend, FINAL_STEPS);
+        train(fit, iterations(), view);
+    }
+    while (folds(view))
+    {
+        const float power = fit.bend.power / square(POWER_STEP);
+        fit = trend_.fit({fit.bend.length, power * perAnchor() > MIN_POWER ? power : 0});
+        train(fit, iterations(), view);
+    }
+    for (int round = 0; round < FLAT_ROUNDS && fit.bend.power == 0; ++round)
+    {
+        weigh(matches, view);
+        summarise(matches, view);
+        train(trend_.fit(fit.bend), 0, view);
+    }
+}
+
+//! A view comes closer to its own matches than to others, so their errors understate the noise.
+void SmoothViewLearner::weigh(const PairSpan& matches, const View& view)
+{
+    measureErrors(view, matches, errors_);
+    const float typical2 = noise2Of(errors_.error2.data(), matches.size);
+    const float scale2 = std::max(typical2, noise2_);
+    for (int i = 0; i < matches.size; ++i)
+        errors_.weight[i] = robustWeight(errors_.error2[i], 2 * scale2);
+    noise2_ = std::max(typical2, std::min(noise2_, 4 * typical2));
+}
+
+int SmoothViewLearner::iterations() const
+{
+    return std::min(std::max(BUDGET / square(clusters_.samples.size()), MIN_ITERATIONS),
+                    MAX_ITERATIONS);
+}
+
+float SmoothViewLearner::mostPower() const
+{
+    return POWER_PER_ITERATION * static_cast<float>(iterations()) /
+           *std::max_element(clusters_.weight.begin(), clusters_.weight.end());
+}
+
+float SmoothViewLearner::perAnchor() const
+{
+    const std::vector<float>& weights = clusters_.weight;
+    return std::accumulate(weights.begin(), weights.end(), 0.f) /
+           static_cast<float>(weights.size());
+}
+
+void SmoothViewLearner::summarise(const PairSpan& matches, const View& view)
+{
+    clusters_.average(matches, view, errors_);
+    trend_.setSamples(clusters_.samples.span(), clusters_.weight.data(), view.homography, noise2_);
+}
+
+//! A first power of 0 is guessed from the homography's misfit.
+TrendFitter::Fit SmoothViewLearner::chooseBend(Bend first, int steps)
+{
+    const TrendFitter::Fit flat = trend_.fit({first.length, 0});
+    const float misfit2 = static_cast<float>(flat.noise2);
+    TrendFitter::Fit simple = trend_.fit(
+        {LENS_LENGTH * pixel_, std::min(square(LENS_BEND * pixel_) / misfit2, mostPower())});
+    if (!(simple.loss < flat.loss - MIN_GAIN))
+        simple = flat;
+    if (clusters_.samples.size() < BENDING_ANCHORS)
+        return simple;
+
+    if (first.power == 0 || first.length > MAX_LENGTH * spacing())
+        first = {FIRST_LENGTH * spacing(), std::max(2 * misfit2 / noise2_, 1.f) / perAnchor()};
+    const double needed = simple.loss - MIN_GAIN;
+    const TrendFitter::Fit best = climb(first, steps, needed);
+    return best.loss < needed ? best : simple;
+}
+
+//! Lowers the loss along each axis, and along the ridge on which a longer kernel needs more power.
+//! It stops at a minimum, or after so many steps once the loss is low enough.
+TrendFitter::Fit SmoothViewLearner::climb(Bend first, int steps, double enough)
+{
+    const Point moves[] = {{0, 1}, {0, -1}, {1, 1}, {-1, -1}, {-1, 0}, {1, 0}};
+    const int count = sizeof(moves) / sizeof(moves[0]);
+    const float most = mostPower();
+    first.power = std::min(first.power, most);
+    TrendFitter::Fit best = trend_.fit(first);
+    std::vector<Point> tried(1);
+    Point here;
+    for (int move = 0, failures = 0; failures < count && (steps > 0 || !(best.loss < enough));)
+    {
+        const Point next = here + moves[move];
+        const Bend bend = {
+            first.length * std::pow(LENGTH_STEP, static_cast<float>(next.x)),
+            std::min(first.power * std::pow(POWER_STEP, static_cast<float>(next.y)), most)};
+        const bool open = bend.length >= MIN_LENGTH * spacing() &&
+                          bend.length <= MAX_LENGTH * spacing() &&
+                          bend.power * perAnchor() > MIN_POWER &&
+                          (next.x != here.x || bend.power != best.bend.power) &&
+                          std::find(tried.begin(), tried.end(), next) == tried.end();
+        tried.push_back(next);
+        const TrendFitter::Fit fit = open ? trend_.fit(bend) : best;
+        if (fit.loss < best.loss - MIN_STEP_GAIN)
+        {
+            best = fit;
+            here = next;
+            failures = 0;
+            --steps;
+        }
+        else
+        {
+            move = (move + 1) % count;
+            ++failures;
+        }
+    }
+    return best;
+}
+
+void SmoothViewLearner::train(const TrendFitter::Fit& fit, int effort, View& view)
+{
+    const PairSpan samples = clusters_.samples.span();
+    noise2_ = static_cast<float>(fit.noise2);
+    view.homography = trend_.homographyOf(fit);
+    view.basis = BASIS_GAUSSIAN;
+    view.gamma = 1 / square(fit.bend.length);
+    const float bend = std::max(learner_.setSamples(view, samples), LEAST_NOISE);
+    if (fit.bend.power == 0)
+        return;
+    ridge_.resize(samples.size);
+    for (int i = 0; i < samples.size; ++i)
+        ridge_[i] = 1 / (fit.bend.power * clusters_.weight[i]);
+    const double noise = std::sqrt(fit.noise2 / perAnchor());
+    Regression settings = {TUBE * noise, WEIGHT_BOUND * bend, ACCURACY * noise,
+                           effort * samples.size};
+    learner_.train(view, ridge_.data(), settings);
+    settings.accuracy /= 4;
+    settings.iterations = POLISH_ITERATIONS * samples.size;
+    polish(settings, view);
+}
+
+//! SMO spends its time on the faint modes of the kernel, and each step there jolts the strong ones.
+//! A second regression, on what the first has left and with a large ridge, settles those quickly.
+void SmoothViewLearner::polish(const Regression& settings, View& view)
+{
+    const PairSpan samples = clusters_.samples.span();
+    float *weightU = view.anchors.u(), *weightV = view.anchors.v();
+    const float ridge = POLISH_RIDGE * perAnchor();
+    Errors left;
+    measureErrors(view, samples, left);
+    Pairs rest;
+    rest.resize(samples.size);
+    for (int i = 0; i < samples.size; ++i)
+    {
+        rest.set(i, samples.x[i], samples.y[i], left.u[i] - ridge_[i] * weightU[i],
+                 left.v[i] - ridge_[i] * weightV[i]);
+        ridge_[i] = std::max(ridge_[i], ridge / clusters_.weight[i]);
+    }
+    View change = offsetView(view.gamma);
+    learner_.setSamples(change, rest.span());
+    learner_.train(change, ridge_.data(), settings);
+    for (int i = 0; i < samples.size; ++i)
+    {
+        weightU[i] += change.anchors.u()[i];
+        weightV[i] += change.anchors.v()[i];
+    }
+    view.bias += change.bias;
+    view.flat = view.flat && change.flat;
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -1,0 +1,238 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "trend.hpp"
+
+#include "../base/homography.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! The deviations of the shear, as a share of the zoom, and of the perspective, per unit of length.
+const double NO_SHEAR = 1e-6, FREE_SHEAR = 0.15, NO_PERSPECTIVE = 1e-9;
+
+//! A similarity, an affine map, a slight change of viewpoint and any homography. `cost` is -ln of
+//! the prior odds: a needless freedom does harm that grows with the distance from the matches.
+const struct
+{
+    double shear, perspective, cost;
+} PRIORS[] = {{NO_SHEAR, NO_PERSPECTIVE, 0},
+              {FREE_SHEAR, NO_PERSPECTIVE, 0},
+              {0.1 * FREE_SHEAR, 0.1 * USUAL_PERSPECTIVE, 3},
+              {FREE_SHEAR, USUAL_PERSPECTIVE, 2.5}};
+
+//! The guess at the noise counts as so many measurements, since a few samples may leave none.
+const double GUESS_FREEDOM = 2;
+
+//! The least denominator at a sample: it is then ten times as near as their centre.
+const double MIN_DENOMINATOR = 0.1;
+
+//! Each sample gives the derivatives of u by the first row and by the perspective, those of v by
+//! the perspective, and its errors. The derivatives of v by the second row are those of u by the
+//! first.
+constexpr int COLUMNS = 9;
+const int U_COLUMNS[] = {0, 1, 2, -1, -1, -1, 3, 4, 7};
+const int V_COLUMNS[] = {-1, -1, -1, 0, 1, 2, 5, 6, 8};
+
+Matx33d matrixOf(const Vec<double, 8>& h)
+{
+    return Matx33d(h[0], h[1], h[2], h[3], h[4], h[5], h[6], h[7], 1);
+}
+
+//! Solves a x = b in place of b, and returns ln det a, or infinity if a is not positive definite.
+double solveSymmetric(Matx<double, 8, 8> a, Vec<double, 8>& b)
+{
+    // cv::Cholesky tests its pivots against an absolute bound, so they are scaled to 1.
+    Vec<double, 8> scale;
+    double determinant = 1;
+    for (int i = 0; i < 8; ++i)
+        scale[i] = 1 / std::sqrt(a(i, i));
+    a = a.mul(scale * scale.t());
+    b = b.mul(scale);
+    if (!Cholesky(a.val, 8 * sizeof(double), 8, b.val, sizeof(double), 1))
+        return HUGE_VAL;
+    b = b.mul(scale);
+    for (int i = 0; i < 8; ++i)
+        determinant *= a(i, i) / scale[i];
+    return 2 * std::log(determinant);
+}
+
+} // namespace
+
+void TrendFitter::setSamples(const PairSpan& samples, const float* weights,
+                             const Matx33f& homography, float noise2)
+{
+    samples_ = samples;
+    weights_ = weights;
+    start_ = homography;
+    guessedNoise2_ = noise2;
+    Point2d centre;
+    double spread2 = 0;
+    for (int i = 0; i < samples.size; ++i)
+        centre += Point2d(samples.x[i], samples.y[i]) / samples.size;
+    for (int i = 0; i < samples.size; ++i)
+        spread2 += square(samples.x[i] - centre.x) + square(samples.y[i] - centre.y);
+    radius_ = std::max(std::sqrt(spread2 / samples.size), 1e-3);
+    const Matx33d fromSource(radius_, 0, centre.x, 0, radius_, centre.y, 0, 0, 1);
+    Matx33d h = Matx33d(homography) * fromSource;
+    h *= 1 / h(2, 2);
+    toSource_ = fromSource.inv();
+    fromTarget_ = Matx33d(1, 0, h(0, 2), 0, 1, h(1, 2), 0, 0, 1);
+    h = fromTarget_.inv() * h;
+    entries_ = Vec<double, 8>(h.val);
+
+    columns_.resize(static_cast<size_t>(samples.size) * COLUMNS);
+    for (int i = 0; i < samples.size; ++i)
+    {
+        const Vec3d p = toSource_ * Vec3d(samples.x[i], samples.y[i], 1), q = h * p;
+        const double w = 1 / std::max(q[2], MIN_DENOMINATOR), x = p[0] * w, y = p[1] * w;
+        const double u = q[0] * w, v = q[1] * w;
+        const double errorU = samples.u[i] - fromTarget_(0, 2) - u;
+        const double errorV = samples.v[i] - fromTarget_(1, 2) - v;
+        const Vec<float, COLUMNS> row =
+            Vec<double, COLUMNS>(x, y, w, -u * x, -u * y, -v * x, -v * y, errorU, errorV);
+        std::copy_n(row.val, COLUMNS, &columns_[static_cast<size_t>(i) * COLUMNS]);
+    }
+}
+
+//! With the samples' covariance L L', it leaves L^-1 x the columns in `rows_`, and returns ln det
+//! L. It weighs a Bend and learns none: that is left to cv::ml::SVM.
+double TrendFitter::whiten(const Bend& bend)
+{
+    const int size = samples_.size, bent = bend.power > 0 ? size : 0, width = bent + COLUMNS;
+    rows_.resize(static_cast<size_t>(size) * width);
+    ViewSpan places = View().span();
+    places.x = samples_.x;
+    places.y = samples_.y;
+    places.size = bent;
+    places.basis = BASIS_GAUSSIAN;
+    places.gamma = 1 / square(bend.length);
+    kernels().gram(places, roomFor(covariance_, bent * bent));
+
+    double logDeterminant = 0;
+    for (int i = 0; i < size; ++i)
+    {
+        float* row = &rows_[static_cast<size_t>(i) * width];
+        const int first = std::min(i, bent);
+        for (int j = first; j < bent; ++j)
+            row[j] = bend.power * covariance_[i * size + j];
+        std::copy_n(&columns_[static_cast<size_t>(i) * COLUMNS], COLUMNS, row + bent);
+        // Four rows at a time keep the sums in registers.
+        int k = 0;
+        for (; k + 4 <= first; k += 4)
+        {
+            const float *a = &rows_[static_cast<size_t>(k) * width], *b = a + width, *c = b + width,
+                        *d = c + width;
+            const float wa = a[i], wb = b[i], wc = c[i], wd = d[i];
+            for (int j = first; j < width; ++j)
+                row[j] -= (wa * a[j] + wb * b[j]) + (wc * c[j] + wd * d[j]);
+        }
+        for (; k < first; ++k)
+        {
+            const float* a = &rows_[static_cast<size_t>(k) * width];
+            const float wa = a[i];
+            for (int j = first; j < width; ++j)
+                row[j] -= wa * a[j];
+        }
+        const float pivot = (bent ? std::max(row[i], 0.f) : 0) + 1 / weights_[i];
+        const float scale = 1 / std::sqrt(pivot);
+        for (int j = first; j < width; ++j)
+            row[j] *= scale;
+        logDeterminant += std::log(pivot) / 2;
+    }
+    return logDeterminant;
+}
+
+TrendFitter::NormalEquations TrendFitter::normalEquations() const
+{
+    const size_t width = rows_.size() / samples_.size;
+    Matx<double, COLUMNS, COLUMNS> products, normal;
+    for (size_t end = width; end <= rows_.size(); end += width)
+    {
+        const Vec<double, COLUMNS> row = Vec<float, COLUMNS>(&rows_[end - COLUMNS]);
+        for (int i = 0; i < COLUMNS; ++i)
+            for (int j = 0; j < COLUMNS; ++j)
+                products(i, j) += row[i] * row[j];
+    }
+    for (const int* column : {U_COLUMNS, V_COLUMNS})
+        for (int i = 0; i < COLUMNS; ++i)
+            for (int j = 0; j < COLUMNS; ++j)
+                normal(i, j) += column[i] < 0 || column[j] < 0 ? 0 : products(column[i], column[j]);
+    return {normal.get_minor<8, 8>(0, 0), Vec<double, 8>(&normal(8, 0)), normal(8, 8)};
+}
+
+TrendFitter::Fit TrendFitter::fit(const Bend& bend)
+{
+    const double logDeterminant = whiten(bend);
+    const NormalEquations equations = normalEquations();
+    const double guess = GUESS_FREEDOM * guessedNoise2_;
+    const double freedom = std::max(2 * samples_.size - 8, 0) + GUESS_FREEDOM;
+
+    // The noise is what the freest trend leaves.
+    Vec<double, 8> step, sum;
+    lossUnder(equations, guessedNoise2_, FREE_SHEAR, USUAL_PERSPECTIVE, step);
+    const double noise2 = (equations.misfitAfter(step) + guess) / freedom;
+
+    double least = DBL_MAX, total = 0;
+    for (const auto& prior : PRIORS)
+    {
+        double loss = lossUnder(equations, noise2, prior.shear, prior.perspective, step);
+        // The noise is uncertain, which turns the Gaussian's exponent into Student's.
+        const double excess = (equations.misfitAfter(step) + guess) / noise2;
+        loss += (freedom / 2 + 1) * std::log(excess / freedom) + (freedom - excess) / 2;
+        loss += prior.cost;
+        const double lower = std::min(least, loss);
+        const double before = std::exp(lower - least), weight = std::exp(lower - loss);
+        sum = sum * before + step * weight;
+        total = total * before + weight;
+        least = lower;
+    }
+    const double loss = least - std::log(total) + 2 * logDeterminant +
+                        (samples_.size + GUESS_FREEDOM / 2) * std::log(noise2) +
+                        guess / (2 * noise2);
+    return {bend, loss, noise2, sum / total};
+}
+
+//! The part of Fit::loss that depends on the prior. Sets the step to the posterior's mean.
+double TrendFitter::lossUnder(const NormalEquations& equations, double noise2, double shear,
+                              double perspective, Vec<double, 8>& step) const
+{
+    const Vec<double, 8>& h = entries_;
+    const double zoom2 = (square(h[0]) + square(h[1]) + square(h[3]) + square(h[4])) / 2;
+    const double hand = h[0] * h[4] < h[1] * h[3] ? -1 : 1;
+    const Vec<double, 8> stretch(0.5, 0, 0, 0, -hand / 2, 0, 0, 0),
+        skew(0, 0.5, 0, hand / 2, 0, 0, 0, 0);
+    const double shear2 = square(shear) * zoom2, tilt2 = square(perspective / pixel_ * radius_);
+    Matx<double, 8, 8> prior = (stretch * stretch.t() + skew * skew.t()) * (1 / shear2);
+    prior(6, 6) = prior(7, 7) = 1 / tilt2;
+
+    step = equations.gradient / noise2 - prior * h;
+    const double logDeterminant =
+        solveSymmetric(equations.information * (1 / noise2) + prior, step);
+    if (!(logDeterminant < HUGE_VAL))
+    {
+        step = Vec<double, 8>();
+        return HUGE_VAL;
+    }
+    const Vec<double, 8> next = h + step;
+    const double surprise = (square(next.dot(stretch)) + square(next.dot(skew))) / shear2 +
+                            (square(next[6]) + square(next[7])) / tilt2;
+    return (equations.misfitAfter(step) / noise2 + surprise + logDeterminant) / 2 +
+           std::log(shear2 * tilt2);
+}
+
+Matx33f TrendFitter::homographyOf(const Fit& fit) const
+{
+    const Matx33d next = matrixOf(entries_ + fit.step), fromSource = next * toSource_;
+    bool sound = determinant(next) * determinant(matrixOf(entries_)) > 0;
+    for (int i = 0; i < samples_.size; ++i)
+        sound = sound && (fromSource * Vec3d(samples_.x[i], samples_.y[i], 1))[2] > MIN_DENOMINATOR;
+    return sound ? Matx33f(fromTarget_ * fromSource) : start_;
+}
+
+} // namespace svmcv
+} // namespace cv

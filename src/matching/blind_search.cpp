@@ -69,10 +69,10 @@ void scan(const FeaturePair& features, const Encoder& encoder, int image,
 
 } // namespace
 
-std::vector<Shortlist> searchBlindly(const FeaturePair& features, int image,
-                                     const std::vector<int>& queries)
+void searchBlindly(const FeaturePair& features, int image, const std::vector<int>& queries,
+                   std::vector<Shortlist>& shortlists)
 {
-    std::vector<Shortlist> shortlists(features[image].size());
+    shortlists.resize(features[image].size());
     const std::vector<int>& targets = features[1 - image].usable;
     const int total = static_cast<int>(targets.size());
     if (total < MIN_SCAN_TARGETS)
@@ -81,7 +81,7 @@ std::vector<Shortlist> searchBlindly(const FeaturePair& features, int image,
             for (int k = task.start; k < task.end; ++k)
                 recheck(features, image, &queries[k], 1, targets.data(), total, shortlists);
         });
-        return shortlists;
+        return;
     }
     const Encoder encoder(features);
     for (int left = divUp(total, MAX_SCAN_TARGETS), first = 0; left > 0; --left)
@@ -90,7 +90,6 @@ std::vector<Shortlist> searchBlindly(const FeaturePair& features, int image,
         scan(features, encoder, image, queries, &targets[first], count, shortlists);
         first += count;
     }
-    return shortlists;
 }
 
 } // namespace svmcv

@@ -53,11 +53,11 @@ private:
 //! The nearest first.
 using Shortlist = std::array<Neighbour, SHORTLIST>;
 
-//! For each feature of `image`, its nearest in the other; none unless it is among the queries.
-//! Short codes choose them, and the descriptors give their costs and order. There are at least
-//! SHORTLIST usable targets.
-std::vector<Shortlist> searchBlindly(const FeaturePair& features, int image,
-                                     const std::vector<int>& queries);
+//! Fills the shortlists of the queries, which are features of `image`, with their nearest in the
+//! other image. Short codes choose those, and the descriptors give their costs and order. There are
+//! at least SHORTLIST usable targets.
+void searchBlindly(const FeaturePair& features, int image, const std::vector<int>& queries,
+                   std::vector<Shortlist>& shortlists);
 
 } // namespace svmcv
 } // namespace cv

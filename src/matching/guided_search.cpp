@@ -27,21 +27,27 @@ const float WINDOW_SCALES = 5;
 const float MIN_WINDOW = 2.5f;
 const float MAX_WINDOW = 14;
 
-//! The penalty grows with the squared error. It is so many nats at the window's edge, or at this
-//! error in working units if the window is wider: a coarse view vouches for less.
-const float EDGE_PENALTY = 2;
-const float TRUSTED_ERROR = 8;
+//! A partner's error from its prediction follows Student's t, so the penalty is TAIL x
+//! ln(1 + (error / scale)^2) nats. The scale is a view's noise, or this many working units. It does
+//! not grow away from the anchors, where a neighbour of the partner soon is the likelier.
+const float TAIL = 3;
+const float MIN_ERROR_SCALE = 2;
 
 //! The supports below hold for windows of up to so many features.
 const int FREE_TARGETS = 6;
 
 //! With this support, in nats, the descriptors alone carry a match.
-const float SURE_SUPPORT = 6;
+const float SURE_SUPPORT = 4.5f;
 
 //! Where the prediction holds, the feature at the predicted place is likely the partner. So the
 //! support needed falls to the least as the share of sure matches nearby rises to this.
-const float LEAST_SUPPORT = 3.5f;
+const float LEAST_SUPPORT = 1;
 const float CONVINCING_SHARE = 0.3f;
+
+//! Where the descriptors are clear, a poor one is no partner wherever it lies. So a guided link
+//! costs at most so many times this quantile of the blind ones, each per the end of its shortlist.
+const float MAX_COST_RATIO = 2.5f;
+const float COST_QUANTILE = 0.9f;
 
 //! Nearby means in 3 x 3 regions, each of so many features on average.
 const int REGION_SIZE = 3;
@@ -52,11 +58,24 @@ const float LINE_WINDOW = 4;
 const float LINE_WINDOW_SLOPE = 0.4f;
 const float MAX_LINE_WINDOW = 30;
 
+//! The scale of the error there, per radius.
+const float LINE_SCALE = 0.5f;
+
 //! The guide is sought within this many mean spacings of the links.
 const float GUIDE_REACH = 1;
 
 //! The penalty, in nats, of a residual as large as the matrix's threshold.
 const float RESIDUAL_PENALTY = 1.5f;
+
+float penaltyOf(float error2, float scale2)
+{
+    return TAIL * std::log(1 + error2 / scale2);
+}
+
+float squaredScale(const Tolerance& tolerance)
+{
+    return std::max(square(MIN_ERROR_SCALE), tolerance.noise2);
+}
 
 Box boxAround(Point2f centre, float radius)
 {
@@ -70,6 +89,19 @@ float squaredWindow(const Tolerance& tolerance, float t)
         std::min(squaredRadius(tolerance, t),
                  square(WINDOW_SCALES) * (tolerance.noise2 + tolerance.drift2 * t));
     return radius2 > 0 ? clamped(radius2, square(MIN_WINDOW), square(MAX_WINDOW)) : 0;
+}
+
+float maxCostFactorOf(const Rarity& rarity, const std::vector<Link>& blind)
+{
+    std::vector<float> factors;
+    factors.reserve(blind.size());
+    for (const Link& link : blind)
+        if (link.piece != NO_PIECE)
+            factors.push_back((link.cost + FLT_MIN) / (rarity.lastCost(link.feature[0]) + FLT_MIN));
+    const auto high =
+        factors.begin() + static_cast<int>(COST_QUANTILE * static_cast<float>(factors.size()));
+    std::nth_element(factors.begin(), high, factors.end());
+    return std::min(rarity.costFactor(LEAST_SUPPORT), MAX_COST_RATIO * *high);
 }
 
 std::vector<Point2f> placesIn(const Frame& frame, const FeatureSet& set)
@@ -89,8 +121,9 @@ Point2f applied(const Matx33f& homography, Point2f point)
 } // namespace
 
 GuidedSearch::GuidedSearch(const FeaturePair& features, const Rarity& rarity, const Model& model,
-                           double threshold)
+                           const std::vector<Link>& blind, double threshold)
     : features_(features), rarity_(rarity), model_(model),
+      maxCostFactor_(maxCostFactorOf(rarity, blind)),
       maxRadius2_(FLT_MAX), places_{{placesIn(model.frame1, features[0]),
                                      placesIn(model.frame2, features[1])}},
       sources_(places_[0], features[0].usable, model.frame1.extent),
@@ -118,6 +151,19 @@ Pairs GuidedSearch::pairsOf(const std::vector<Link>& links) const
     return pairs;
 }
 
+void GuidedSearch::weigh(int piece, std::vector<Link>& links) const
+{
+    Errors errors;
+    errors.measure(model_.pieces[piece].forward, pairsOf(links).span());
+    for (size_t k = 0; k < links.size(); ++k)
+    {
+        Link& link = links[k];
+        link.error2 = model_.pieces[piece].rough ? 0 : errors.error2[k];
+        link.support = rarity_.of(link.feature[0], link.cost) -
+                       penaltyOf(link.error2, squaredScale(model_.pieces[piece].forward.tolerance));
+    }
+}
+
 void GuidedSearch::followView(int piece, const std::vector<int>& settled,
                               std::vector<Link>& links) const
 {
@@ -126,14 +172,13 @@ void GuidedSearch::followView(int piece, const std::vector<int>& settled,
     std::vector<Window> windows;
     sources_.forEachNear(reach, INT_MAX, [&](int source, Point2f) {
         if (settled[source] != sheet)
-            windows.push_back({source, piece, Point2f(), 0});
+            windows.push_back({source, piece, Point2f(), 0, 0});
     });
     const int count = static_cast<int>(windows.size());
     std::vector<std::vector<Link>> candidates(divUp(count, TASK_SIZE));
     forEachTask(count, [&](const Range& task) {
         placeByView(piece, &windows[task.start], task.size());
-        candidates[task.start / TASK_SIZE] =
-            search(&windows[task.start], task.size(), square(TRUSTED_ERROR));
+        candidates[task.start / TASK_SIZE] = search(&windows[task.start], task.size());
     });
     admit(candidates, links);
 }
@@ -154,12 +199,13 @@ void GuidedSearch::placeByView(int piece, Window* windows, int count) const
     {
         const float t = distance2[k] / view.tolerance.spacing2 - CELL_REACH2;
         windows[k].centre = Point2f(u[k], v[k]);
+        windows[k].scale2 = squaredScale(view.tolerance);
         windows[k].radius2 =
             std::min(t > 0 ? squaredWindow(view.tolerance, t) : amongAnchors2, maxRadius2_);
     }
 }
 
-void GuidedSearch::followLines(std::vector<Link>& links) const
+void GuidedSearch::followLines(const std::vector<uchar>& guiding, std::vector<Link>& links) const
 {
     std::vector<int> linkOf(features_[0].size(), -1), linked, open;
     for (size_t k = 0; k < links.size(); ++k)
@@ -185,19 +231,21 @@ void GuidedSearch::followLines(std::vector<Link>& links) const
             if (!(radius < MAX_LINE_WINDOW))
                 continue;
             const Link& guide = links[linkOf[nearest.feature()]];
+            if (!guiding[guide.piece])
+                continue;
             const Matx33f& homography = model_.pieces[guide.piece].forward.homography;
             const Point2f step =
                 applied(homography, from) - applied(homography, place(0, nearest.feature()));
             windows[used++] = {open[k], guide.piece, place(1, guide.feature[1]) + step,
-                               square(radius)};
+                               square(radius), square(radius * LINE_SCALE)};
         }
-        candidates[task.start / TASK_SIZE] = search(windows, used, FLT_MAX);
+        candidates[task.start / TASK_SIZE] = search(windows, used);
     });
     admit(candidates, links);
 }
 
 //! The links in the windows that have the least support.
-std::vector<Link> GuidedSearch::search(const Window* windows, int count, float trusted2) const
+std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
 {
     std::vector<Link> links;
     links.reserve(2 * count);
@@ -219,7 +267,8 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count, float t
             links.push_back({{{window->source, targets[k]}},
                              0,
                              window->piece,
-                             -EDGE_PENALTY * errors2[k] / std::min(window->radius2, trusted2),
+                             1,
+                             -penaltyOf(errors2[k], window->scale2),
                              errors2[k]});
     }
     if (model_.geometry.binding)
@@ -235,7 +284,6 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count, float t
     }
     features_.measureCosts(first.data(), second.data(), tried, costs.data());
 
-    const float factor = rarity_.costFactor(LEAST_SUPPORT);
     size_t kept = 0;
     for (int begin = 0, end = 0; begin < tried; begin = end)
     {
@@ -246,7 +294,7 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count, float t
         const float crowding = end - begin > FREE_TARGETS
                                    ? std::log(static_cast<float>(end - begin) / FREE_TARGETS)
                                    : 0;
-        const float maxCost = factor * rarity_.lastCost(source);
+        const float maxCost = maxCostFactor_ * rarity_.lastCost(source);
         for (int k = begin; k < end; ++k)
             if (costs[k] <= maxCost)
             {

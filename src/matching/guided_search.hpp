@@ -9,31 +9,26 @@
 
 #include "../base/model.hpp"
 #include "feature_grid.hpp"
+#include "link.hpp"
 #include "rarity.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! A match of two features: a source in image 1 and a target in image 2.
-struct Link
-{
-    Both<int> feature;
-    float cost;
-    int piece;
-    float support; //!< in nats: the cost's rarity, less a penalty for the error
-    float error2;  //!< of a guided match from its prediction, in working units
-};
-
 class GuidedSearch
 {
 public:
-    //! A `threshold` above 0 bounds the residuals under the views, in the caller's pixels.
+    //! `blind` is the model's input, of which it kept some. A `threshold` above 0 bounds the
+    //! residuals under the views, in the caller's pixels.
     GuidedSearch(const FeaturePair& features, const Rarity& rarity, const Model& model,
-                 double threshold);
+                 const std::vector<Link>& blind, double threshold);
 
     //! In the model's working units.
     Point2f place(int image, int feature) const { return places_[image][feature]; }
     Pairs pairsOf(const std::vector<Link>& links) const;
+
+    //! Sets the errors and supports of a piece's blind links.
+    void weigh(int piece, std::vector<Link>& links) const;
 
     //! To a piece's blind links, adds those that its view predicts and the descriptors support.
     //! @param settled For each source, the sheet in which it needs no other link, or 0.
@@ -41,7 +36,8 @@ public:
 
     //! For the sources without a link, adds those on their epipolar lines, near where the nearest
     //! link puts them. This reaches what is too rough for a view. The model has such lines.
-    void followLines(std::vector<Link>& links) const;
+    //! @param guiding For each piece, whether its links may guide.
+    void followLines(const std::vector<uchar>& guiding, std::vector<Link>& links) const;
 
 private:
     //! Where a source's partner is sought.
@@ -50,16 +46,18 @@ private:
         int source, piece;
         Point2f centre;
         float radius2; //!< 0 for no search
+        float scale2;  //!< of the prediction's error
     };
 
     void placeByView(int piece, Window* windows, int count) const;
-    std::vector<Link> search(const Window* windows, int count, float trusted2) const;
+    std::vector<Link> search(const Window* windows, int count) const;
     void keepObeyingMatrix(std::vector<Link>& links) const;
     void admit(const std::vector<std::vector<Link>>& candidates, std::vector<Link>& links) const;
 
     const FeaturePair& features_;
     const Rarity& rarity_;
     const Model& model_;
+    float maxCostFactor_; //!< of a guided link, per Rarity::lastCost()
     float maxRadius2_;
     Both<std::vector<Point2f>> places_;
     FeatureGrid sources_, targets_;

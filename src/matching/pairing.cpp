@@ -13,14 +13,27 @@ namespace {
 //! Partners further apart than this, in working units, are different places.
 const float SAME_PLACE = 4;
 
+//! A blind link within this error, in working units, is not challenged by guided ones.
+const float SETTLED_ERROR = 2;
+
 //! A piece reuses an image if stronger pieces match this share of its features there elsewhere.
 const double REUSED_SHARE = 0.2;
+
+//! A blind link under this ratio is a witness: for its piece, or against one that matches either
+//! of its features to something less alike.
+const float WITNESS_RATIO = 0.9f;
+
+//! A piece is in doubt with this many witnesses against it for each one for it.
+const double DOUBTFUL_SHARE = 0.6;
+
+//! It then keeps only what Lowe's test would.
+const float DISTINCTIVE_RATIO = 0.8f;
 
 //! Links are ranked in steps of 1/8 nat, up to 32 nats.
 const float RANKS_PER_NAT = 8;
 constexpr int RANKS = 256;
 
-const int NO_LINK = -1;
+constexpr int NO_LINK = -1;
 
 //! A stable counting sort by a key from 0 to below `keys`.
 template <typename Key>
@@ -36,39 +49,162 @@ std::vector<Link> sortedBy(const std::vector<Link>& links, int keys, const Key& 
     return sorted;
 }
 
-class Claims
+//! The links of one piece.
+struct Claim
+{
+    std::vector<Link> links;
+    Both<bool> reuses = {{false, false}}; //!< each image; see REUSED_SHARE
+    int witnessesFor = 0, witnessesAgainst = 0;
+
+    //! A repeated pattern matches features of both images a second time. A copy of an object has
+    //! its own features in one image.
+    bool isRival() const { return reuses[0] && reuses[1]; }
+    bool isCopy() const { return reuses[0] && !reuses[1]; }
+
+    //! The ratio test, for a whole piece. A facade that is matched to another like it, or one
+    //! period off, overrules many nearest descriptors, and a true surface few.
+    bool isInDoubt() const { return witnessesAgainst > DOUBTFUL_SHARE * witnessesFor; }
+
+    //! Leaves the distinctive blind links, but enough to show the piece.
+    void keepDistinctive()
+    {
+        std::stable_sort(links.begin(), links.end(),
+                         [](const Link& a, const Link& b) { return a.ratio < b.ratio; });
+        while (links.size() > MIN_MATCHES && links.back().ratio >= DISTINCTIVE_RATIO)
+            links.pop_back();
+    }
+};
+
+class Pairer
 {
 public:
-    Claims(const FeaturePair& features, const GuidedSearch& guided, const Model& model)
-        : features_(features), guided_(guided), model_(model), reuses_(model.pieces.size()),
+    Pairer(const FeaturePair& features, const GuidedSearch& guided, const Model& model)
+        : features_(features), guided_(guided), model_(model), claims_(model.pieces.size()),
           settled_(features[0].size())
     {
         for (int image = 0; image < 2; ++image)
-            partners_[image].resize(features[image].size());
+            holders_[image].resize(features[image].size());
     }
 
-    //! Takes a piece's blind links and adds its guided ones, unless it is a rival of those before.
-    //! A repeated pattern matches features of both images a second time, and guidance would fill it
-    //! in as readily as the true surface. A copy of an object has its own features in one image.
-    void add(int piece, std::vector<Link>& links, std::vector<Link>& all)
+    Pairing run(const std::vector<Link>& blind)
     {
-        reuses_[piece] = {{reusesImage(0, links), reusesImage(1, links)}};
-        if (reuses_[piece][0] && reuses_[piece][1])
+        for (const Link& link : blind)
+            if (link.piece != NO_PIECE)
+                claims_[link.piece].links.push_back(link);
+        for (const int piece : strongestFirst(model_.pieces))
+            follow(piece);
+        for (const Link& link : blind)
+            if (link.ratio < WITNESS_RATIO)
+                hear(link);
+
+        Pairing pairing;
+        std::vector<Link> links;
+        std::vector<uchar> guiding;
+        for (Claim& claim : claims_)
+        {
+            guiding.push_back(!claim.isInDoubt());
+            if (claim.isRival())
+                continue;
+            if (claim.isInDoubt())
+                claim.keepDistinctive();
+            pairing.hasCopies = pairing.hasCopies || claim.isCopy();
+            links.insert(links.end(), claim.links.begin(), claim.links.end());
+        }
+        links = chooseOneToOne(links);
+        if (model_.geometry.binding && model_.geometry.kind == GEOMETRY_GENERAL)
+        {
+            guided_.followLines(guiding, links);
+            links = chooseOneToOne(links);
+        }
+        links = sortedBy(links, model_.sheets + 1, [&](const Link& link) { return sheetOf(link); });
+        pairing.links =
+            sortedBy(links, features_[0].size(), [](const Link& link) { return link.feature[0]; });
+        return pairing;
+    }
+
+private:
+    //! A feature's link of the least cost so far.
+    struct Holder
+    {
+        Neighbour partner;
+        int piece = NO_PIECE;
+    };
+
+    int sheetOf(const Link& link) const { return model_.pieces[link.piece].sheet; }
+
+    //! Adds a piece's guided links, unless it is a rival of those before it.
+    void follow(int piece)
+    {
+        Claim& claim = claims_[piece];
+        for (int image = 0; image < 2; ++image)
+            claim.reuses[image] = reusesImage(image, claim.links);
+        if (claim.isRival())
             return;
-        offer(links);
-        for (const Link& link : links)
-            if (partners_[1][link.feature[1]].feature() == link.feature[0])
-                settled_[link.feature[0]] = model_.pieces[piece].sheet;
+        guided_.weigh(piece, claim.links);
+        hold(claim.links);
+        for (const Link& link : claim.links)
+            if (link.error2 < square(SETTLED_ERROR) &&
+                holders_[1][link.feature[1]].partner.feature() == link.feature[0])
+                settled_[link.feature[0]] = sheetOf(link);
         if (!model_.pieces[piece].rough)
-            guided_.followView(piece, settled_, links);
-        offer(links);
-        all.insert(all.end(), links.begin(), links.end());
+            guided_.followView(piece, settled_, claim.links);
+        hold(claim.links);
     }
 
-    bool hasCopies() const
+    void hear(const Link& witness)
     {
-        return std::any_of(reuses_.begin(), reuses_.end(),
-                           [](const Both<bool>& reuses) { return reuses[0] && !reuses[1]; });
+        if (witness.piece != NO_PIECE && !claims_[witness.piece].isRival())
+        {
+            ++claims_[witness.piece].witnessesFor;
+            return;
+        }
+        for (int image = 0; image < 2; ++image)
+        {
+            const Holder& holder = holders_[image][witness.feature[image]];
+            if (isHeldElsewhere(witness, image) && holder.partner.cost() > witness.cost)
+                ++claims_[holder.piece].witnessesAgainst;
+        }
+    }
+
+    void hold(const std::vector<Link>& links)
+    {
+        for (const Link& link : links)
+            for (int image = 0; image < 2; ++image)
+            {
+                Holder& holder = holders_[image][link.feature[image]];
+                if (link.cost < holder.partner.cost())
+                {
+                    holder.partner = Neighbour(link.feature[1 - image], link.cost);
+                    holder.piece = link.piece;
+                }
+            }
+    }
+
+    bool areApart(int image, int first, int second) const
+    {
+        const Point2f step = guided_.place(image, first) - guided_.place(image, second);
+        return step.dot(step) > square(SAME_PLACE);
+    }
+
+    bool isHeldElsewhere(const Link& link, int image) const
+    {
+        const Neighbour partner = holders_[image][link.feature[image]].partner;
+        return partner.exists() && areApart(1 - image, partner.feature(), link.feature[1 - image]);
+    }
+
+    bool reusesImage(int image, const std::vector<Link>& links) const
+    {
+        const auto isHeld = [&](const Link& link) { return isHeldElsewhere(link, image); };
+        return static_cast<double>(std::count_if(links.begin(), links.end(), isHeld)) >
+               REUSED_SHARE * static_cast<double>(links.size());
+    }
+
+    //! Both links have the same feature in that image.
+    bool mayShare(const Link& a, const Link& b, int image) const
+    {
+        return sheetOf(a) != sheetOf(b) &&
+               (claims_[a.piece].reuses[image] || claims_[b.piece].reuses[image]) &&
+               areApart(1 - image, a.feature[1 - image], b.feature[1 - image]);
     }
 
     //! Greedily, by falling support.
@@ -87,8 +223,7 @@ public:
             return true;
         };
         const auto rankOf = [](const Link& link) {
-            return RANKS - 1 -
-                   static_cast<int>(clamped(link.support * RANKS_PER_NAT, 0, RANKS - 1));
+            return static_cast<int>(clamped(RANKS - link.support * RANKS_PER_NAT, 0, RANKS - 1));
         };
         for (const Link& link : sortedBy(links, RANKS, rankOf))
         {
@@ -104,74 +239,20 @@ public:
         return chosen;
     }
 
-private:
-    bool areApart(int image, int first, int second) const
-    {
-        const Point2f step = guided_.place(image, first) - guided_.place(image, second);
-        return step.dot(step) > square(SAME_PLACE);
-    }
-
-    bool reusesImage(int image, const std::vector<Link>& links) const
-    {
-        const auto isTaken = [&](const Link& link) {
-            const Neighbour partner = partners_[image][link.feature[image]];
-            return partner.exists() &&
-                   areApart(1 - image, partner.feature(), link.feature[1 - image]);
-        };
-        return static_cast<double>(std::count_if(links.begin(), links.end(), isTaken)) >
-               REUSED_SHARE * static_cast<double>(links.size());
-    }
-
-    //! Both links have the same feature in that image.
-    bool mayShare(const Link& a, const Link& b, int image) const
-    {
-        return model_.pieces[a.piece].sheet != model_.pieces[b.piece].sheet &&
-               (reuses_[a.piece][image] || reuses_[b.piece][image]) &&
-               areApart(1 - image, a.feature[1 - image], b.feature[1 - image]);
-    }
-
-    void offer(const std::vector<Link>& links)
-    {
-        for (const Link& link : links)
-            for (int image = 0; image < 2; ++image)
-                partners_[image][link.feature[image]].offer(
-                    Neighbour(link.feature[1 - image], link.cost));
-    }
-
     const FeaturePair& features_;
     const GuidedSearch& guided_;
     const Model& model_;
-    std::vector<Both<bool>> reuses_;        //!< of each piece, for each image
-    Both<std::vector<Neighbour>> partners_; //!< each feature's nearest among its links
-    std::vector<int> settled_;              //!< see GuidedSearch::followView
+    std::vector<Claim> claims_; //!< of each piece
+    Both<std::vector<Holder>> holders_;
+    std::vector<int> settled_; //!< see GuidedSearch::followView
 };
 
 } // namespace
 
 Pairing pairFeatures(const FeaturePair& features, const GuidedSearch& guided, const Model& model,
-                     const std::vector<Link>& kept)
+                     const std::vector<Link>& blind)
 {
-    std::vector<std::vector<Link>> byPiece(model.pieces.size());
-    for (const Link& link : kept)
-        byPiece[link.piece].push_back(link);
-    Claims claims(features, guided, model);
-    std::vector<Link> links;
-    for (const int piece : strongestFirst(model.pieces))
-        claims.add(piece, byPiece[piece], links);
-    links = claims.chooseOneToOne(links);
-    if (model.geometry.binding && model.geometry.kind == GEOMETRY_GENERAL)
-    {
-        guided.followLines(links);
-        links = claims.chooseOneToOne(links);
-    }
-
-    Pairing pairing;
-    links = sortedBy(links, model.sheets + 1,
-                     [&](const Link& link) { return model.pieces[link.piece].sheet; });
-    pairing.links =
-        sortedBy(links, features[0].size(), [](const Link& link) { return link.feature[0]; });
-    pairing.hasCopies = claims.hasCopies();
-    return pairing;
+    return Pairer(features, guided, model).run(blind);
 }
 
 } // namespace svmcv

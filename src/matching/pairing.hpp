@@ -21,9 +21,9 @@ struct Pairing
     bool hasCopies = false; //!< image 2 shows something of image 1 more than once
 };
 
-//! Adds guided links to the blind ones that the model kept.
+//! Adds guided links to the blind ones that the model kept. The other blind ones have NO_PIECE.
 Pairing pairFeatures(const FeaturePair& features, const GuidedSearch& guided, const Model& model,
-                     const std::vector<Link>& kept);
+                     const std::vector<Link>& blind);
 
 } // namespace svmcv
 } // namespace cv

@@ -1,0 +1,116 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "evidence.hpp"
+
+#include "../base/sampling.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! Beyond the first number of features, a sample of the second finds the large sheets, whose other
+//! features then need only guidance. Below it, learning twice costs about what that saves.
+const int MAX_UNSAMPLED = 16384, FIRST_SAMPLE = 4096;
+
+//! No search takes more queries, so that the time grows linearly beyond.
+const int MAX_QUERIES = 131072;
+
+//! A match that is not mutual is evidence only under this ratio. The rest are hardly ever right.
+const float ONE_WAY_RATIO = 0.85f;
+
+//! A runner-up is evidence of a copy if its distance is under this share of the shortlist's last.
+const float COPY_RATIO = 0.6f;
+
+} // namespace
+
+Evidence::Evidence(const FeaturePair& features) : features_(features), sought_(features[0].usable)
+{
+    if (static_cast<int>(sought_.size()) > MAX_UNSAMPLED)
+        sought_ = evenSample(sought_, FIRST_SAMPLE);
+    searchBlindly(features, 0, sought_, shortlists_);
+    listLinks();
+}
+
+bool Evidence::seekRest(const std::vector<Link>& explained)
+{
+    // Where all descriptors are equal, the rest can tell no more than the sample.
+    const auto isTied = [&](int i) {
+        return shortlists_[i][0].cost() == shortlists_[i].back().cost();
+    };
+    if (sought_.size() == features_[0].usable.size() ||
+        std::all_of(sought_.begin(), sought_.end(), isTied))
+        return false;
+    const std::vector<int> open = listOpen(0, explained);
+    searchBlindly(features_, 0, open, shortlists_);
+    const auto added = sought_.insert(sought_.end(), open.begin(), open.end());
+    std::inplace_merge(sought_.begin(), added, sought_.end());
+    listLinks();
+    return !open.empty();
+}
+
+void Evidence::seekCopies(const std::vector<Link>& explained)
+{
+    const std::vector<int> open = listOpen(1, explained);
+    std::vector<Shortlist> reverse;
+    searchBlindly(features_, 1, open, reverse);
+    for (const Link& link : links_)
+        if (reverse[link.feature[1]][0].feature() == link.feature[0])
+            reverse[link.feature[1]] = Shortlist();
+    for (const int j : open)
+        if (reverse[j][0].exists())
+            add(reverse[j][0].feature(), j, reverse[j][0].cost(),
+                ratioOf(reverse[j][0].cost(), reverse[j][1].cost()));
+}
+
+std::vector<int> Evidence::listOpen(int image, const std::vector<Link>& explained) const
+{
+    std::vector<uchar> done(features_[image].size());
+    for (const Link& link : explained)
+        done[link.feature[image]] = 1;
+    std::vector<int> open;
+    for (const int i : features_[image].usable)
+        if (!done[i] && !(image == 0 && shortlists_[i][0].exists()))
+            open.push_back(i);
+    return evenSample(open, MAX_QUERIES);
+}
+
+float Evidence::ratioOf(float cost, float otherCost) const
+{
+    return cost < otherCost ? features_.distanceOf(cost) / features_.distanceOf(otherCost) : 1;
+}
+
+void Evidence::add(int source, int target, float cost, float ratio)
+{
+    links_.push_back({{{source, target}}, cost, NO_PIECE, ratio, 0, 0});
+}
+
+void Evidence::listLinks()
+{
+    // A target's nearest source nearly always has it on its shortlist, which saves a second search.
+    std::vector<Neighbour> nearestSources(features_[1].size());
+    for (const int i : sought_)
+        for (const Neighbour& target : shortlists_[i])
+            nearestSources[target.feature()].offer(Neighbour(i, target.cost()));
+    links_.clear();
+    links_.reserve(sought_.size());
+    for (const int i : sought_)
+    {
+        const Shortlist& list = shortlists_[i];
+        const auto isMutual = [&](const Neighbour& target) {
+            return nearestSources[target.feature()].feature() == i;
+        };
+        const float ratio = ratioOf(list[0].cost(), list[1].cost());
+        if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
+            add(i, list[0].feature(), list[0].cost(), ratio);
+        for (int rank = 1; rank < SHORTLIST - 1; ++rank)
+            if (ratioOf(list[rank].cost(), list.back().cost()) < COPY_RATIO && isMutual(list[rank]))
+                add(i, list[rank].feature(), list[rank].cost(), 1);
+    }
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -6,19 +6,35 @@
 
 #include "methods.hpp"
 
+#include "geometry/method_matrix.hpp"
 #include "geometry/method_rigid.hpp"
+#include "geometry/scattered_matches.hpp"
 #include "sheets/method_global.hpp"
-#include "sheets/method_sheets.hpp"
 
 namespace cv {
 namespace svmcv {
+namespace {
+
+Verdict runMethod(const Matches& matches, const Settings& settings)
+{
+    switch (settings.method)
+    {
+    case METHOD_SHEETS:
+        return learnDefault(matches, settings);
+    case METHOD_GLOBAL:
+        return learnGlobal(matches, settings);
+    case METHOD_RIGID:
+        return learnRigid(matches, settings);
+    default:
+        return learnMatrix(matches, settings);
+    }
+}
+
+} // namespace
 
 Model learnModel(const Matches& matches, const Settings& settings)
 {
-    Model model =
-        makeModel(matches, settings.method == METHOD_GLOBAL  ? learnGlobal(matches, settings)
-                           : settings.method == METHOD_RIGID ? learnRigid(matches, settings)
-                                                             : learnSheets(matches, settings));
+    Model model = makeModel(matches, runMethod(matches, settings));
     model.thresholdGiven = settings.threshold > 0 || settings.method == METHOD_GLOBAL;
     return model;
 }

@@ -55,10 +55,13 @@ std::vector<Pose> readPoses(const Section& section)
 void writeCameras(FileStorage& storage, const Cameras& cameras)
 {
     for (size_t k = 0; k < cameras.size(); ++k)
+    {
         storage << CAMERA_KEYS[k] << "{"
                 << "matrix" << entriesOf(cameras[k].matrix) << "distortionCount"
-                << static_cast<int>(cameras[k].distortion.size()) << "distortion"
-                << cameras[k].distortion << "}";
+                << static_cast<int>(cameras[k].distortion.size());
+        writeList(storage, "distortion", cameras[k].distortion);
+        storage << "}";
+    }
 }
 
 Cameras readCameras(const Section& root)

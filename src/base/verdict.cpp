@@ -37,7 +37,6 @@ Model makeModel(const Matches& matches, Verdict verdict)
     model.frame2 = matches.frame2;
     model.inputSize = matches.inputSize;
     model.threshold = verdict.threshold;
-    model.geometry = std::move(verdict.geometry);
 
     const PairSpan all = matches.pairs.span();
     const int* owner = verdict.owner.data();
@@ -56,6 +55,9 @@ Model makeModel(const Matches& matches, Verdict verdict)
         }
     });
     keepUsedPieces(verdict.pieces, model);
+    // A user's threshold may have left no match, and empty views have no geometry.
+    if (count > 0)
+        model.geometry = std::move(verdict.geometry);
     return model;
 }
 

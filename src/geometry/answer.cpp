@@ -6,20 +6,85 @@
 
 #include "answer.hpp"
 
-#include "epipolar.hpp"
+#include "../base/parallel.hpp"
+#include "../kernels/kernels_epipolar.hpp"
+#include "lens.hpp"
 
 namespace cv {
 namespace svmcv {
+namespace {
+
+//! With a last entry of 1, unless that is about 0.
+Matx33d scaledAsUsual(const Matx33d& matrix)
+{
+    const Matx33d unit = normalised(matrix);
+    // Division, since an affine map's last entry must come out as exactly 1.
+    return std::abs(unit(2, 2)) > FLT_EPSILON * std::hypot(unit(2, 0), unit(2, 1))
+               ? matrix.div(Matx33d::all(matrix(2, 2)))
+               : unit;
+}
+
+void measureBlock(const ErrorKernels& errors, const Matx33f& matrix, float unitRatio,
+                  const PairSpan& pairs, float* error2)
+{
+    errors.measure(pairs, matrix.val, unitRatio, error2);
+    if (&errors == &kernels().epipolar->sampson)
+        return;
+    // The caller's homography has lost its sign, so both sides of its horizon are mapped.
+    std::vector<float> beyond;
+    errors.measure(pairs, (-matrix).val, unitRatio, roomFor(beyond, pairs.size));
+    for (int i = 0; i < pairs.size; ++i)
+        error2[i] = std::min(error2[i], beyond[i]);
+}
+
+} // namespace
 
 void measureResiduals(const PairSpan& pairs, const TwoViewGeometry& geometry, const Frame& frame1,
                       const Frame& frame2, float* residuals)
 {
-    measureSampsonErrors(pairs, Mat(geometry.matrix), frame1, frame2, residuals);
+    const Pairs straight =
+        distorts(geometry.cameras) ? undistorted(pairs, geometry.cameras, frame1, frame2) : Pairs();
+    const PairSpan seen = distorts(geometry.cameras) ? straight.span() : pairs;
+    const bool epipolar = geometry.kind == GEOMETRY_GENERAL;
+    const ErrorKernels& errors =
+        epipolar ? kernels().epipolar->sampson : kernels().epipolar->transfer;
+    const Matx33f matrix = normalised((epipolar ? toCaller(frame2).t() : toWorking(frame2)) *
+                                      geometry.matrix * toCaller(frame1));
+    const float unitRatio =
+        static_cast<float>(std::min(std::max(frame1.unit / frame2.unit, 1e-15), 1e15));
+    forEachBlock(seen.size, [&](const Range& block, int) {
+        Array<float> error2;
+        measureBlock(errors, matrix, unitRatio, slice(seen, block.start, block.size()),
+                     roomFor(error2, block.size()));
+        for (int i = 0; i < block.size(); ++i)
+            residuals[block.start + i] =
+                static_cast<float>(std::min<double>(FLT_MAX, std::sqrt(error2[i]) * frame2.unit));
+    });
+}
+
+TwoViewGeometry makeGeometry(int kind, const Matx33d& matrix, const Frame& frame1,
+                             const Frame& frame2, const Cameras& cameras)
+{
+    TwoViewGeometry geometry;
+    const Matx33d left = kind == GEOMETRY_GENERAL ? toWorking(frame2).t() : toCaller(frame2);
+    geometry.matrix = scaledAsUsual(left * matrix * toWorking(frame1));
+    // Coordinates near the limits of a double may have no matrix.
+    if (!checkRange(geometry.matrix) || !(norm(geometry.matrix) > 0))
+        return TwoViewGeometry();
+    geometry.kind = kind;
+    geometry.cameras = cameras;
+    return geometry;
 }
 
 TwoViewGeometry invertGeometry(TwoViewGeometry geometry)
 {
-    geometry.matrix = geometry.matrix.t();
+    if (geometry.kind == GEOMETRY_GENERAL)
+        geometry.matrix = geometry.matrix.t();
+    else if (geometry.kind != GEOMETRY_NONE)
+        geometry.matrix = scaledAsUsual(cofactors(geometry.matrix).t());
+    std::reverse(geometry.cameras.begin(), geometry.cameras.end());
+    for (Pose& pose : geometry.poses)
+        pose = {pose.rotation.t(), -(pose.rotation.t() * pose.translation)};
     return geometry;
 }
 

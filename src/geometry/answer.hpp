@@ -10,6 +10,7 @@
 #include "../base/frame.hpp"
 #include "../base/pairs.hpp"
 #include "../base/two_view_geometry.hpp"
+#include "algebra.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -19,14 +20,12 @@ namespace svmcv {
 void measureResiduals(const PairSpan& pairs, const TwoViewGeometry& geometry, const Frame& frame1,
                       const Frame& frame2, float* residuals);
 
+//! From a matrix in working coordinates, and scaled as OpenCV's estimators scale theirs.
+TwoViewGeometry makeGeometry(int kind, const Matx33d& matrix, const Frame& frame1,
+                             const Frame& frame2, const Cameras& cameras);
+
 //! The geometry from image 2 to image 1.
 TwoViewGeometry invertGeometry(TwoViewGeometry geometry);
-
-//! [v]x, for which [v]x w = v x w.
-inline Matx33d crossMatrix(const Vec3d& v)
-{
-    return Matx33d(0, -v[2], v[1], v[2], 0, -v[0], -v[1], v[0], 0);
-}
 
 } // namespace svmcv
 } // namespace cv

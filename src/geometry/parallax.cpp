@@ -6,208 +6,138 @@
 
 #include "parallax.hpp"
 
-#include "../base/parallel.hpp"
-
 #include "../base/homography.hpp"
-#include "epipolar.hpp"
+#include "../base/view.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! The plane is sought from this many of the largest pieces, among this many delegates.
-const int PLANE_STARTS = 2;
-const int PLANE_DELEGATES = 128;
+//! A lens is fitted to so many matches, in so many Gauss-Newton steps.
+const int LENS_MATCHES = 96, LENS_STEPS = 4;
 
-//! The plane may have any perspective, where a view would doubt it.
-const float PLANE_PERSPECTIVE = 10 * USUAL_PERSPECTIVE;
-
-//! In working units: matches this near a plane count towards it.
-const float PLANE_RADIUS = 4;
-
-//! Parallax begins at this many noise scales, and no sooner than at this many working units.
-const float PARALLAX_NOISES = 6;
-const float MIN_PARALLAX = 1;
-
-//! In working units: lenses, detectors and uneven walls feign parallax up to this. It counts only
-//! as far as it is more than this much evidence per match on the plane.
-const float SLIGHT_PARALLAX = 8;
-const float FEIGNED_EVIDENCE = 0.1f;
-
-//! In noise scales: a match this near its line hits it.
-const float HIT_RADIUS = 4;
-
-//! A piece with this much credit cannot outvote others, but it may prove depth.
-const float SOME_CREDIT = 1.f / 3;
-
-//! In votes: about three matches.
-const float SWING_VOTES = 20;
-
-//! In working units: about a window.
-const float HUDDLE_RADIUS = 60;
-
-//! No match off the plane is taken to be likelier right than this.
-const float MAX_BELIEF = 0.5f;
-
-//! The evidence, in log likelihood, that depth needs beyond what the search's luck explains.
-const float PARALLAX_SIGNIFICANCE = 2;
-
-void measurePlane(const Matx33f& homography, const Voters& voters, Errors& errors)
+std::vector<float> parallaxOf(const PairSpan& pairs, const float* precision,
+                              const Matx33f& homography)
 {
-    View view;
-    view.homography = homography;
-    errors.measure(view, voters.pairs.span());
-}
-
-//! Sets the weights of the plane's next fit, and returns its votes.
-float weighPlane(const Matx33f& homography, const Voters& voters, float radius, Errors& errors)
-{
-    measurePlane(homography, voters, errors);
-    float* weights = roomFor(errors.weight, voters.size());
-    float votes = 0;
-    for (int i = 0; i < voters.size(); ++i)
+    // The noise of image 1 reaches image 2 stretched, and must not pass for parallax. The stretch
+    // is read amid the matches, which are all on the near side of the horizon.
+    Errors errors;
+    errors.measure(homography, pairs);
+    const int nearest = static_cast<int>(
+        std::min_element(errors.error2.begin(), errors.error2.begin() + pairs.size) -
+        errors.error2.begin());
+    const Matx22f slope = jacobian(homography, Point2f(pairs.x[nearest], pairs.y[nearest]));
+    const Matx22f metric = (Matx22f::eye() + slope * slope.t()).inv();
+    std::vector<float> parallax2(pairs.size);
+    for (int i = 0; i < pairs.size; ++i)
     {
-        const float near = clamped(1 - errors.error2[i] / square(radius), 0, 1);
-        weights[i] = square(near) * voters.weight[i];
-        votes += weights[i] * near;
+        const Vec2f error(errors.u[i], errors.v[i]);
+        parallax2[i] = clamped(error.dot(metric * error) * precision[i], 0, FLT_MAX);
     }
-    return votes;
+    return parallax2;
 }
 
-//! The voters well off the plane that lie on their lines: the lone ones, or the members.
-std::vector<int> listHits(const Voters& voters, const Plane& plane,
-                          const std::vector<float>& error2, float noise, bool lone)
+//! Rays move by these four fields: r^2 and r^4 outwards, and the two of an axis that is off centre.
+Matx<double, 2, 4> lensFields(const Vec3d& ray)
 {
-    return listWhere(voters.size(), [&](int i) {
-        return (plane.parallax2[i] > square(SLIGHT_PARALLAX)) &
-               (error2[i] < square(HIT_RADIUS * noise)) & ((voters.owner[i] == NO_PIECE) == lone);
-    });
+    const double x = ray[0], y = ray[1], r2 = x * x + y * y;
+    return Matx<double, 2, 4>(x * r2, x * r2 * r2, r2 + 2 * x * x, 2 * x * y, y * r2, y * r2 * r2,
+                              2 * x * y, r2 + 2 * y * y);
 }
 
-float beliefIn(float share)
+Vec3d straightened(const Vec3d& ray, const Vec4d& lens)
 {
-    return std::min(std::sqrt(share), share / SOME_CREDIT);
+    const Vec2d shift = lensFields(ray) * lens;
+    return Vec3d(ray[0] + shift[0], ray[1] + shift[1], 1);
 }
 
-//! How much of an independent witness of depth each voter is.
-std::vector<float> independenceOf(const Electorate& voters, const std::vector<int>& loneHits)
+//! One robust Gauss-Newton step on the lens and the homography between straightened rays. Returns
+//! the median error before it.
+double improveLens(const std::vector<std::pair<Vec3d, Vec3d>>& rays, double scale, Matx33d& h,
+                   Vec4d& lens)
 {
-    std::vector<float> shares(voters.size());
-    for (int i = 0; i < voters.size(); ++i)
-        shares[i] = voters.owner[i] == NO_PIECE ? voters.share[i] : beliefIn(voters.share[i]);
-
-    // A huddle of hits that no sheet would have is one event: some window's copy.
-    Pairs hits;
-    hits.gather(voters.pairs.span(), loneHits.data(), static_cast<int>(loneHits.size()));
-    for (int k = 0; k < hits.size(); ++k)
+    Matx<double, 12, 12> normal;
+    Vec<double, 12> gradient;
+    std::vector<double> errors;
+    for (const auto& pair : rays)
     {
-        const int huddle = kernels().countNear(hits.x(), hits.y(), hits.size(), hits.x()[k],
-                                               hits.y()[k], square(HUDDLE_RADIUS));
-        shares[loneHits[k]] = std::min(shares[loneHits[k]], 1 / static_cast<float>(huddle));
+        const Vec3d p = straightened(pair.first, lens), q = straightened(pair.second, lens),
+                    mapped = h * p;
+        const double w = 1 / mapped[2], u = mapped[0] * w, v = mapped[1] * w;
+        const Matx22d slope = Matx22d(h(0, 0) - u * h(2, 0), h(0, 1) - u * h(2, 1),
+                                      h(1, 0) - v * h(2, 0), h(1, 1) - v * h(2, 1)) *
+                              w;
+        const Matx<double, 2, 4> byLens = slope * lensFields(pair.first) - lensFields(pair.second);
+        const Vec2d error(u - q[0], v - q[1]);
+        errors.push_back(std::min(DBL_MAX, norm(error)));
+        const double weight = 1 / square(square(scale) + error.dot(error) / 9) * square(scale);
+        for (int axis = 0; axis < 2; ++axis)
+        {
+            Vec<double, 12> row;
+            for (int c = 0; c < 3; ++c)
+                row[3 * axis + c] = p[c] * w;
+            row[6] = -p[0] * w * (axis ? v : u);
+            row[7] = -p[1] * w * (axis ? v : u);
+            std::copy_n(&byLens(axis, 0), 4, &row[8]);
+            for (int i = 0; i < 12; ++i)
+                for (int j = 0; j < 12; ++j)
+                    normal(i, j) += weight * row[i] * row[j];
+            gradient += row * (weight * error[axis]);
+        }
     }
-    return shares;
+    // No lens moves a ray by much more than its radius cubed, and its axis is near the middle.
+    const double spreads[] = {0.3, 0.3, 0.01, 0.01};
+    for (int k = 0; k < 4; ++k)
+    {
+        normal(8 + k, 8 + k) += 1 / square(spreads[k]);
+        gradient[8 + k] += lens[k] / square(spreads[k]);
+    }
+    if (Cholesky(normal.val, 12 * sizeof(double), 12, gradient.val, sizeof(double), 1))
+    {
+        for (int k = 0; k < 8; ++k)
+            h.val[k] -= gradient[k];
+        lens -= Vec4d(&gradient[8]);
+    }
+    return median(errors.data(), static_cast<int>(errors.size()));
 }
 
 } // namespace
 
-Plane findDominantPlane(const Voters& voters, const std::vector<Piece>& pieces)
+std::vector<float> measureParallax(const WeightedMatches& matches, const Matx33d& homography)
 {
-    std::vector<float> sizes(pieces.size()), weights(voters.size());
-    for (int i = 0; i < voters.size(); ++i)
-        if (voters.owner[i] != NO_PIECE)
-            sizes[voters.owner[i]] += weights[i] = voters.weight[i];
-    const Voters members = voters.delegates(weights, PLANE_DELEGATES);
-
-    Plane plane;
-    Errors errors;
-    Matx22f slope;
-    float mostVotes = -1;
-    for (int start = 0; start < std::min(PLANE_STARTS, static_cast<int>(pieces.size())); ++start)
-    {
-        const auto largest = std::max_element(sizes.begin(), sizes.end());
-        *largest = -1;
-        const View& view = pieces[largest - sizes.begin()].forward;
-        Matx33f homography = view.homography;
-        for (const float widening : {4.f, 2.f, 1.f, 1.f})
-        {
-            weighPlane(homography, members, widening * PLANE_RADIUS, errors);
-            fitHomography(members.pairs.span(), errors.weight.data(), PLANE_PERSPECTIVE,
-                          homography);
-        }
-        const float votes = weighPlane(homography, members, PLANE_RADIUS, errors);
-        if (votes > mostVotes)
-        {
-            mostVotes = votes;
-            plane.homography = homography;
-            const PairSpan anchors = view.anchors.span();
-            slope = jacobian(homography, Point2f(anchors.x[0], anchors.y[0]));
-        }
-    }
-
-    // The noise of image 1 reaches image 2 stretched, and must not pass for parallax.
-    const Matx22f metric = (Matx22f::eye() + slope * slope.t()).inv();
-    measurePlane(plane.homography, voters, errors);
-    plane.parallax2.resize(voters.size());
-    for (int i = 0; i < voters.size(); ++i)
-    {
-        const Vec2f error(errors.u[i], errors.v[i]);
-        plane.parallax2[i] = error.dot(metric * error) * voters.precision[i];
-    }
-    return plane;
+    return parallaxOf(matches.pairs.span(), matches.precision.data(), homography);
 }
 
-float leastParallax2(float noise)
+std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
+                                              const Hypothesis& plane, const Matx33d& camera1,
+                                              const Matx33d& camera2)
 {
-    return square(std::max(PARALLAX_NOISES * noise, MIN_PARALLAX));
-}
+    const Matx33d toRay1 = camera1.inv(), toRay2 = camera2.inv();
+    const WeightedMatches sample = matches.resample(matches.weight, LENS_MATCHES);
+    std::vector<std::pair<Vec3d, Vec3d>> rays;
+    for (int i = 0; i < sample.size(); ++i)
+        rays.emplace_back(toRay1 * sourceOf(sample.pairs.span(), i),
+                          toRay2 * targetOf(sample.pairs.span(), i));
+    Matx33d homography = toRay2 * plane.matrix * camera1;
+    Vec4d lens;
+    // The scale starts wide, since the plane alone misses the corners.
+    double scale = 4 * plane.noise * toRay2(0, 0);
+    for (int step = 0; step < LENS_STEPS; ++step)
+        scale = std::max(std::min(improveLens(rays, scale, homography, lens), scale),
+                         plane.noise * toRay2(0, 0) / 2);
 
-bool discountRepeats(Electorate& voters, const Plane& plane, const Matx33d& fundamental,
-                     float noise)
-{
-    const std::vector<int> hits =
-        listHits(voters, plane, voters.errorsOf(fundamental), noise, false);
-    float belief = 0, lost = 0;
-    for (const int i : hits)
-        belief += beliefIn(voters.share[i]) / static_cast<float>(hits.size());
-    const float factor = std::min(square(2 * belief), 1.f);
-    for (const int i : hits)
+    Pairs straight;
+    straight.resize(matches.size());
+    for (int i = 0; i < matches.size(); ++i)
     {
-        lost += (1 - factor) * voters.weight[i];
-        voters.weight[i] *= factor;
-        voters.share[i] *= factor;
+        const auto limited = [](double value) {
+            return static_cast<float>(std::min(1e9, std::max(-1e9, value)));
+        };
+        const Vec3d p = camera1 * straightened(toRay1 * sourceOf(matches.pairs.span(), i), lens);
+        const Vec3d q = camera2 * straightened(toRay2 * targetOf(matches.pairs.span(), i), lens);
+        straight.set(i, limited(p[0]), limited(p[1]), limited(q[0]), limited(q[1]));
     }
-    return lost > SWING_VOTES;
-}
-
-bool fixesEpipole(const Electorate& voters, const Plane& plane, const Matx33d& fundamental,
-                  float noise)
-{
-    const std::vector<float> error2 = voters.errorsOf(fundamental);
-    const std::vector<float> shares =
-        independenceOf(voters, listHits(voters, plane, error2, noise, true));
-    const float least2 = leastParallax2(noise);
-    float evidence = 0, slight = 0, flat = 0, believed = 1, firstLuck = 0, secondLuck = 0;
-    for (int i = 0; i < voters.size(); ++i)
-    {
-        if (!(plane.parallax2[i] > least2))
-        {
-            flat += voters.share[i];
-            continue;
-        }
-        // Each term is the log of a likelihood ratio: against parallax in a random direction.
-        const float chance = 1 / (static_cast<float>(CV_PI) * std::sqrt(plane.parallax2[i]));
-        const float odds = voters.odds[i] * chance, right = std::min(odds / (1 + odds), MAX_BELIEF);
-        const float ratio = densityOfError(error2[i], noise) / chance;
-        (plane.parallax2[i] < square(SLIGHT_PARALLAX) ? slight : evidence) +=
-            shares[i] * std::log(1 - right + right * ratio);
-        believed += shares[i] * right;
-        const float luck = ratio > 1 ? shares[i] * std::log(ratio) : 0;
-        secondLuck = std::max(secondLuck, std::min(luck, firstLuck));
-        firstLuck = std::max(firstLuck, luck);
-    }
-    evidence += std::max(slight - FEIGNED_EVIDENCE * flat, 0.f);
-    // Any two matches propose an epipole, and then prove nothing by lying on their lines.
-    return evidence - firstLuck - secondLuck > std::log(believed) + PARALLAX_SIGNIFICANCE;
+    return parallaxOf(straight.span(), matches.precision.data(), camera2 * homography * toRay1);
 }
 
 } // namespace svmcv

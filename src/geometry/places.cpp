@@ -6,6 +6,8 @@
 
 #include "places.hpp"
 
+#include "../base/parallel.hpp"
+
 namespace cv {
 namespace svmcv {
 namespace {
@@ -77,15 +79,19 @@ void dropContestedSources(const PairSpan& pairs, const std::vector<int>& list,
 
 } // namespace
 
-std::vector<int> countSharedSources(const PairSpan& pairs)
+void shareAmongRivals(const PairSpan& pairs, const float* odds, float* share)
 {
-    Places places(pairs.size);
-    std::vector<int> counts(places.slots()), result(pairs.size);
-    for (int i = 0; i < pairs.size; ++i)
-        ++counts[result[i] = static_cast<int>(places.add(pairs.x[i], pairs.y[i]))];
-    for (int& slot : result)
-        slot = counts[slot];
-    return result;
+    std::fill_n(share, pairs.size, 1.f);
+    std::vector<size_t> slots(pairs.size);
+    for (const PairSpan& seen : {pairs, swapped(pairs)})
+    {
+        Places places(pairs.size);
+        std::vector<float> totals(places.slots());
+        for (int i = 0; i < pairs.size; ++i)
+            totals[slots[i] = places.add(seen.x[i], seen.y[i])] += odds[i];
+        for (int i = 0; i < pairs.size; ++i)
+            share[i] = std::min(share[i], odds[i] / totals[slots[i]]);
+    }
 }
 
 void dropContested(const PairSpan& pairs, const std::vector<int>& list, Array<int>& owner)

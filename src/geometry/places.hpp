@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_PLACES_HPP
 #define OPENCV_SVMCV_PLACES_HPP
 
-#include "../base/judge.hpp"
+#include "../base/piece.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -15,8 +15,9 @@ namespace svmcv {
 //! In working units: points this close may be one corner, found twice.
 const float CORNER_RADIUS = 8;
 
-//! How many of the matches have each one's source.
-std::vector<int> countSharedSources(const PairSpan& pairs);
+//! Matches with a point in common are copies or rivals, and count once together: each by its share
+//! of their odds, which are positive.
+void shareAmongRivals(const PairSpan& pairs, const float* odds, float* share);
 
 //! Takes its owner from each listed match that has a point in common with another kept match.
 void dropContested(const PairSpan& pairs, const std::vector<int>& list, Array<int>& owner);

@@ -2,155 +2,281 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// The source of the EpipolarKernels. kernels.inl.hpp includes it inside its namespace.
+// Part of kernels.inl.hpp: errors, likelihoods and normal equations of two-view geometry.
 
-//! Keeps 0 / 0 from a match on both epipoles, or far from every landmark.
-const float TINY = 1e-30f;
+//! Keeps a quotient finite where its divisor is 0.
+const float LEAST_DIVISOR = 1e-30f;
 
-struct Fundamental
+//! NaN gives the huge value on every processor, which min() does not promise.
+inline Floats finiteOrHuge(Floats value)
 {
-    explicit Fundamental(const float* entries)
+    return select(value < all(HUGE_VALUE), value, all(HUGE_VALUE));
+}
+
+//! Of a value from 1 up, to within 2e-4.
+inline Floats logarithm(Floats value)
+{
+#ifdef SVMCV_ONE_LANE
+    return std::log(value);
+#else
+    const Ints exponent = Ints{v_shr<23>(v_reinterpret_as_s32(value.lanes))} - all(127);
+    const Floats m = fma(value, powerOfTwo(all(0) - exponent), all(-1.f));
+    const Floats series = fma(fma(fma(all(-0.0554570f), m, all(0.2186548f)), m, all(-0.4664425f)),
+                              m, all(0.9963920f));
+    return fma(toFloats(exponent), all(0.6931472f), series * m);
+#endif
+}
+
+struct Matrix
+{
+    explicit Matrix(const float* entries)
     {
         for (int i = 0; i < 9; ++i)
-            f[i] = all(entries[i]);
+            m[i] = all(entries[i]);
+    }
+    Floats row(int r, Floats x, Floats y) const
+    {
+        return fma(m[3 * r], x, fma(m[3 * r + 1], y, m[3 * r + 2]));
+    }
+    Floats column(int c, Floats u, Floats v) const
+    {
+        return fma(m[c], u, fma(m[3 + c], v, m[6 + c]));
     }
 
-    Floats f[9];
+    Floats m[9];
 };
 
-//! (u, v, 1) F (x, y, 1)' and its derivatives, for one vector of matches.
-struct Constraint
+//! One vector of matches in the normal equations: rows (x) (x, y, 1)(x, y, 1)', and the gradient
+//! pulls (x) (x, y, 1).
+struct NormalTerms
 {
-    Constraint(const Fundamental& matrix, const PairSpan& pairs, int i)
-        : x(load(pairs.x + i)), y(load(pairs.y + i)), u(load(pairs.u + i)), v(load(pairs.v + i))
+    Floats rows[6], pulls[3], x, y;
+};
+
+//! (u, v, 1) F (x, y, 1)' over the length of its gradient (Sampson, 1982).
+struct SampsonError
+{
+    SampsonError(const Matrix& f, const PairSpan& pairs, int i)
+        : x(load(pairs.x + i)), y(load(pairs.y + i)), u(load(pairs.u + i)), v(load(pairs.v + i)),
+          byX(f.column(0, u, v)), byY(f.column(1, u, v)), byU(f.row(0, x, y)), byV(f.row(1, x, y)),
+          value(fma(byU, u, fma(byV, v, f.row(2, x, y))))
     {
-        const Floats* f = matrix.f;
-        byX = fma(f[0], u, fma(f[3], v, f[6]));
-        byY = fma(f[1], u, fma(f[4], v, f[7]));
-        byU = fma(f[0], x, fma(f[1], y, f[2]));
-        byV = fma(f[3], x, fma(f[4], y, f[5]));
-        value = fma(byU, u, fma(byV, v, fma(f[6], x, fma(f[7], y, f[8]))));
     }
 
-    Floats gradient2() const
+    Floats gradient2(Floats sourceScale) const
     {
-        return fma(byX, byX, fma(byY, byY, fma(byU, byU, fma(byV, byV, all(TINY)))));
+        return fma(norm2(byX, byY), sourceScale, fma(byU, byU, fma(byV, byV, all(LEAST_DIVISOR))));
+    }
+
+    Floats squared(Floats sourceScale) const { return value / gradient2(sourceScale) * value; }
+
+    //! The error's derivative is the outer product of the points, moved onto their lines.
+    NormalTerms terms(Floats weight) const
+    {
+        const Floats zero = all(0.f);
+        const auto used = zero < weight;
+        const Floats inverse = select(used, all(1.f) / gradient2(all(1.f)), zero);
+        const Floats residual = select(used, value, zero), back = zero - residual * inverse;
+        const Floats w = weight * inverse, nearU = fma(back, byU, u), nearV = fma(back, byV, v);
+        const Floats wu = w * nearU, wv = w * nearV;
+        return {{wu * nearU, wu * nearV, wu, wv * nearV, wv, w},
+                {wu * residual, wv * residual, w * residual},
+                fma(back, byX, x),
+                fma(back, byY, y)};
     }
 
     Floats x, y, u, v, byX, byY, byU, byV, value;
 };
 
-void sampsonErrors(const PairSpan& pairs, const float* matrix, float unit1, float unit2,
-                   float* error2)
+//! The distance of the target from the mapped source.
+struct TransferError
 {
-    const Fundamental f(matrix);
-    const Floats scale1 = all(1 / (unit1 * unit1)), scale2 = all(1 / (unit2 * unit2));
-    for (int i = 0; i < pairs.size; i += LANES)
+    TransferError(const Matrix& h, const PairSpan& pairs, int i)
+        : x(load(pairs.x + i)), y(load(pairs.y + i)), depth(h.row(2, x, y)),
+          inverse(all(1.f) / max(depth, all(LEAST_DIVISOR))), mappedU(h.row(0, x, y) * inverse),
+          mappedV(h.row(1, x, y) * inverse), errorU(mappedU - load(pairs.u + i)),
+          errorV(mappedV - load(pairs.v + i))
     {
-        const Constraint c(f, pairs, i);
-        const Floats gradient2 =
-            fma(norm2(c.byX, c.byY), scale1, fma(norm2(c.byU, c.byV), scale2, all(TINY)));
-        store(error2 + i, min(c.value / gradient2 * c.value, all(HUGE_VALUE)));
     }
+
+    Floats squared(Floats) const
+    {
+        return select(all(0.f) < depth, norm2(errorU, errorV), all(HUGE_VALUE));
+    }
+
+    NormalTerms terms(Floats weight) const
+    {
+        const Floats zero = all(0.f);
+        const auto used = zero < weight;
+        const Floats u = select(used, mappedU, zero), v = select(used, mappedV, zero);
+        const Floats scaled = weight * inverse, w = scaled * inverse;
+        const Floats pullU = select(used, scaled * errorU, zero),
+                     pullV = select(used, scaled * errorV, zero);
+        return {{w, zero, zero - w * u, w, zero - w * v, w * norm2(u, v)},
+                {pullU, pullV, zero - fma(pullU, u, pullV * v)},
+                x,
+                y};
+    }
+
+    Floats x, y, depth, inverse, mappedU, mappedV, errorU, errorV;
+};
+
+template <typename Error>
+void measureErrors(const PairSpan& pairs, const float* entries, float unitRatio, float* error2)
+{
+    const Matrix matrix(entries);
+    const Floats sourceScale = all(1 / (unitRatio * unitRatio));
+    const PairSpan p = pairs;
+    for (int i = 0; i < p.size; i += LANES)
+        store(error2 + i, finiteOrHuge(Error(matrix, p, i).squared(sourceScale)));
 }
 
-float countVotes(const VoteSpan& votes, const float* matrix, float radius2)
+template <typename Error>
+float scoreMatrix(const WeightedSpan& matches, const float* entries, float radius2)
 {
-    const Fundamental f(matrix);
+    const Matrix matrix(entries);
     const Floats zero = all(0.f), one = all(1.f), scale = all(-1 / radius2);
     Floats total = zero;
-    for (int i = 0; i < votes.pairs.size; i += LANES)
+    for (int i = 0; i < matches.pairs.size; i += LANES)
     {
-        const Constraint c(f, votes.pairs, i);
-        const Floats error2 = c.value * c.value * load(votes.precision + i) / c.gradient2();
-        const Floats near = max(fma(error2, scale, one), zero);
-        total = fma(near * near, near * load(votes.weight + i), total);
+        const Floats room = fma(Error(matrix, matches.pairs, i).squared(one), scale, one);
+        const Floats near = select(zero < room, room, zero);
+        total = fma(near * near, near * load(matches.weight + i), total);
     }
     return sum(total);
 }
 
-void sumStep(const VoteSpan& votes, const float* matrix, float radius2, EpipolarSums& out)
+template <typename Error>
+void sumNormal(const PairSpan& pairs, const float* weight, const float* entries, NormalSums& out)
 {
-    const Fundamental f(matrix);
-    const Floats zero = all(0.f), one = all(1.f), scale = all(-1 / radius2);
+    const Matrix matrix(entries);
     Floats normal[6][6], gradient[9];
     for (auto& row : normal)
         for (Floats& entry : row)
-            entry = zero;
+            entry = all(0.f);
     for (Floats& entry : gradient)
-        entry = zero;
-    for (int i = 0; i < votes.pairs.size; i += LANES)
+        entry = all(0.f);
+    for (int i = 0; i < pairs.size; i += LANES)
     {
-        const Constraint c(f, votes.pairs, i);
-        const Floats inverse = one / c.gradient2(), precision = load(votes.precision + i);
-        const Floats near = max(fma(c.value * c.value * inverse * precision, scale, one), zero);
-        const Floats w = near * near * load(votes.weight + i) * precision * inverse;
-
-        // The error's derivative is the outer product of the points, moved onto the lines.
-        const Floats back = select(zero < near, zero - c.value * inverse, zero);
-        const Floats x = fma(back, c.byX, c.x), y = fma(back, c.byY, c.y);
-        const Floats u = fma(back, c.byU, c.u), v = fma(back, c.byV, c.v);
-        const Floats wu = w * u, wv = w * v;
-        const Floats targets[6] = {wu * u, wu * v, wu, wv * v, wv, w};
-        const Floats sources[6] = {x * x, x * y, x, y * y, y, one};
-        for (int t = 0; t < 6; ++t)
-            for (int s = 0; s < 6; ++s)
-                normal[t][s] = fma(targets[t], sources[s], normal[t][s]);
-        const Floats pulls[3] = {wu * c.value, wv * c.value, w * c.value};
-        for (int row = 0; row < 3; ++row)
+        const NormalTerms t = Error(matrix, pairs, i).terms(load(weight + i));
+        const Floats columns[6] = {t.x * t.x, t.x * t.y, t.x, t.y * t.y, t.y, all(1.f)};
+        for (int r = 0; r < 6; ++r)
+            for (int c = 0; c < 6; ++c)
+                normal[r][c] = fma(t.rows[r], columns[c], normal[r][c]);
+        for (int r = 0; r < 3; ++r)
         {
-            gradient[3 * row] = fma(pulls[row], x, gradient[3 * row]);
-            gradient[3 * row + 1] = fma(pulls[row], y, gradient[3 * row + 1]);
-            gradient[3 * row + 2] = gradient[3 * row + 2] + pulls[row];
+            gradient[3 * r] = fma(t.pulls[r], t.x, gradient[3 * r]);
+            gradient[3 * r + 1] = fma(t.pulls[r], t.y, gradient[3 * r + 1]);
+            gradient[3 * r + 2] = gradient[3 * r + 2] + t.pulls[r];
         }
     }
-    for (int t = 0; t < 6; ++t)
-        for (int s = 0; s < 6; ++s)
-            out.normal[t][s] = sum(normal[t][s]);
+    for (int r = 0; r < 6; ++r)
+        for (int c = 0; c < 6; ++c)
+            out.normal[r][c] = sum(normal[r][c]);
     for (int k = 0; k < 9; ++k)
         out.gradient[k] = sum(gradient[k]);
 }
 
-void takeBearings(const PairSpan& pairs, const LandmarkSpan& landmarks, float* density,
-                  float* agreement, int* best)
+void addDepthErrors(const PairSpan& pairs, const float* infinity, const float* epipole,
+                    float* error2)
 {
-    const Floats zero = all(0.f), one = all(1.f), core2 = all(landmarks.core * landmarks.core);
-    const float inverseParallax = 1 / landmarks.parallax;
+    const Matrix far(infinity);
+    const Floats zero = all(0.f), epipoleW = all(epipole[2]);
+    const PairSpan p = pairs;
+    for (int i = 0; i < p.size; i += LANES)
+    {
+        // (u, v, 1) is a positive multiple of far(x, y) + epipole / depth.
+        const Floats x = load(p.x + i), y = load(p.y + i), u = load(p.u + i), v = load(p.v + i);
+        const Floats w = far.row(2, x, y);
+        const Floats lineU = all(epipole[0]) - epipoleW * u, lineV = all(epipole[1]) - epipoleW * v;
+        const Floats along =
+            fma(u * w - far.row(0, x, y), lineU, (v * w - far.row(1, x, y)) * lineV);
+        const Floats length2 = norm2(lineU, lineV) + all(LEAST_DIVISOR);
+        const Floats inverseDepth = along / length2;
+        // Half of the distance falls to each image, as in the Sampson error.
+        const Floats beyond2 = select(along < zero, along * inverseDepth / (w * w + w * w), zero);
+        const auto seen = zero < fma(epipoleW, max(inverseDepth, zero), w);
+        store(error2 + i, finiteOrHuge(select(seen, load(error2 + i) + beyond2, all(HUGE_VALUE))));
+    }
+}
+
+MixtureSums weighMatches(const WeightedSpan& matches, const float* error2, const NoiseModel& noise,
+                         float* weight)
+{
+    const Floats zero = all(0.f), one = all(1.f), maxZ = all(noise.maxZ), peak = all(noise.peak);
+    const Floats inverseScale2 = all(1 / noise.scale2);
+    const WeightedSpan m = matches;
+    Floats logLikelihood = zero, inliers = zero, weights = zero, weightedZ = zero;
+    for (int i = 0; i < m.pairs.size; i += LANES)
+    {
+        const Floats precision = load(m.precision + i), share = load(m.share + i);
+        const Floats z = min(load(error2 + i) * precision * inverseScale2, maxZ);
+        const Floats base = one / (one + z);
+        Floats density = base;
+        for (int k = 0; k < noise.squarings; ++k)
+            density = density * density;
+        const Floats odds =
+            select(z < maxZ, max(load(m.odds + i), all(noise.minOdds)) * peak * density, zero);
+        const Floats posterior = share * odds / (one + odds), w = posterior * base;
+        logLikelihood = fma(share, logarithm(one + odds), logLikelihood);
+        inliers = inliers + posterior;
+        weights = weights + w;
+        weightedZ = fma(w, z, weightedZ);
+        store(weight + i, w * precision);
+    }
+    return {sum(logLikelihood), sum(inliers), sum(weights), sum(weightedZ)};
+}
+
+void predictTargets(const PairSpan& pairs, const PredictorSpan& span, float* density,
+                    float* agreement, int* best)
+{
+    const Floats zero = all(0.f), one = all(1.f), core2 = all(span.core * span.core);
+    const float inverseParallax = 1 / span.parallax;
     for (int i = 0; i < pairs.size; i += LANES)
     {
         const Floats x = load(pairs.x + i), y = load(pairs.y + i);
         const Floats u = load(pairs.u + i), v = load(pairs.v + i);
-        Floats says = all(TINY), ayes = zero, densities = zero, loudest = zero, number = zero;
-        for (int k = 0; k < landmarks.size; ++k)
+        Floats weights = all(LEAST_DIVISOR), agreeing = zero, densities = zero, strongest = zero,
+               number = zero;
+        for (int k = 0; k < span.size; ++k)
         {
-            const Landmark& mark = landmarks.marks[k];
-            const Floats dx = all(mark.x) - x, dy = all(mark.y) - y;
-            const Floats du = u - all(mark.u), dv = v - all(mark.v);
+            const Predictor& from = span.predictors[k];
+            const Floats dx = all(from.x) - x, dy = all(from.y) - y;
+            const Floats du = u - all(from.u), dv = v - all(from.v);
             const Floats parallax2 =
-                norm2(fma(all(mark.slope[0]), dx, fma(all(mark.slope[1]), dy, du)),
-                      fma(all(mark.slope[2]), dx, fma(all(mark.slope[3]), dy, dv)));
+                norm2(fma(all(from.slope[0]), dx, fma(all(from.slope[1]), dy, du)),
+                      fma(all(from.slope[2]), dx, fma(all(from.slope[3]), dy, dv)));
 
-            // A landmark's say falls with the fourth power of its distance, in the nearer image.
+            // A predictor's weight falls with the fourth power of its distance, in the nearer
+            // image.
             const Floats closeness = inverseSqrt(
-                min(norm2(dx, dy), norm2(du, dv) * all(mark.inverseZoom * mark.inverseZoom)) +
+                min(norm2(dx, dy), norm2(du, dv) * all(from.inverseZoom * from.inverseZoom)) +
                 core2);
             const Floats closeness2 = closeness * closeness;
-            const Floats say = closeness2 * closeness2 * all(mark.mass);
+            const Floats weight = closeness2 * closeness2 * all(from.mass);
 
-            // Student's t with 3 degrees of freedom, as wide as the landmark is far.
-            const Floats inverseWidth = closeness * all(mark.inverseZoom * inverseParallax);
+            // Student's t with 3 degrees of freedom, as wide as the predictor is far.
+            const Floats inverseWidth = closeness * all(from.inverseZoom * inverseParallax);
             const Floats fit = one / fma(parallax2 * inverseWidth, inverseWidth, one);
-            const Floats aye = say * fit * fit;
-            says = says + say;
-            ayes = ayes + aye;
-            densities = fma(aye, inverseWidth, densities);
-            number = select(loudest < aye, all(static_cast<float>(k)), number);
-            loudest = max(loudest, aye);
+            const Floats support = weight * fit * fit;
+            weights = weights + weight;
+            agreeing = agreeing + support;
+            densities = fma(support, inverseWidth, densities);
+            number = select(strongest < support, all(static_cast<float>(k)), number);
+            strongest = max(strongest, support);
         }
-        store(density + i, densities / says * all(static_cast<float>(2 / CV_PI)));
-        store(agreement + i, ayes / says);
+        store(density + i, densities / weights * all(static_cast<float>(2 / CV_PI)));
+        store(agreement + i, agreeing / weights);
         store(best + i, truncate(number));
     }
 }
 
-const EpipolarKernels EPIPOLAR = {sampsonErrors, countVotes, sumStep, takeBearings};
+#include "kernels_five_point.inl.hpp"
+
+const EpipolarKernels EPIPOLAR = {
+    {measureErrors<SampsonError>, scoreMatrix<SampsonError>, sumNormal<SampsonError>},
+    {measureErrors<TransferError>, scoreMatrix<TransferError>, sumNormal<TransferError>},
+    addDepthErrors,
+    weighMatches,
+    solveFivePoints,
+    predictTargets};

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "landmarks.hpp"
+#include "local_affine.hpp"
 
 #include "../base/homography.hpp"
 #include "../base/sampling.hpp"
@@ -14,7 +14,7 @@ namespace svmcv {
 namespace {
 
 //! About this many matches stand for the sheets. Each costs a pass over all matches.
-const float LANDMARKS = 24;
+const float PREDICTORS = 24;
 
 //! The usual parallax between two points of a scene, as a share of their distance. Beyond 1 they
 //! would change places between the images.
@@ -113,9 +113,12 @@ std::vector<int> sortByPiece(const Verdict& sheets, std::vector<int>& members)
 
 } // namespace
 
-Landmarks::Landmarks(const PairSpan& pairs, const Verdict& sheets, std::vector<int> members)
-    : credit_(sheets.pieces.size(), 1.f)
+LocalAffinePredictors::LocalAffinePredictors(const PairSpan& pairs, const Verdict& sheets,
+                                             std::vector<int> members)
+    : piecePrior_(sheets.pieces.size(), 1.f)
 {
+    if (members.empty())
+        return;
     const std::vector<int> ends = sortByPiece(sheets, members);
     Pairs all, chosen;
     all.gather(pairs, members.data(), ends.back());
@@ -123,14 +126,14 @@ Landmarks::Landmarks(const PairSpan& pairs, const Verdict& sheets, std::vector<i
     for (size_t k = 0; k < ends.size(); ++k)
         roots += std::sqrt(static_cast<float>(ends[k] - (k ? ends[k - 1] : 0)));
 
-    std::vector<float> credits(members.size(), 1.f);
+    std::vector<float> priors(members.size(), 1.f);
     std::vector<int> indices;
     int first = 0;
     for (const int end : ends)
     {
         const int piece = sheets.owner[members[first]];
         const float size = static_cast<float>(end - first);
-        const int count = std::min(cvCeil(LANDMARKS * std::sqrt(size) / roots), end - first);
+        const int count = std::min(cvCeil(PREDICTORS * std::sqrt(size) / roots), end - first);
         indices.resize(count);
         for (int k = 0; k < count; ++k)
             indices[k] = first + sampleIndex(k, count, end - first);
@@ -142,65 +145,65 @@ Landmarks::Landmarks(const PairSpan& pairs, const Verdict& sheets, std::vector<i
             const float least = 1 / size + square(size / static_cast<float>(ends[0])) / 2;
             const float prior = clamped(agreementOf(chosen.span()), least, 1);
             const float occlusion =
-                evidenceOfOcclusion(all.x(), all.y(), credits.data(), first, end) +
-                evidenceOfOcclusion(all.u(), all.v(), credits.data(), first, end);
+                evidenceOfOcclusion(all.x(), all.y(), priors.data(), first, end) +
+                evidenceOfOcclusion(all.u(), all.v(), priors.data(), first, end);
             const float belief =
                 prior * std::exp(clamped(occlusion, -MAX_OCCLUSION, MAX_OCCLUSION));
-            credit_[piece] = belief / (belief + 1 - prior);
-            std::fill(credits.begin() + first, credits.begin() + end, credit_[piece]);
+            piecePrior_[piece] = belief / (belief + 1 - prior);
+            std::fill(priors.begin() + first, priors.begin() + end, piecePrior_[piece]);
         }
         add(chosen.span(), sheets.pieces[piece].forward, piece,
-            square(credit_[piece]) * size / static_cast<float>(count));
+            square(piecePrior_[piece]) * size / static_cast<float>(count));
         first = end;
     }
 }
 
-float Landmarks::agreementOf(const PairSpan& pairs) const
+float LocalAffinePredictors::agreementOf(const PairSpan& pairs) const
 {
-    Bearings bearings;
-    takeBearings(pairs, bearings);
-    const float* agreement = bearings.agreement.data();
+    Predictions predictions;
+    predict(pairs, predictions);
+    const float* agreement = predictions.agreement.data();
     return std::accumulate(agreement, agreement + pairs.size, 0.f) / static_cast<float>(pairs.size);
 }
 
-void Landmarks::add(const PairSpan& pairs, const View& view, int piece, float mass)
+void LocalAffinePredictors::add(const PairSpan& pairs, const View& view, int piece, float mass)
 {
     for (int k = 0; k < pairs.size; ++k)
     {
         const Matx22f slope = jacobian(view.homography, Point2f(pairs.x[k], pairs.y[k]));
-        marks_.push_back({pairs.x[k],
-                          pairs.y[k],
-                          pairs.u[k],
-                          pairs.v[k],
-                          {slope.val[0], slope.val[1], slope.val[2], slope.val[3]},
-                          mass,
-                          clamped(std::sqrt(2 / slope.dot(slope)), 1 / MAX_ZOOM, MAX_ZOOM)});
+        predictors_.push_back({pairs.x[k],
+                               pairs.y[k],
+                               pairs.u[k],
+                               pairs.v[k],
+                               {slope.val[0], slope.val[1], slope.val[2], slope.val[3]},
+                               mass,
+                               clamped(std::sqrt(2 / slope.dot(slope)), 1 / MAX_ZOOM, MAX_ZOOM)});
         pieces_.push_back(piece);
     }
 }
 
-bool Landmarks::forgetDropped(const std::vector<Piece>& pieces)
+void LocalAffinePredictors::forgetDropped(const std::vector<Piece>& pieces)
 {
     size_t count = 0;
-    for (size_t k = 0; k < marks_.size(); ++k)
+    for (size_t k = 0; k < predictors_.size(); ++k)
         if (pieces[pieces_[k]].sheet > 0)
         {
-            marks_[count] = marks_[k];
+            predictors_[count] = predictors_[k];
             pieces_[count++] = pieces_[k];
         }
-    marks_.resize(count);
+    predictors_.resize(count);
     pieces_.resize(count);
-    return count > 0;
 }
 
-void Landmarks::takeBearings(const PairSpan& pairs, Bearings& bearings) const
+void LocalAffinePredictors::predict(const PairSpan& pairs, Predictions& predictions) const
 {
-    const LandmarkSpan marks = {marks_.data(), static_cast<int>(marks_.size()), CORE, PARALLAX};
-    kernels().epipolar->takeBearings(pairs, marks, roomFor(bearings.density, pairs.size),
-                                     roomFor(bearings.agreement, pairs.size),
-                                     roomFor(bearings.piece, pairs.size));
+    const PredictorSpan span = {predictors_.data(), static_cast<int>(predictors_.size()), CORE,
+                                PARALLAX};
+    kernels().epipolar->predictTargets(pairs, span, roomFor(predictions.density, pairs.size),
+                                       roomFor(predictions.agreement, pairs.size),
+                                       roomFor(predictions.piece, pairs.size));
     for (int i = 0; i < pairs.size; ++i)
-        bearings.piece[i] = pieces_[bearings.piece[i]];
+        predictions.piece[i] = pieces_[predictions.piece[i]];
 }
 
 } // namespace svmcv

@@ -1,0 +1,241 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "essential_model.hpp"
+
+#include "../base/numeric.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! In squared radians: a sample whose iteration has come this near a solution is worth a score.
+const float MAX_MISFIT = 1e-6f;
+
+//! With so many steps from one start, this share of right samples reaches the right solution.
+const int NEWTON_STEPS = 6;
+const float YIELD = 0.15f;
+
+//! In radians: descriptors do not match across a wider angle between the lines of sight.
+const double MAX_VERGENCE = 1.5;
+
+//! A plane leaves two poses, and under the wrong one it is usually seen at a grazing angle, where
+//! features are not matched. So a pose's prior is a power of the cosines of the two slants. It
+//! grows with the matches, as the errors that they share do.
+const double SLANT_POWER = 2;
+const double SLANT_POWER_PER_MATCH = 0.1;
+const double MIN_COSINES = 0.03;
+
+//! The prior of each of Hypothesis::cameras is (1 + (value / scale)^2)^-power.
+const double FOCAL_SPREAD = 0.7;
+const double AXIS_SPREAD = 0.04;
+const double SHARED_POWER = 6;
+const double FOCAL_DIFFERENCE = 0.02;
+const double AXIS_DIFFERENCE = 0.005;
+const double DIFFERENCE_POWER = 2.5;
+
+//! So many matches choose among the four poses of an essential matrix.
+const int POSE_MATCHES = 48;
+
+//! Baselines in every direction, evenly over the sphere, with the cameras parallel or converging.
+FivePointStarts makeStarts()
+{
+    FivePointStarts starts;
+    for (int k = 0; k < BATCH; ++k)
+    {
+        // An additive recurrence of low discrepancy (Roberts, 2018).
+        const auto fraction = [k](double step) { return std::fmod(0.5 + step * k, 1.); };
+        const double vergence = MAX_VERGENCE * square(fraction(0.5497005));
+        const double middle = std::acos((2 * fraction(0.6710436) - 1) * std::cos(vergence / 2));
+        const double angles[] = {CV_2PI * fraction(0.8191725), middle - vergence / 2,
+                                 middle + vergence / 2};
+        for (int a = 0; a < 3; ++a)
+        {
+            starts.cosine[a][k] = static_cast<float>(std::cos(angles[a]));
+            starts.sine[a][k] = static_cast<float>(std::sin(angles[a]));
+        }
+    }
+    return starts;
+}
+
+} // namespace
+
+EssentialModel::EssentialModel(const Matx33d& camera1, const Matx33d& camera2, int parameters)
+    : GeometricModel({5, 1, parameters, std::min(parameters, 7), YIELD}), toRay_{camera1.inv(),
+                                                                                 camera2.inv()}
+{
+}
+
+void EssentialModel::generate(const PairSpan& pairs, const int* samples, int count,
+                              std::vector<Matx33d>& matrices) const
+{
+    static const FivePointStarts STARTS = makeStarts();
+    const Matx33f a = toRay_[0], b = toRay_[1];
+    FivePointBatch batch;
+    for (int lane = 0; lane < BATCH; ++lane)
+        for (int k = 0; k < 5; ++k)
+        {
+            const int i = samples[(lane < count ? 5 * lane : 0) + k];
+            batch.x[k][lane] = a(0, 0) * pairs.x[i] + a(0, 1) * pairs.y[i] + a(0, 2);
+            batch.y[k][lane] = a(1, 1) * pairs.y[i] + a(1, 2);
+            batch.u[k][lane] = b(0, 0) * pairs.u[i] + b(0, 1) * pairs.v[i] + b(0, 2);
+            batch.v[k][lane] = b(1, 1) * pairs.v[i] + b(1, 2);
+        }
+    kernels().epipolar->solveFivePoints(STARTS, NEWTON_STEPS, batch);
+    for (int lane = 0; lane < count; ++lane)
+        if (batch.misfit[lane] < MAX_MISFIT)
+        {
+            Matx33d essential;
+            for (int k = 0; k < 9; ++k)
+                essential.val[k] = batch.essential[k][lane];
+            matrices.push_back(toRay_[1].t() * essential * toRay_[0]);
+        }
+}
+
+void EssentialModel::adopt(const WeightedMatches& matches, Hypothesis& hypothesis) const
+{
+    // With |t| = 1, R = cofactors(E) - [t]x E (Horn, 1990), and -E gives the other rotation.
+    const Matx33d toRay1 = toRay(hypothesis, 0), toRay2 = toRay(hypothesis, 1);
+    const Matx33d essential =
+        normalised(toRay2.inv().t() * hypothesis.matrix * toRay1.inv()) * std::sqrt(2.);
+    const Vec3d t = epipoleOf(essential);
+    const Matx33d twist = crossMatrix(t) * essential;
+    const Matx33d rotations[] = {nearestRotation(cofactors(essential) - twist),
+                                 nearestRotation(cofactors(essential) + twist)};
+
+    const PairSpan pairs = matches.pairs.span();
+    std::vector<float> error2;
+    errors().measure(pairs, Matx33f(hypothesis.matrix).val, 1, roomFor(error2, pairs.size));
+    double inFront[2][2] = {};
+    for (int i = 0, stride = divUp(pairs.size, POSE_MATCHES); i < pairs.size; i += stride)
+    {
+        const Vec3d first = rotations[0] * (toRay1 * sourceOf(pairs, i)),
+                    second = toRay2 * targetOf(pairs, i);
+        // The other rotation differs by half a turn about t.
+        const bool twisted = t.cross(first).dot(t.cross(second)) < 0;
+        const Vec3d ray = twisted ? 2 * t.dot(first) * t - first : first;
+        const bool reversed = second.cross(t).dot(second.cross(ray)) > 0;
+        inFront[twisted][reversed] +=
+            matches.weight[i] / (1 + error2[i] / square(4 * hypothesis.noise));
+    }
+    const auto best = std::max_element(inFront[0], inFront[0] + 4) - inFront[0];
+    hypothesis.pose = {rotations[best / 2], best % 2 ? -t : t};
+    move(Step(), hypothesis);
+}
+
+void EssentialModel::move(const Step& step, Hypothesis& hypothesis) const
+{
+    Pose& pose = hypothesis.pose;
+    const Vec3d t = pose.translation;
+    const Vec3d across =
+        normalised(t.cross(std::abs(t[0]) < 0.5 ? Vec3d(1, 0, 0) : Vec3d(0, 1, 0)));
+    pose.rotation = rotationBy(Vec3d(step[0], step[1], step[2])) * pose.rotation;
+    pose.translation = normalised(t + across * step[3] + t.cross(across) * step[4]);
+    hypothesis.matrix = toRay(hypothesis, 1).t() * crossMatrix(pose.translation) * pose.rotation *
+                        toRay(hypothesis, 0);
+}
+
+void EssentialModel::measure(const Hypothesis& hypothesis, const PairSpan& pairs,
+                             float* error2) const
+{
+    GeometricModel::measure(hypothesis, pairs, error2);
+    const Matx33d camera2 = toRay(hypothesis, 1).inv();
+    const Matx33f infinity = camera2 * hypothesis.pose.rotation * toRay(hypothesis, 0);
+    const Vec3f epipole = camera2 * hypothesis.pose.translation;
+    kernels().epipolar->addDepthErrors(pairs, infinity.val, epipole.val, error2);
+}
+
+void EssentialModel::setPlane(const Hypothesis& plane, const Vec3d& inPlane)
+{
+    plane_ = plane;
+    inPlane_ = inPlane;
+}
+
+double EssentialModel::preferenceFor(const Hypothesis& hypothesis) const
+{
+    if (!plane_.exists())
+        return 0;
+    // The plane's normal n, from H = R + t n' at the scale where [t]x H = [t]x R.
+    const Pose& pose = hypothesis.pose;
+    const Matx33d toRay1 = toRay(hypothesis, 0), across = crossMatrix(pose.translation);
+    const Matx33d h = toRay(hypothesis, 1) * plane_.matrix * toRay1.inv(), seen = across * h;
+    const Vec3d normal =
+        normalised((h * (seen.dot(across * pose.rotation) / seen.dot(seen)) - pose.rotation).t() *
+                   pose.translation);
+    const Vec3d ray = toRay1 * inPlane_;
+    const double cosines =
+        std::abs(normal.dot(normalised(ray)) * (pose.rotation * normal).dot(normalised(h * ray)));
+    return (SLANT_POWER + SLANT_POWER_PER_MATCH * plane_.inliers) *
+           std::log(std::max(MIN_COSINES, cosines));
+}
+
+std::vector<Hypothesis> EssentialModel::posesOfPlane() const
+{
+    // H = R + t n', once its middle singular value is 1. It keeps the length of the middle singular
+    // vector, and of two more, each of which spans a plane with it (Ma and others, 2004, 5.3.3).
+    Matx33d h = toRay_[1] * plane_.matrix * toRay_[0].inv(), vectors;
+    Vec3d squares;
+    std::vector<Hypothesis> poses;
+    if (!plane_.exists() || !checkRange(h) || !eigen(h.t() * h, squares, vectors) ||
+        !(squares[2] > 0))
+        return poses;
+    h *= 1 / std::sqrt(squares[1]);
+    const Vec3d middle = rowOf(vectors, 1), ray = toRay_[0] * inPlane_;
+    for (const double sign : {1., -1.})
+    {
+        const Vec3d kept =
+            normalised(rowOf(vectors, 0) * std::sqrt(squares[1] - squares[2]) +
+                       rowOf(vectors, 2) * (sign * std::sqrt(squares[0] - squares[1])));
+        const Vec3d normal = middle.cross(kept), a = h * middle, b = h * kept;
+        Hypothesis pose;
+        pose.pose.rotation = fromRows(a, b, a.cross(b)).t() * fromRows(middle, kept, normal);
+        pose.pose.translation = normalised((h - pose.pose.rotation) * normal * normal.dot(ray));
+        if (!(norm(pose.pose.translation) > 0.5))
+            continue;
+        move(Step(), pose);
+        poses.push_back(pose);
+    }
+    return poses;
+}
+
+SelfCalibratedModel::SelfCalibratedModel(const Matx33d& guess1, const Matx33d& guess2)
+    : EssentialModel(guess1, guess2, MAX_PARAMETERS)
+{
+}
+
+Matx33d SelfCalibratedModel::toRay(const Hypothesis& hypothesis, int camera) const
+{
+    const Vec6d& c = hypothesis.cameras;
+    const double sign = camera ? 1 : -1, scale = std::exp(-c[0] - sign * c[3]);
+    return Matx33d(scale, 0, -scale * (c[1] + sign * c[4]), 0, scale, -scale * (c[2] + sign * c[5]),
+                   0, 0, 1) *
+           EssentialModel::toRay(hypothesis, camera);
+}
+
+void SelfCalibratedModel::move(const Step& step, Hypothesis& hypothesis) const
+{
+    hypothesis.cameras += Vec6d(step.val + 5);
+    EssentialModel::move(step, hypothesis);
+}
+
+Penalty SelfCalibratedModel::penaltyOf(const Hypothesis& hypothesis) const
+{
+    // Student's t. The differences peak sharply, for one camera, and have long tails, for two.
+    const double scales[] = {FOCAL_SPREAD,     AXIS_SPREAD,     AXIS_SPREAD,
+                             FOCAL_DIFFERENCE, AXIS_DIFFERENCE, AXIS_DIFFERENCE};
+    Penalty penalty;
+    for (int k = 0; k < 6; ++k)
+    {
+        const double value = hypothesis.cameras[k], power = k < 3 ? SHARED_POWER : DIFFERENCE_POWER;
+        penalty.value += power * std::log1p(square(value / scales[k]));
+        penalty.curvature[5 + k] = 2 * power / (square(scales[k]) + square(value));
+        penalty.slope[5 + k] = penalty.curvature[5 + k] * value;
+    }
+    return penalty;
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -1,0 +1,129 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "inliers.hpp"
+
+#include "../base/parallel.hpp"
+#include "answer.hpp"
+#include "best_fit.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! A match contradicts a matrix beyond this many noise scales, and this many working units: a few
+//! keypoints of every detector are that far off, however precise the rest.
+const float MAX_NOISES = 6;
+const float MIN_BOUND = 1.5f;
+
+//! In working units: more than float coordinates can change a residual by.
+const double ROUNDING_MARGIN = 1e-3;
+
+double unitOf(const Matches& matches)
+{
+    return std::max(matches.frame1.unit, matches.frame2.unit);
+}
+
+} // namespace
+
+double automaticThreshold(const Estimate& estimate, const Matches& matches)
+{
+    const float bound = std::max(
+        {MAX_NOISES * estimate.hypothesis.noise, MIN_BOUND, estimate.significance.radius * 1.01f});
+    return bound * (estimate.kind == GEOMETRY_GENERAL ? unitOf(matches) : matches.frame2.unit);
+}
+
+std::vector<float> residualsOf(const Matches& matches, const TwoViewGeometry& geometry)
+{
+    std::vector<float> residuals(matches.pairs.size());
+    measureResiduals(matches.pairs.span(), geometry, matches.frame1, matches.frame2,
+                     residuals.data());
+    return residuals;
+}
+
+double boundOf(double threshold, const Matches& matches)
+{
+    return std::max(threshold - ROUNDING_MARGIN * unitOf(matches), threshold / 2);
+}
+
+std::vector<bool> findObeyingPieces(const Verdict& verdict, const std::vector<float>& residuals,
+                                    double bound)
+{
+    std::vector<int> balance(verdict.pieces.size() + 1);
+    for (size_t i = 0; i < residuals.size(); ++i)
+        balance[verdict.owner[i] + 1] += residuals[i] <= bound ? 1 : -1;
+    std::vector<bool> obeying(verdict.pieces.size());
+    for (size_t p = 0; p < obeying.size(); ++p)
+        obeying[p] = balance[p + 1] >= 0;
+    return obeying;
+}
+
+void addFirstSheet(Piece piece, const Estimate& estimate, const std::vector<int>& members,
+                   Verdict& verdict)
+{
+    for (Piece& other : verdict.pieces)
+        other.sheet += other.sheet > 0;
+    piece.sheet = 1;
+    piece.significance = std::max(estimate.significance.nats, 0.f);
+    for (const int i : members)
+        verdict.owner[i] = static_cast<int>(verdict.pieces.size());
+    verdict.pieces.push_back(std::move(piece));
+}
+
+Verdict keepMapInliers(const Matches& matches, const Settings& settings, const Estimate& estimate,
+                       TwoViewGeometry geometry)
+{
+    Verdict verdict = rejectAll(matches);
+    if (geometry.kind == GEOMETRY_NONE)
+        return verdict;
+    verdict.threshold =
+        settings.threshold > 0 ? settings.threshold : automaticThreshold(estimate, matches);
+    const std::vector<float> residuals = residualsOf(matches, geometry);
+    const float bound =
+        saturate_cast<float>(std::min<double>(boundOf(verdict.threshold, matches), FLT_MAX / 2));
+    const std::vector<int> inliers =
+        listWhere(matches.pairs.size(), [&](int i) { return residuals[i] <= bound; });
+    if (inliers.empty())
+        return verdict;
+    const Hypothesis& map = estimate.hypothesis;
+    addFirstSheet(makeMatrixPiece(map.matrix, gatherPairs(matches, inliers).span(), map.noise,
+                                  matches, settings.cameras),
+                  estimate, inliers, verdict);
+    verdict.geometry = std::move(geometry);
+    verdict.geometry.binding = true;
+    return verdict;
+}
+
+void limitSheets(int maxSheets, Verdict& verdict)
+{
+    if (maxSheets == 0)
+        return;
+    std::vector<int> rank(verdict.pieces.size() + 1);
+    for (const int owner : verdict.owner)
+        if (owner != NO_PIECE)
+            rank[verdict.pieces[owner].sheet] = 1;
+    std::partial_sum(rank.begin(), rank.end(), rank.begin());
+    for (int& owner : verdict.owner)
+        if (owner != NO_PIECE && rank[verdict.pieces[owner].sheet] > maxSheets)
+            owner = NO_PIECE;
+}
+
+Verdict rejectAll(const Matches& matches)
+{
+    Verdict verdict;
+    verdict.owner.assign(matches.pairs.size(), NO_PIECE);
+    return verdict;
+}
+
+Pairs gatherPairs(const Matches& matches, const std::vector<int>& list)
+{
+    Pairs pairs;
+    pairs.gather(matches.pairs.span(), list.data(), static_cast<int>(list.size()));
+    return pairs;
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -1,0 +1,48 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// From an estimate to the matches that it keeps.
+
+#ifndef OPENCV_SVMCV_INLIERS_HPP
+#define OPENCV_SVMCV_INLIERS_HPP
+
+#include "match_prior.hpp"
+#include "model_choice.hpp"
+
+namespace cv {
+namespace svmcv {
+
+//! In the caller's pixels: how far a right match may lie from the estimate's matrix.
+double automaticThreshold(const Estimate& estimate, const Matches& matches);
+
+//! Each match's residual under the geometry, in the caller's pixels.
+std::vector<float> residualsOf(const Matches& matches, const TwoViewGeometry& geometry);
+
+//! A little under the threshold, so that rounding takes no kept residual over it.
+double boundOf(double threshold, const Matches& matches);
+
+//! For each piece, whether at least half of its matches have a residual within the bound.
+std::vector<bool> findObeyingPieces(const Verdict& verdict, const std::vector<float>& residuals,
+                                    double bound);
+
+//! Gives the listed matches to a new piece, which is sheet 1.
+void addFirstSheet(Piece piece, const Estimate& estimate, const std::vector<int>& members,
+                   Verdict& verdict);
+
+//! One sheet, whose views are the estimate's map and whose matches are its inliers.
+Verdict keepMapInliers(const Matches& matches, const Settings& settings, const Estimate& estimate,
+                       TwoViewGeometry geometry);
+
+//! Keeps the strongest of the sheets that own matches, or all if `maxSheets` is 0.
+void limitSheets(int maxSheets, Verdict& verdict);
+
+//! No piece, and no match kept.
+Verdict rejectAll(const Matches& matches);
+
+Pairs gatherPairs(const Matches& matches, const std::vector<int>& list);
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

@@ -1,0 +1,127 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "method_matrix.hpp"
+
+#include "../base/parallel.hpp"
+#include "../base/sampling.hpp"
+#include "../sheets/method_sheets.hpp"
+#include "answer.hpp"
+#include "inliers.hpp"
+#include "lens.hpp"
+#include "map_models.hpp"
+#include "places.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! With so many matches in sheets, the search needs no others, and no more than this many of them.
+const size_t ENOUGH_MEMBERS = 40;
+const int SEARCHED_MEMBERS = 96;
+
+const int MIN_SAMPLES = 16;
+const int MAX_SAMPLES = 4096;
+
+//! In noise scales: the final fit looks at the matches this near the map.
+const float NEAR_RADIUS = 12;
+
+//! It is repeated while it brings this share more of them near, as when the map was found on one
+//! part of its plane.
+const double MIN_GROWTH = 0.1;
+const int MAX_ROUNDS = 4;
+
+WeightedMatches weighForSearch(const Matches& matches, const Verdict& sheets)
+{
+    const int* owner = sheets.owner.data();
+    const std::vector<int> members =
+        listWhere(matches.pairs.size(), [owner](int i) { return owner[i] != NO_PIECE; });
+    if (members.size() < ENOUGH_MEMBERS)
+        return MatchPrior(matches, sheets).weigh();
+    return weighEqually(matches, sheets.owner, evenSample(members, SEARCHED_MEMBERS));
+}
+
+//! Fits the map to all matches near it, whether or not a sheet holds them.
+void fitToAll(const GeometricModel& model, const Matches& matches, const Verdict& sheets,
+              const NoiseRange& noise, Hypothesis& map)
+{
+    Optimiser optimiser(model, noise);
+    Array<float> buffer;
+    float* error2 = roomFor(buffer, matches.pairs.size());
+    double fitted = 0;
+    for (int round = 0; round < MAX_ROUNDS; ++round)
+    {
+        model.measure(map, matches.pairs.span(), error2);
+        const float radius2 = square(NEAR_RADIUS * std::max(map.noise, 1.f));
+        const std::vector<int> near =
+            listWhere(matches.pairs.size(), [=](int i) { return error2[i] < radius2; });
+        if (static_cast<double>(near.size()) <= fitted * (1 + MIN_GROWTH))
+            return;
+        fitted = static_cast<double>(near.size());
+        optimiser.polish(weighEqually(matches, sheets.owner, near), map);
+    }
+}
+
+bool fitsAll(const GeometricModel& model, const Matches& matches, const Estimate& estimate)
+{
+    std::vector<float> error2;
+    model.measure(estimate.hypothesis, matches.pairs.span(), roomFor(error2, matches.pairs.size()));
+    const float worst2 = *std::max_element(error2.begin(), error2.begin() + matches.pairs.size());
+    return std::sqrt(worst2) * matches.frame2.unit < automaticThreshold(estimate, matches);
+}
+
+Estimate estimateMap(const GeometricModel& model, const Matches& matches, const Verdict& sheets,
+                     double threshold)
+{
+    const WeightedMatches weighted = weighForSearch(matches, sheets);
+    Estimate estimate;
+    if (weighted.size() < model.shape.sampleSize)
+        return estimate;
+    NoiseRanges noise(matches, sheets, weighted);
+    // The caller's threshold tells that errors may be so large.
+    noise.polish.most = std::max(
+        noise.polish.most, static_cast<float>(std::min(threshold / matches.frame2.unit / 3, 1e3)));
+    Hypothesis& map = estimate.hypothesis =
+        findMap(model, weighted, sheets, noise, {MIN_SAMPLES, MAX_SAMPLES});
+    if (map.exists())
+        fitToAll(model, matches, sheets, noise.polish, map);
+    if (!map.exists())
+        return estimate;
+
+    const int size = matches.pairs.size();
+    if (!sheets.pieces.empty() && map.inliers >= FEW_MATCHES)
+        estimate.significance.nats = sheets.pieces[strongestFirst(sheets.pieces)[0]].significance;
+    else
+        estimate.significance = testAgainstChance(model, map, weighted, matches);
+    if (estimate.significance.suffices(size) ||
+        (size < FEW_MATCHES && fitsAll(model, matches, estimate)))
+        estimate.kind = GEOMETRY_PLANAR;
+    return estimate;
+}
+
+} // namespace
+
+Verdict learnMatrix(const Matches& matches, const Settings& settings)
+{
+    if (matches.pairs.size() == 0)
+        return Verdict();
+    const Verdict sheets = learnSheets(matches, Settings());
+    const UndistortedMatches straight(matches, settings.cameras);
+    const auto estimateBy = [&](const GeometricModel& model) {
+        return estimateMap(model, straight.get(), sheets, settings.threshold);
+    };
+    const Estimate estimate = settings.method == METHOD_HOMOGRAPHY ? estimateBy(HomographyModel())
+                              : settings.method == METHOD_AFFINE   ? estimateBy(AffineModel())
+                                                                   : estimateBy(SimilarityModel());
+    if (estimate.kind == GEOMETRY_NONE)
+        return rejectAll(matches);
+    return keepMapInliers(matches, settings, estimate,
+                          makeGeometry(estimate.kind, estimate.hypothesis.matrix, matches.frame1,
+                                       matches.frame2, settings.cameras));
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -1,0 +1,346 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "model_choice.hpp"
+
+#include "essential_model.hpp"
+#include "fundamental_model.hpp"
+#include "lens.hpp"
+#include "map_models.hpp"
+#include "parallax.hpp"
+#include "plane_degeneracy.hpp"
+#include "rotation_model.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! Hypotheses are scored on so many matches. A map needs fewer, since it is told from chance in
+//! both coordinates.
+const int SUBSET_SIZE = 192;
+const int MAP_SUBSET_SIZE = 96;
+
+//! In working units: the noise of a good detector, and the most that a matcher or a hand has.
+const float DETECTOR_NOISE = 0.5f;
+const float MAX_NOISE = 4;
+
+//! Hypotheses compete at this share of the views' noise, which includes the depth that they miss.
+const float SEARCH_SHARE = 0.2f;
+
+//! A map's error holds the noise of both images, and what unevenness its plane has.
+const float MAP_WIDENING = 2;
+
+//! In nats: what a richer model must gain. Chance gives it half a chi-squared with up to five
+//! degrees of freedom, and lenses and rough calibrations feign some more for each match.
+const double MIN_ADVANTAGE = 10;
+const double FEIGNED_ADVANTAGE = 0.05;
+
+//! In nats.
+const float MIN_EVIDENCE_OF_DEPTH = 2;
+
+//! A surface that bends has parallax in all directions. A rigid one has this many times more along
+//! its lines than across them.
+const float MIN_ANISOTROPY = 6;
+
+//! A facade repeats along its rows and its columns, so two epipoles may have to be set aside.
+const int MAX_SEARCHES = 3;
+
+//! The views of so many of the strongest pieces start a homography.
+const size_t PLANE_STARTS = 2;
+
+//! So many matches give a median.
+const int PROBES = 128;
+
+//! Whether the richer of two nested models fits better than its freedom explains.
+bool outdoes(const Hypothesis& richer, const Hypothesis& simpler)
+{
+    return richer.exists() &&
+           richer.score > simpler.score + MIN_ADVANTAGE + FEIGNED_ADVANTAGE * richer.inliers;
+}
+
+Hypothesis bestOf(const std::vector<Hypothesis>& leaders)
+{
+    return leaders.empty() ? Hypothesis() : leaders[0];
+}
+
+class ModelChoice
+{
+public:
+    ModelChoice(const Matches& matches, const Verdict& sheets, WeightedMatches weighted,
+                const Cameras& cameras, const Budget& budget)
+        : matches_(matches), sheets_(sheets), weighted_(std::move(weighted)), budget_(budget),
+          noise_(matches, sheets, weighted_), calibrated_(!cameras.empty())
+    {
+        if (calibrated_)
+        {
+            camera1_ = toWorking(matches.frame1) * cameras[0].matrix;
+            camera2_ = toWorking(matches.frame2) * cameras[1].matrix;
+        }
+        else
+            guessCameras(matches, camera1_, camera2_);
+    }
+
+    Estimate choose()
+    {
+        plane_ = findMap(homography_, weighted_, sheets_, noise_, budget_.plane);
+        parallax2_ = plane_.exists()
+                         ? measureParallax(weighted_, plane_.matrix)
+                         : std::vector<float>(weighted_.size(), matches_.frame2.extent.area());
+        for (int search = 0; search < MAX_SEARCHES && !isStill(); ++search)
+        {
+            general_ =
+                calibrated_ ? findPose(EssentialModel(camera1_, camera2_)) : findFundamental();
+            if (!general_.exists() || calibrated_ ||
+                !discountRepeats(weighted_, parallax2_, general_))
+                break;
+        }
+        const Estimate general = general_.exists() && showsDepth() ? generalEstimate() : Estimate();
+        return general.kind == GEOMETRY_NONE && plane_.exists() ? planarEstimate() : general;
+    }
+
+private:
+    //! Whether most members stay where they are. One mover before such a camera looks exactly like
+    //! depth before a distant background.
+    bool isStill() const
+    {
+        const PairSpan pairs = weighted_.pairs.span();
+        const double radius = 3 * std::max(plane_.noise, DETECTOR_NOISE) * matches_.frame2.unit;
+        int balance = 0;
+        for (int i = 0; i < pairs.size; i += 1 + pairs.size / PROBES)
+        {
+            const Point2d step = matches_.frame2.toCaller(pairs.u[i], pairs.v[i]) -
+                                 matches_.frame1.toCaller(pairs.x[i], pairs.y[i]);
+            balance += weighted_.owner[i] == NO_PIECE    ? 0
+                       : step.dot(step) < square(radius) ? 1
+                                                         : -1;
+        }
+        return balance > 0;
+    }
+
+    //! The middle of the plane's matches in image 1.
+    Vec3d pointInPlane() const
+    {
+        Vec3d sum(0, 0, DBL_MIN);
+        for (int i = 0; i < weighted_.size(); ++i)
+            if (parallax2_[i] < square(3 * plane_.noise))
+                sum += sourceOf(weighted_.pairs.span(), i);
+        return sum / sum[2];
+    }
+
+    Hypothesis findPose(EssentialModel&& model)
+    {
+        model.setPlane(plane_, pointInPlane());
+        Ransac ransac(model, weighted_, noise_.search, SUBSET_SIZE);
+        for (const Hypothesis& pose : model.posesOfPlane())
+            ransac.offer(pose);
+        ransac.search(budget_.pose);
+        const std::vector<Hypothesis> leaders = ransac.finish();
+        rival_ = leaders.size() > 1 ? leaders[1] : Hypothesis();
+        Hypothesis best = bestOf(leaders);
+        if (best.exists())
+            Optimiser(model, noise_.polish).polish(weighted_, best);
+        return best;
+    }
+
+    //! That of ordinary cameras, unless another is clearly better.
+    Hypothesis findFundamental()
+    {
+        const Hypothesis ordinary = findPose(SelfCalibratedModel(camera1_, camera2_));
+        Ransac ransac(fundamental_, weighted_, noise_.search, SUBSET_SIZE);
+        if (ordinary.exists())
+            ransac.offer(ordinary.matrix);
+        ransac.search(budget_.general);
+        const WeightedMatches offPlane =
+            selectOffPlane(weighted_, parallax2_, plane_.noise, SUBSET_SIZE);
+        if (plane_.exists() && offPlane.size() >= 2)
+        {
+            const PlaneAndParallaxModel model(plane_.matrix);
+            Ransac epipoles(model, offPlane, {noise_.search.most, noise_.search.most}, SUBSET_SIZE);
+            epipoles.search({budget_.general.least, budget_.plane.most});
+            for (const Hypothesis& leader : epipoles.finish())
+                ransac.offer(leader.matrix);
+        }
+        Hypothesis free = bestOf(ransac.finish());
+        if (free.exists())
+            Optimiser(fundamental_, noise_.polish).polish(weighted_, free);
+        return outdoes(free, ordinary) ? free : ordinary;
+    }
+
+    //! The median error of the piece that supports a matrix most, or 0 without sheets.
+    float misfitOf(const GeometricModel& model, const Hypothesis& hypothesis) const
+    {
+        std::vector<float> error2, support(sheets_.pieces.size() + 1), probes;
+        model.measure(hypothesis, weighted_.pairs.span(), roomFor(error2, weighted_.size()));
+        for (int i = 0; i < weighted_.size(); ++i)
+            support[weighted_.owner[i] + 1] +=
+                error2[i] < square(2 * hypothesis.noise) ? weighted_.share[i] : 0;
+        const int piece = static_cast<int>(std::max_element(support.begin() + 1, support.end()) -
+                                           support.begin()) -
+                          1;
+        for (int i = 0; i < weighted_.size(); i += 1 + weighted_.size() / (4 * PROBES))
+            if (weighted_.owner[i] == piece)
+                probes.push_back(error2[i]);
+        return probes.empty() ? 0
+                              : std::sqrt(median(probes.data(), static_cast<int>(probes.size())));
+    }
+
+    //! Whether the matrix only cuts a band out of a surface that deforms.
+    bool bends() const
+    {
+        const float across = misfitOf(fundamental_, general_);
+        if (across < 2 * DETECTOR_NOISE)
+            return false;
+        int members = 0, far = 0;
+        for (int i = 0; i < weighted_.size(); ++i)
+        {
+            members += weighted_.owner[i] != NO_PIECE;
+            far +=
+                weighted_.owner[i] != NO_PIECE && parallax2_[i] > square(MIN_ANISOTROPY * across);
+        }
+        return 10 * far < members;
+    }
+
+    bool showsDepth() const
+    {
+        if (!plane_.exists())
+            return true;
+        if (evidenceOfDepth(weighted_, parallax2_, general_) < MIN_EVIDENCE_OF_DEPTH || bends())
+            return false;
+        return calibrated_ ||
+               evidenceOfDepth(weighted_,
+                               measureParallaxThroughLens(weighted_, plane_, camera1_, camera2_),
+                               general_) >= MIN_EVIDENCE_OF_DEPTH;
+    }
+
+    //! None, unless sheets vouch for the matches or chance would hardly give it.
+    Estimate estimateOf(int kind, const GeometricModel& model, const Hypothesis& hypothesis,
+                        std::vector<Pose> poses = {}) const
+    {
+        Estimate estimate;
+        if (sheets_.pieces.empty())
+        {
+            estimate.significance = testAgainstChance(model, hypothesis, weighted_, matches_);
+            if (!estimate.significance.suffices(matches_.pairs.size()))
+                return Estimate();
+        }
+        estimate.kind = kind;
+        estimate.hypothesis = hypothesis;
+        estimate.poses = std::move(poses);
+        return estimate;
+    }
+
+    Estimate generalEstimate() const
+    {
+        if (!calibrated_)
+            return estimateOf(GEOMETRY_GENERAL, fundamental_, general_);
+        return estimateOf(GEOMETRY_GENERAL, EssentialModel(camera1_, camera2_), general_,
+                          {general_.pose});
+    }
+
+    Estimate planarEstimate()
+    {
+        Optimiser(homography_, noise_.polish).polish(weighted_, plane_);
+        if (misfitOf(homography_, plane_) > 2 * MAX_NOISE)
+            return Estimate();
+        if (!calibrated_)
+            return estimateOf(GEOMETRY_PLANAR, homography_, plane_);
+        const RotationModel turning(camera1_, camera2_);
+        Hypothesis rotation = findMap(turning, weighted_, sheets_, noise_,
+                                      {budget_.plane.least, budget_.plane.least});
+        if (rotation.exists())
+            Optimiser(turning, noise_.polish).polish(weighted_, rotation);
+        if (!outdoes(plane_, rotation))
+            return estimateOf(GEOMETRY_ROTATION, turning, rotation, {rotation.pose});
+        return estimateOf(GEOMETRY_PLANAR, homography_, plane_, posesOfPlane());
+    }
+
+    //! A plane's own poses use both coordinates of each match. They stand unless the matches fit
+    //! their lines better under another, as on a wall that is not quite flat.
+    std::vector<Pose> posesOfPlane() const
+    {
+        EssentialModel model(camera1_, camera2_);
+        model.setPlane(plane_, pointInPlane());
+        Optimiser optimiser(model, noise_.polish);
+        std::vector<Hypothesis> poses = model.posesOfPlane();
+        for (Hypothesis& pose : poses)
+        {
+            pose.noise = general_.exists() ? general_.noise : plane_.noise;
+            optimiser.evaluate(weighted_, pose);
+            pose.preference = model.preferenceFor(pose);
+        }
+        std::stable_sort(poses.begin(), poses.end(), isBetter);
+        if (general_.exists() && poses.empty())
+            poses.push_back(general_);
+        if (general_.exists() && general_.score + general_.preference >
+                                     poses[0].score + poses[0].preference + MIN_ADVANTAGE)
+        {
+            // It takes the place of the plane's pose that is nearer to it.
+            const Vec3d t = general_.pose.translation;
+            if (t.dot(poses.back().pose.translation) > t.dot(poses[0].pose.translation))
+                poses.back() = poses[0];
+            poses[0] = general_;
+        }
+        std::vector<Pose> result;
+        for (const Hypothesis& pose : poses)
+            if (!outdoes(poses[0], pose))
+                result.push_back(pose.pose);
+        return result;
+    }
+
+    const Matches& matches_;
+    const Verdict& sheets_;
+    WeightedMatches weighted_;
+    const Budget budget_;
+    const NoiseRanges noise_;
+    const bool calibrated_;
+    Matx33d camera1_, camera2_; //!< known, or else guessed
+    const HomographyModel homography_;
+    const FundamentalModel fundamental_;
+    Hypothesis plane_, general_, rival_;
+    std::vector<float> parallax2_; //!< of each weighted match, from the plane
+};
+
+} // namespace
+
+NoiseRanges::NoiseRanges(const Matches& matches, const Verdict& sheets,
+                         const WeightedMatches& weighted)
+{
+    std::vector<float> noise2;
+    for (int i = 0; i < weighted.size(); i += 1 + weighted.size() / PROBES)
+        if (weighted.owner[i] != NO_PIECE)
+            noise2.push_back(sheets.pieces[weighted.owner[i]].forward.tolerance.noise2);
+    const float least = leastNoise(matches);
+    const float ofViews = noise2.empty()
+                              ? MAX_NOISE
+                              : std::sqrt(median(noise2.data(), static_cast<int>(noise2.size())));
+    polish = {least, std::max(clamped(ofViews, 2 * DETECTOR_NOISE, MAX_NOISE), least)};
+    // A few matches are likely picked by hand, and have no near misses.
+    const float share = matches.pairs.size() < FEW_MATCHES ? 0.5f : SEARCH_SHARE;
+    search = {least, std::max({share * polish.most, DETECTOR_NOISE, least})};
+}
+
+Hypothesis findMap(const GeometricModel& model, const WeightedMatches& weighted,
+                   const Verdict& sheets, const NoiseRanges& noise, const Effort& effort)
+{
+    Ransac ransac(model, weighted, {noise.search.least, MAP_WIDENING * noise.search.most},
+                  MAP_SUBSET_SIZE);
+    const std::vector<int> order = strongestFirst(sheets.pieces);
+    for (size_t k = 0; k < std::min(order.size(), PLANE_STARTS) && model.shape.sampleSize == 4; ++k)
+        ransac.offer(Matx33d(sheets.pieces[order[k]].forward.homography));
+    ransac.search(effort);
+    return bestOf(ransac.finish());
+}
+
+Estimate estimateGeometry(const Matches& matches, const Verdict& sheets, WeightedMatches weighted,
+                          const Cameras& cameras, const Budget& budget)
+{
+    if (weighted.size() < MIN_MATCHES)
+        return Estimate();
+    return ModelChoice(matches, sheets, std::move(weighted), cameras, budget).choose();
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -1,0 +1,149 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "ransac.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! The chance of drawing no right sample at which the search stops.
+const float RISK = 0.01f;
+
+//! In noise scales: a raw hypothesis is scored, and a match counts as right, within these radii.
+const float RAW_RADIUS = 4;
+const float INLIER_RADIUS = 3;
+
+//! The best of a round is optimised if its raw score reaches this share of the record. Raw scores
+//! of one solution differ by so much.
+const float PROMISING = 0.8f;
+
+const int LOCAL_STEPS = 4;
+const int FINAL_STEPS = 4;
+const size_t MAX_LEADERS = 4;
+
+//! A leader with less than this share of the best score on the subset cannot win on all matches.
+const float CONTENDING = 0.85f;
+
+//! A hypothesis from a minimal sample errs by so many times the noise.
+const float FIRST_WIDENING = 2;
+
+//! In radians: matrices this close, in units of SPREAD, are one solution.
+const double SAME_ANGLE = 0.03;
+
+bool coincide(const GeometricModel& model, const Hypothesis& a, const Hypothesis& b)
+{
+    const double row = model.shape.constraints == 1 ? 1 / SPREAD : SPREAD, column = 1 / SPREAD;
+    const Matx33d units(1, 1, column, 1, 1, column, row, row, row * column);
+    const double cosine = normalised(a.matrix.mul(units)).dot(normalised(b.matrix.mul(units)));
+    return std::abs(cosine) > std::cos(SAME_ANGLE);
+}
+
+} // namespace
+
+Ransac::Ransac(const GeometricModel& model, const WeightedMatches& matches, const NoiseRange& noise,
+               int subsetSize)
+    : model_(model), matches_(matches), subset_(matches.resample(matches.weight, subsetSize)),
+      firstNoise_(noise.most * FIRST_WIDENING), optimiser_(model, noise)
+{
+}
+
+void Ransac::offer(const Matx33d& matrix)
+{
+    Hypothesis guess;
+    guess.matrix = matrix;
+    model_.adopt(subset_, guess);
+    offer(guess);
+}
+
+void Ransac::offer(Hypothesis guess)
+{
+    guess.noise = firstNoise_;
+    optimiser_.refine(subset_, LOCAL_STEPS, guess);
+    if (!guess.exists())
+        return;
+    guess.preference = model_.preferenceFor(guess);
+    const auto twin = std::find_if(leaders_.begin(), leaders_.end(), [&](const Hypothesis& leader) {
+        return coincide(model_, leader, guess);
+    });
+    if (twin != leaders_.end() && !isBetter(guess, *twin))
+        return;
+    if (twin != leaders_.end())
+        leaders_.erase(twin);
+    leaders_.insert(std::upper_bound(leaders_.begin(), leaders_.end(), guess, isBetter), guess);
+    leaders_.resize(std::min(leaders_.size(), MAX_LEADERS));
+}
+
+int Ransac::samplesNeeded(const WeightedSampler& sampler)
+{
+    if (leaders_.empty())
+        return INT_MAX;
+    std::vector<float> error2;
+    model_.measure(leaders_[0], matches_.pairs.span(), roomFor(error2, matches_.size()));
+    const double right =
+        sampler.chanceWithin(error2.data(), square(INLIER_RADIUS * leaders_[0].noise));
+    const double chance = model_.shape.yield * std::pow(right, model_.shape.sampleSize);
+    return static_cast<int>(std::min(-std::log(RISK) / (chance + DBL_MIN), 1e9));
+}
+
+void Ransac::search(const Effort& effort)
+{
+    const int sampleSize = model_.shape.sampleSize;
+    if (matches_.size() < sampleSize)
+        return;
+    const WeightedSampler sampler(matches_);
+    const ErrorKernels& errors = model_.errors();
+    const float radius2 = square(RAW_RADIUS * firstNoise_);
+    RNG rng;
+    std::vector<int> samples(static_cast<size_t>(BATCH) * sampleSize);
+    std::vector<Matx33d> matrices;
+    float record = 0;
+    double bestScore = -DBL_MAX;
+    for (int drawn = 0, needed = effort.most; drawn < needed;)
+    {
+        const int batch = std::min(BATCH, effort.least);
+        int count = 0;
+        for (int k = 0; k < batch; ++k)
+            count +=
+                sampler.draw(rng, sampleSize, &samples[static_cast<size_t>(count) * sampleSize]);
+        drawn += batch;
+        matrices.clear();
+        if (count > 0)
+            model_.generate(matches_.pairs.span(), samples.data(), count, matrices);
+
+        std::pair<float, size_t> best(0.f, 0);
+        for (size_t k = 0; k < matrices.size(); ++k)
+            best = std::max(
+                best,
+                std::make_pair(errors.score(subset_.span(), Matx33f(matrices[k]).val, radius2), k));
+        if (best.first > PROMISING * record)
+            offer(matrices[best.second]);
+        record = std::max(record, best.first);
+        if (!leaders_.empty() && leaders_[0].score > bestScore)
+        {
+            bestScore = leaders_[0].score;
+            needed = std::min(std::max(samplesNeeded(sampler), effort.least), effort.most);
+        }
+    }
+}
+
+std::vector<Hypothesis> Ransac::finish()
+{
+    std::vector<Hypothesis> result;
+    for (Hypothesis leader : leaders_)
+        if (result.empty() || leader.score > CONTENDING * leaders_[0].score)
+        {
+            optimiser_.refine(matches_, FINAL_STEPS, leader);
+            leader.preference = model_.preferenceFor(leader);
+            if (leader.exists())
+                result.push_back(leader);
+        }
+    std::stable_sort(result.begin(), result.end(), isBetter);
+    return result;
+}
+
+} // namespace svmcv
+} // namespace cv

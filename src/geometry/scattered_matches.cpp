@@ -1,0 +1,187 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "scattered_matches.hpp"
+
+#include "../base/parallel.hpp"
+#include "../base/residuals.hpp"
+#include "../base/sampling.hpp"
+#include "../sheets/method_sheets.hpp"
+#include "answer.hpp"
+#include "best_fit.hpp"
+#include "inliers.hpp"
+#include "map_models.hpp"
+#include "places.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! Sheets convince if those with at most this noise, in working units, hold so many matches and
+//! this share of all. What they reject is then wrong, even if it lies on the right lines.
+const float CONVINCING_NOISE = 2;
+const int CONVINCING_MEMBERS = 50;
+const double CONVINCING_SHARE = 0.25;
+
+//! If most matches are right, an affine map explains at least this share of their targets'
+//! variance. Among fewer matches than this, chance does too.
+const double MIN_EXPLAINED = 0.2;
+const int COHERENCE_SAMPLE = 48;
+const size_t MIN_COHERENCE_SAMPLE = 8;
+
+//! The geometry is found from so many matches.
+const int SAMPLE_SIZE = 192;
+
+//! Enough to find a geometry that holds two thirds of the matches.
+const Budget BUDGET = {{16, 32}, {128, 256}, {16, 64}};
+
+bool sheetsConvince(const Verdict& verdict)
+{
+    std::vector<int> precise(verdict.pieces.size() + 1);
+    for (size_t p = 0; p < verdict.pieces.size(); ++p)
+        precise[p + 1] = verdict.pieces[p].forward.tolerance.noise2 <= square(CONVINCING_NOISE);
+    const int size = static_cast<int>(verdict.owner.size()), sampled = std::min(size, SAMPLE_SIZE);
+    int held = 0;
+    for (int k = 0; k < sampled; ++k)
+        held += precise[verdict.owner[sampleIndex(k, sampled, size)] + 1];
+    return held >= CONVINCING_SHARE * sampled &&
+           int64(held) * size >= int64(CONVINCING_MEMBERS) * sampled;
+}
+
+//! A quick test that spares unrelated images the search.
+bool areCoherent(const Matches& matches, const std::vector<int>& list)
+{
+    if (list.size() < MIN_COHERENCE_SAMPLE)
+        return true;
+    const PairSpan pairs = matches.pairs.span();
+    const Size2f first = matches.frame1.extent, second = matches.frame2.extent;
+    Matx33d sources = Matx33d::eye() * 1e-6;
+    Matx32d products;
+    double squares = 0;
+    for (const int i : evenSample(list, COHERENCE_SAMPLE))
+    {
+        // Wild points are held to the image.
+        const Vec3d p(clamped(pairs.x[i], -first.width, first.width),
+                      clamped(pairs.y[i], -first.height, first.height), 1);
+        const Vec2d q(clamped(pairs.u[i], -second.width, second.width),
+                      clamped(pairs.v[i], -second.height, second.height));
+        sources += p * p.t();
+        products += p * q.t();
+        squares += q.dot(q);
+    }
+    const double ofMean = (square(products(2, 0)) + square(products(2, 1))) / sources(2, 2);
+    return (sources.inv() * products).dot(products) - ofMean > MIN_EXPLAINED * (squares - ofMean);
+}
+
+//! A homography spends four matches, so the fewest can prove only a similarity.
+Estimate estimateSimilarity(const Matches& matches, const Verdict& none,
+                            const WeightedMatches& weighted)
+{
+    const SimilarityModel model;
+    const NoiseRanges noise(matches, none, weighted);
+    Estimate estimate;
+    estimate.hypothesis = findMap(model, weighted, none, noise, BUDGET.plane);
+    if (estimate.hypothesis.exists())
+        estimate.significance = testAgainstChance(model, estimate.hypothesis, weighted, matches);
+    estimate.kind =
+        estimate.significance.suffices(matches.pairs.size()) ? GEOMETRY_PLANAR : GEOMETRY_NONE;
+    return estimate;
+}
+
+Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)
+{
+    const Verdict none = rejectAll(matches);
+    WeightedMatches weighted = weighEqually(matches, none.owner, evenSample(list, SAMPLE_SIZE));
+    shareAmongRivals(weighted.pairs.span(), weighted.odds.data(), weighted.share.data());
+    for (int k = 0; k < weighted.size(); ++k)
+        weighted.weight[k] *= weighted.share[k];
+    const Estimate estimate = estimateGeometry(matches, none, weighted, Cameras(), BUDGET);
+    return estimate.kind == GEOMETRY_NONE && weighted.size() < FEW_MATCHES
+               ? estimateSimilarity(matches, none, weighted)
+               : estimate;
+}
+
+//! Gives one piece the obeying matches, and the place of the pieces that they belonged to.
+void adopt(const Matches& matches, const Settings& settings, const Estimate& estimate,
+           const std::vector<bool>& absorbed, std::vector<int> members, Verdict& verdict)
+{
+    const Pairs pairs = gatherPairs(matches, members);
+    const Hypothesis& best = estimate.hypothesis;
+    const std::vector<Piece> piece(
+        1, estimate.kind == GEOMETRY_GENERAL
+               ? fitRoughPiece(pairs.span(), best.noise, matches)
+               : makeMatrixPiece(best.matrix, pairs.span(), best.noise, matches, Cameras()));
+    std::vector<float> residuals(members.size());
+    measureResiduals(pairs.span(), piece, matches.frame1, matches.frame2, residuals.data());
+    size_t count = 0;
+    for (size_t k = 0; k < members.size(); ++k)
+        if (settings.threshold == 0 || residuals[k] <= boundOf(settings.threshold, matches))
+        {
+            members[count++] = members[k];
+            verdict.threshold =
+                std::max(verdict.threshold, residuals[k] * (1 + 1e-5) + 1e-3 * matches.frame2.unit);
+        }
+    members.resize(count);
+    if (settings.threshold > 0)
+        verdict.threshold = settings.threshold;
+    const std::vector<int> renumbered =
+        keepPieces(verdict.pieces, [&](int p) { return !absorbed[p]; });
+    for (int& owner : verdict.owner)
+        owner = owner == NO_PIECE ? NO_PIECE : renumbered[owner];
+    closeSheetGaps(verdict.pieces);
+    addFirstSheet(piece[0], estimate, members, verdict);
+}
+
+} // namespace
+
+Verdict learnDefault(const Matches& matches, const Settings& settings)
+{
+    Verdict verdict = learnSheets(matches, settings);
+    // What a threshold or a limit on sheets has left out is not scattered.
+    const bool restricted =
+        (settings.threshold > 0 || settings.maxSheets > 0) && !verdict.pieces.empty();
+    if (matches.pairs.size() < MIN_MATCHES || restricted || sheetsConvince(verdict))
+        return verdict;
+
+    // Of a row of knnMatch, only the nearest neighbour is expected to be right.
+    const auto isCandidate = [&](int i) { return matches.first.empty() || matches.first[i] == i; };
+    const int size = matches.pairs.size();
+    const std::vector<int> rejected =
+        listWhere(size, [&](int i) { return (verdict.owner[i] == NO_PIECE) & isCandidate(i); });
+    if (rejected.empty() || !areCoherent(matches, rejected))
+        return verdict;
+    const std::vector<int> candidates = listWhere(size, isCandidate);
+    const Estimate estimate = estimateFrom(matches, candidates);
+    if (estimate.kind == GEOMETRY_NONE)
+        return verdict;
+    const TwoViewGeometry geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix,
+                                                  matches.frame1, matches.frame2, Cameras());
+    if (geometry.kind == GEOMETRY_NONE)
+        return verdict;
+
+    const std::vector<float> residuals = residualsOf(matches, geometry);
+    const double bound = automaticThreshold(estimate, matches);
+    const auto mostObey = [&](const std::vector<int>& list) {
+        return 2 * static_cast<size_t>(std::count_if(
+                       list.begin(), list.end(), [&](int i) { return residuals[i] <= bound; })) >
+               list.size();
+    };
+    if (!mostObey(candidates) || !mostObey(rejected))
+        return verdict;
+    const std::vector<bool> absorbed = findObeyingPieces(verdict, residuals, bound);
+    adopt(matches, settings, estimate, absorbed,
+          listWhere(size,
+                    [&](int i) {
+                        return verdict.owner[i] == NO_PIECE
+                                   ? isCandidate(i) && residuals[i] <= bound
+                                   : absorbed[verdict.owner[i]] && residuals[i] <= bound;
+                    }),
+          verdict);
+    return verdict;
+}
+
+} // namespace svmcv
+} // namespace cv

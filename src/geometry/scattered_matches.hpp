@@ -1,0 +1,22 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// Sparse stereo, foliage and a handful of points form no sheet, though nearly all may be right.
+
+#ifndef OPENCV_SVMCV_SCATTERED_MATCHES_HPP
+#define OPENCV_SVMCV_SCATTERED_MATCHES_HPP
+
+#include "../base/verdict.hpp"
+
+namespace cv {
+namespace svmcv {
+
+//! METHOD_SHEETS. Where no convincing sheet decides and most matches obey one geometry, those
+//! become one sheet with best-fit views.
+Verdict learnDefault(const Matches& matches, const Settings& settings);
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

@@ -1,0 +1,118 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "weighted_matches.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! A match with these odds on its line is, with no line known, as likely right as wrong: they are
+//! the density of its error against that across an image.
+const float EVEN_ODDS = 300;
+
+} // namespace
+
+void WeightedMatches::resize(int size)
+{
+    pairs.resize(size);
+    for (std::vector<float>* values : {&share, &odds, &weight, &precision})
+        values->assign(static_cast<size_t>(size) + PADDING, 0.f);
+    owner.resize(size);
+}
+
+WeightedMatches WeightedMatches::resample(const std::vector<float>& importance, int limit) const
+{
+    const auto important = std::count_if(importance.begin(), importance.begin() + size(),
+                                         [](float value) { return value > 0; });
+    // An importance above the step is always drawn, once. That frees draws, so the step shrinks.
+    float step = FLT_MAX;
+    for (int round = 0; round < 3 && important > limit; ++round)
+    {
+        float total = 0;
+        for (int i = 0; i < size(); ++i)
+            total += std::min(importance[i], step);
+        step = total / static_cast<float>(limit);
+    }
+    const float scale = important > limit ? 1 / step : FLT_MAX;
+    std::vector<int> drawn(size() + 1);
+    float pending = 0.5f;
+    int count = 0;
+    for (int i = 0; i < size(); ++i)
+    {
+        pending += std::min(importance[i] * scale, 1.f);
+        const bool due = pending > 1;
+        pending -= static_cast<float>(due);
+        drawn[count] = i;
+        count += due;
+    }
+    WeightedMatches result;
+    result.resize(count);
+    result.pairs.gather(pairs.span(), drawn.data(), count);
+    for (int k = 0; k < count; ++k)
+    {
+        const int i = drawn[k];
+        const float factor = 1 / std::min(importance[i] * scale, 1.f);
+        result.share[k] = share[i] * factor;
+        result.weight[k] = weight[i] * factor;
+        result.odds[k] = odds[i];
+        result.precision[k] = precision[i];
+        result.owner[k] = owner[i];
+    }
+    return result;
+}
+
+WeightedSampler::WeightedSampler(const WeightedMatches& matches) : chances_(matches.size())
+{
+    const int size = matches.size();
+    std::vector<float> masses(*std::max_element(matches.owner.begin(), matches.owner.end()) + 2);
+    for (int i = 0; i < size; ++i)
+    {
+        chances_[i] = matches.share[i] * matches.odds[i] / (matches.odds[i] + EVEN_ODDS);
+        masses[matches.owner[i] + 1] += chances_[i];
+    }
+    for (float& mass : masses)
+        mass = 1 / std::sqrt(mass + 1);
+    float total = FLT_MIN;
+    for (int i = 0; i < size; ++i)
+        total += chances_[i] *= masses[matches.owner[i] + 1];
+    float cumulative = 0;
+    int slot = 0;
+    for (int i = 0; i < size; ++i)
+    {
+        cumulative += chances_[i] /= total;
+        for (; slot < SLOTS &&
+               (static_cast<float>(slot) + 0.5f < cumulative * SLOTS || i + 1 == size);
+             ++slot)
+            slots_[slot] = i;
+    }
+}
+
+bool WeightedSampler::draw(RNG& rng, int count, int* sample) const
+{
+    int found = 0;
+    for (int tries = 0; tries < 8 * count && found < count; ++tries)
+    {
+        const int match = slots_[rng.next() % SLOTS];
+        bool fresh = true;
+        for (int k = 0; k < found; ++k)
+            fresh &= sample[k] != match;
+        sample[found] = match;
+        found += fresh;
+    }
+    return found == count;
+}
+
+float WeightedSampler::chanceWithin(const float* error2, float radius2) const
+{
+    float chance = 0;
+    for (size_t i = 0; i < chances_.size(); ++i)
+        chance += error2[i] < radius2 ? chances_[i] : 0;
+    return chance;
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -7,6 +7,8 @@
 #include "support/pose.hpp"
 #include "support/rigid_scenes.hpp"
 
+#include <map>
+
 namespace opencv_test {
 namespace {
 
@@ -48,40 +50,43 @@ double shareKept(const Scene& scene, const Labels& kept, int object)
     return meanOf(flags);
 }
 
-TEST(Svmcv_Rigid, gives_the_pose_of_every_kind_of_scene)
+TEST(Svmcv_Rigid, gives_the_matrix_of_every_kind_of_scene)
 {
+    // The pose AUC through the matrix, from keypoints and from points alone.
+    const std::map<std::string, Vec2d> least = {
+        {"courtyard", {0.97, 0.97}},  {"forward", {0.98, 0.98}},  {"dominant_plane", {0.94, 0.85}},
+        {"one_object", {0.86, 0.86}}, {"repeated", {0.94, 0.92}}, {"movers", {0.92, 0.92}},
+        {"thicket", {0.97, 0.97}},    {"cropped", {0.94, 0.85}},  {"short_baseline", {0.8, 0.8}},
+        {"sparse", {0.9, 0.9}}};
     for (const RigidKind& kind : rigidKinds())
-        for (const Entry entry : {BY_POINTS, BY_MATCHES})
+        for (int way = 0; way < 2 && kind.geometry == GEOMETRY_GENERAL; ++way)
         {
             std::vector<double> scores;
-            for (int seed = 0; seed < 20 && kind.fixesMatrix; ++seed)
+            for (int seed = 0; seed < 20; ++seed)
             {
                 const Scene scene = kind.make(seed);
-                const Outcome outcome = runRigid(scene, entry);
+                const Outcome outcome = runRigid(scene, way ? BY_POINTS : BY_MATCHES);
                 // A few matches tell which of the matrix's four poses has them in front.
                 Labels few = outcome.kept;
-                std::fill(few.begin() + 100, few.end(), 0);
+                std::fill(few.begin() + std::min(scene.count(), 100), few.end(), 0);
                 scores.push_back(
                     poseScore(poseError(scene, outcome.views->getFundamentalMat(), few)));
             }
-            if (kind.fixesMatrix)
-            {
-                EXPECT_GE(meanOf(scores), 0.76)
-                    << kind.name << ", entry " << static_cast<int>(entry);
-            }
+            EXPECT_GE(meanOf(scores), least.at(kind.name)[way]) << kind.name << ", way " << way;
         }
 }
 
 TEST(Svmcv_Rigid, gives_no_matrix_and_the_default_views_without_parallax)
 {
     for (const RigidKind& kind : rigidKinds())
-        for (int seed = 0; seed < 10 && !kind.fixesMatrix; ++seed)
+        for (int seed = 0; seed < 10 && kind.geometry != GEOMETRY_GENERAL; ++seed)
         {
             SCOPED_TRACE(kind.name + cv::format(", seed %d", seed));
             const Scene scene = kind.make(seed);
             const Entry entry = seed % 2 ? BY_POINTS : BY_MATCHES;
             const Outcome outcome = runRigid(scene, entry);
             EXPECT_TRUE(outcome.views->getFundamentalMat().empty());
+            EXPECT_EQ(outcome.views->getGeometry(), GEOMETRY_PLANAR);
             EXPECT_EQ(outcome.labels, runFilter(scene, entry).labels);
         }
 }

@@ -5,8 +5,8 @@
 #ifndef OPENCV_SVMCV_TEST_SUPPORT_POSE_HPP
 #define OPENCV_SVMCV_TEST_SUPPORT_POSE_HPP
 
+#include "filtering.hpp"
 #include "modules.hpp"
-#include "scores.hpp"
 #include "warps.hpp"
 
 namespace svmcv_test {
@@ -32,7 +32,7 @@ inline double poseError(const Scene& scene, const Mat& F, const Labels& inliers)
             rays2.push_back(project(toRay2, scene.points2[i]));
         }
     Mat R, t;
-    recoverPose(K2.t() * Matx33d(F) * K1, rays1, rays2, Matx33d::eye(), R, t);
+    recoverPose(K2.t() * Matx33d(F) * K1, rays1, rays2, Matx33d::eye(), R, t, 1e4);
     const double turn = degreesOfCosine((R.dot(scene.R) - 1) / 2);
     const double direction = degreesOfCosine(std::abs(t.dot(scene.t)) / norm(t) / norm(scene.t));
     return std::max(turn, direction);
@@ -52,6 +52,66 @@ inline double magsacPoseError(const Scene& scene)
         return FAILED_POSE; // Some versions throw on degenerate matches.
     }
     return poseError(scene, F, Labels(mask.begin(), mask.end()));
+}
+
+//! The larger of the rotation and translation errors, sign included. A camera that only turns has
+//! no translation to miss.
+inline double poseError(const Scene& scene, const Mat& R, const Mat& t)
+{
+    const double turn = degreesOfCosine((R.dot(scene.R) - 1) / 2);
+    if (norm(scene.t) == 0)
+        return turn;
+    return norm(t) > 0 ? std::max(turn, degreesOfCosine(t.dot(scene.t) / norm(t) / norm(scene.t)))
+                       : FAILED_POSE;
+}
+
+//! That of the best of several poses, as a plane leaves.
+inline double leastPoseError(const Scene& scene, const std::vector<Mat>& rotations,
+                             const std::vector<Mat>& translations)
+{
+    double least = FAILED_POSE;
+    for (size_t k = 0; k < rotations.size(); ++k)
+        least = std::min(least, poseError(scene, rotations[k], translations[k]));
+    return least;
+}
+
+inline double poseError(const Scene& scene, const svmcv::CorrespondenceViews& views)
+{
+    std::vector<Mat> rotations, translations;
+    views.getPoses(rotations, translations);
+    return leastPoseError(scene, rotations, translations);
+}
+
+//! METHOD_RIGID with the scene's cameras.
+inline Outcome runWithCameras(const Scene& scene, Entry entry = BY_MATCHES,
+                              const Mat& distortion = Mat())
+{
+    const auto filter = svmcv::CorrespondenceViewFilter::create(svmcv::METHOD_RIGID);
+    filter->setCameras(scene.K1, distortion, scene.K2, distortion);
+    return runFilter(scene, entry, filter);
+}
+
+//! The error of OpenCV's pose from the right matches alone: by findEssentialMat, or if the scene is
+//! flat or the camera only turns, by decomposeHomographyMat.
+inline double openCvPoseError(const Scene& whole, bool general)
+{
+    const Scene scene = selectedIf(whole, [&](int i) { return whole.labels[i] == RIGHT; });
+    std::vector<Point2f> rays1, rays2;
+    perspectiveTransform(scene.points1, rays1, Mat(scene.K1.inv()));
+    perspectiveTransform(scene.points2, rays2, Mat(scene.K2.inv()));
+    const double pixel = 1 / scene.K1.at<double>(0, 0);
+    std::vector<Mat> rotations(1), translations(1), normals;
+    if (!general)
+        decomposeHomographyMat(findHomography(rays1, rays2), Matx33d::eye(), rotations,
+                               translations, normals);
+    else
+    {
+        const Mat E = findEssentialMat(rays1, rays2, Matx33d::eye(), USAC_MAGSAC, 0.999, pixel);
+        if (E.size() != Size(3, 3))
+            return FAILED_POSE;
+        recoverPose(E, rays1, rays2, Matx33d::eye(), rotations[0], translations[0], 1e4);
+    }
+    return leastPoseError(scene, rotations, translations);
 }
 
 //! One pose's share of the area under the accuracy curve, up to 10 degrees.

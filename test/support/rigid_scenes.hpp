@@ -2,237 +2,17 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Matches of flat panels in space, seen by two pinhole cameras.
+// The kinds of scene in which the geometry of two views is sought.
 
 #ifndef OPENCV_SVMCV_TEST_SUPPORT_RIGID_SCENES_HPP
 #define OPENCV_SVMCV_TEST_SUPPORT_RIGID_SCENES_HPP
 
-#include "scene_builder.hpp"
+#include "modules.hpp"
+#include "rigid_builder.hpp"
+
+#include "opencv2/svmcv.hpp"
 
 namespace svmcv_test {
-
-inline Matx33d crossMatrix(const Vec3d& v)
-{
-    return Matx33d(0, -v[2], v[1], v[2], 0, -v[0], -v[1], v[0], 0);
-}
-
-//! Turns about a vector by its length in radians.
-inline Matx33d rotationOf(const Vec3d& turn)
-{
-    const double angle = norm(turn);
-    const Matx33d axis = crossMatrix(turn / std::max(angle, DBL_MIN));
-    return Matx33d::eye() + axis * std::sin(angle) + axis * axis * (1 - std::cos(angle));
-}
-
-inline Matx33d trueFundamental(const Scene& scene)
-{
-    return Matx33d(scene.K2).inv().t() * crossMatrix(Vec3d(scene.t.ptr<double>())) *
-           Matx33d(scene.R) * Matx33d(scene.K1).inv();
-}
-
-//! In pixels.
-inline double sampsonError(const Matx33d& F, const Point2d& source, const Point2d& target)
-{
-    const Vec3d p(source.x, source.y, 1), q(target.x, target.y, 1), line2 = F * p,
-                                                                    line1 = F.t() * q;
-    return std::abs(q.dot(line2)) / norm(Vec4d(line1[0], line1[1], line2[0], line2[1]));
-}
-
-//! Collects the matches of a scene in metres. Camera 1 is at the origin and looks along z, with y
-//! downwards. The main wall is about 10 m away, and the ground 1.6 m below.
-class RigidBuilder : private SceneBuilder
-{
-public:
-    using SceneBuilder::rng;
-
-    explicit RigidBuilder(int seed) : SceneBuilder(seed, size(), size())
-    {
-        const double focal = rng.uniform(800., 1500.);
-        K1 = K2 =
-            Matx33d(focal, 0, 640 + rng.gaussian(10), 0, focal, 480 + rng.gaussian(10), 0, 0, 1);
-        noise = rng.uniform(0.3, 0.8);
-    }
-
-    static Size size() { return Size(1280, 960); }
-
-    void placeCamera(const Vec3d& centre, const Vec3d& turn)
-    {
-        R = rotationOf(turn);
-        t = -(R * centre);
-    }
-
-    //! Camera 2 steps aside, and turns back towards the wall.
-    void stepAside()
-    {
-        const double step = rng.uniform(1.5, 4.) * (rng.uniform(0, 2) ? 1 : -1);
-        const Vec3d centre = Vec3d(step, 0, 0) + jitter(0.6);
-        placeCamera(centre, Vec3d(0, std::atan(step / 10), 0) + jitter(0.06));
-    }
-
-    //! Camera 2 gets another lens, and its image is cut from one side of its field.
-    void zoomAndCrop()
-    {
-        const double zoom = rng.uniform(1.3, 1.8);
-        const Point2d shift = randomStep(rng, 200, 400);
-        K2 = Matx33d(K1(0, 0) * zoom, 0, 640 + shift.x, 0, K1(0, 0) * zoom, 480 + shift.y, 0, 0, 1);
-    }
-
-    //! A square panel hides what is behind it. Returns its number.
-    int addPanel(const Vec3d& centre, const Vec3d& turn, double side, int label = RIGHT)
-    {
-        panels.push_back({centre, rotationOf(turn), side, label, Matx33d::eye(), Vec3d()});
-        return static_cast<int>(panels.size()) - 1;
-    }
-
-    void addWall(double distance = 10)
-    {
-        addPanel(Vec3d(0, 0, distance), Vec3d(rng.gaussian(0.1), rng.uniform(-0.4, 0.4), 0), 1e3);
-    }
-
-    void addGround() { addPanel(Vec3d(0, 1.6, 0), Vec3d(CV_PI / 2, 0, 0), 1e3); }
-
-    //! A panel at some place in view. With a label above RIGHT it moves between the images.
-    void addObject(double nearest, double furthest, double side, int label = RIGHT)
-    {
-        const Vec3d ray = rayOf(evenPoint(rng, shrunk(frameOf(size()), 200)));
-        const Vec3d centre = ray * rng.uniform(nearest, furthest);
-        Panel& panel = panels[addPanel(centre, jitter(0.3), side, label)];
-        if (label == RIGHT)
-            return;
-        const Point2d step = randomStep(rng, 0.4, 1);
-        panel.spin = rotationOf(jitter(0.1));
-        panel.shift = centre - panel.spin * centre + Vec3d(step.x, step.y, 0);
-    }
-
-    //! Matches on the panels, where both cameras see them.
-    void addSurfaces(int count)
-    {
-        for (int tries = 100 * count; count > 0 && tries > 0; --tries)
-        {
-            const Point2d point = evenPoint(rng, frameOf(size()));
-            Vec3d place;
-            const Panel* panel = cast(Vec3d(), rayOf(point), false, place);
-            if (panel && panel == cast(centre2(), moved(*panel, place) - centre2(), true, place))
-                count -= add(point, *panel, panel->label);
-        }
-    }
-
-    //! Matches on no surface, such as twigs and posts: at a share of the depth of what is behind.
-    void addLonePoints(int count, double nearest, double furthest)
-    {
-        for (int tries = 100 * count; count > 0 && tries > 0; --tries)
-        {
-            const Point2d point = evenPoint(rng, frameOf(size()));
-            Vec3d place;
-            if (const Panel* behind = cast(Vec3d(), rayOf(point), false, place))
-            {
-                Panel panel = *behind;
-                panel.centre = place * rng.uniform(nearest, furthest);
-                count -= add(point, panel, RIGHT);
-            }
-        }
-    }
-
-    //! Windows of the first panel, each matched to its copy some way along the same row. Together
-    //! they obey a fundamental matrix of their own.
-    void addRepeats(int windows, int matchesEach)
-    {
-        const double pitch = rng.uniform(1.2, 2.);
-        for (int window = 0; window < windows; ++window)
-        {
-            Panel copy = panels.front();
-            const int steps = rng.uniform(1, 3) * (rng.uniform(0, 2) ? 1 : -1);
-            copy.shift = copy.axes * Vec3d(pitch * steps, 0, 0);
-            const Rect2d box = boxAround(evenPoint(rng, shrunk(frameOf(size()), 100)), 80, 130);
-            for (int i = 0; i < matchesEach; ++i)
-                add(evenPoint(rng, box), copy, WRONG);
-        }
-    }
-
-    //! Adds even clutter. What is wrong and yet near its epipolar line is undecided.
-    Scene finish(int clutter)
-    {
-        addEvenClutter(clutter);
-        Scene result = SceneBuilder::finish();
-        result.K1 = Mat(K1, true);
-        result.K2 = Mat(K2, true);
-        result.R = Mat(R, true);
-        result.t = Mat(t, true);
-        const Matx33d F = trueFundamental(result);
-        for (int i = 0; i < result.count(); ++i)
-            if (result.labels[i] != RIGHT && norm(t) > 0 &&
-                sampsonError(F, result.points1[i], result.points2[i]) < 4)
-                result.labels[i] = UNDECIDED;
-        return result;
-    }
-
-    Vec3d jitter(double sigma)
-    {
-        const Point2d step = gaussianStep(rng, sigma);
-        return Vec3d(step.x, step.y, rng.gaussian(sigma));
-    }
-
-private:
-    struct Panel
-    {
-        Vec3d centre;
-        Matx33d axes; //!< Its columns are the two sides and the normal.
-        double side;
-        int label;
-        Matx33d spin; //!< Image 2 shows a point X at spin X + shift.
-        Vec3d shift;
-    };
-
-    Vec3d rayOf(const Point2d& point) const { return K1.inv() * Vec3d(point.x, point.y, 1); }
-    Vec3d centre2() const { return -(R.t() * t); }
-    static Vec3d moved(const Panel& panel, const Vec3d& place)
-    {
-        return panel.spin * place + panel.shift;
-    }
-
-    //! The first panel that a ray meets, before or after they have moved, and where.
-    const Panel* cast(const Vec3d& from, const Vec3d& ray, bool after, Vec3d& place) const
-    {
-        const Panel* first = nullptr;
-        double nearest = DBL_MAX;
-        for (const Panel& panel : panels)
-        {
-            const Matx33d toPanel = (after ? panel.spin * panel.axes : panel.axes).t();
-            const Vec3d start =
-                toPanel * (from - (after ? moved(panel, panel.centre) : panel.centre));
-            const Vec3d step = toPanel * ray;
-            const double length = -start[2] / step[2];
-            if (length > 0 && length < nearest &&
-                norm(start + step * length, NORM_INF) < panel.side / 2)
-            {
-                nearest = length;
-                first = &panel;
-            }
-        }
-        place = first ? from + ray * nearest : Vec3d();
-        return first;
-    }
-
-    //! False if camera 2 does not see the point.
-    bool add(const Point2d& point, const Panel& panel, int label)
-    {
-        const Vec3d normal = panel.axes * Vec3d(0, 0, 1);
-        const Matx33d H =
-            K2 * (R * panel.spin + (R * panel.shift + t) * normal.t() / normal.dot(panel.centre)) *
-            K1.inv();
-        if ((H * Vec3d(point.x, point.y, 1))[2] <= 0 ||
-            !frameOf(size()).contains(project(H, point)))
-            return false;
-        // Detectors place some of their keypoints far worse than the rest.
-        addMatch(point, warpOf(H), rng.uniform(0, 10) ? noise : 2.5 * noise, label);
-        return true;
-    }
-
-    std::vector<Panel> panels;
-    Matx33d K1, K2, R = Matx33d::eye();
-    Vec3d t;
-    double noise;
-};
 
 //! A wall, the ground and objects before them, from two places. Movers are objects 2 and up.
 inline Scene courtyardScene(int seed, int right = 400, int wrong = 1200, int movers = 0)
@@ -321,28 +101,72 @@ inline Scene tripodScene(int seed, double turn, int movers = 0)
     return scene.finish(1200);
 }
 
+//! The camera moves by 10 cm before things that are 5 to 20 m away.
+inline Scene shortBaselineScene(int seed)
+{
+    RigidBuilder scene(seed);
+    const Point2d step = randomStep(scene.rng, 0.1, 0.1);
+    scene.placeCamera(Vec3d(step.x, step.y, 0), scene.jitter(0.03));
+    scene.addPanel(Vec3d(0, 0, 20), Vec3d(), 1e3);
+    scene.addLonePoints(500, 0.25, 1);
+    return scene.finish(200);
+}
+
+//! A few right matches, each at a depth of its own.
+inline Scene sparseScene(int seed, int right, int wrong = 0)
+{
+    RigidBuilder scene(seed);
+    scene.stepAside();
+    scene.addWall();
+    scene.addLonePoints(right, 0.4, 1.2);
+    return scene.finish(wrong);
+}
+
+//! Both images as a lens of these coefficients would have seen them.
+inline Scene withLens(Scene scene, const Mat& distortion)
+{
+    const auto distort = [&](const Mat& K, std::vector<Point2f>& points,
+                             std::vector<KeyPoint>& keypoints) {
+        const Matx33d toRay = Matx33d(K).inv();
+        std::vector<Point3f> rays;
+        rays.reserve(points.size());
+        for (const Point2f& point : points)
+            rays.emplace_back(Vec3f(toRay * Vec3d(point.x, point.y, 1)));
+        projectPoints(rays, Vec3d(), Vec3d(), K, distortion, points);
+        for (size_t i = 0; i < points.size(); ++i)
+            keypoints[i].pt = points[i];
+    };
+    distort(scene.K1, scene.points1, scene.keypoints1);
+    distort(scene.K2, scene.points2, scene.keypoints2);
+    return scene;
+}
+
 struct RigidKind
 {
     std::string name;
-    bool fixesMatrix;
+    int geometry; //!< with known cameras
     std::function<Scene(int seed)> make;
 };
 
 inline std::vector<RigidKind> rigidKinds()
 {
-    return {{"courtyard", true, [](int seed) { return courtyardScene(seed); }},
-            {"forward", true, forwardScene},
-            {"dominant_plane", true, [](int seed) { return wallScene(seed, 20, 0); }},
-            {"one_object", true, objectScene},
-            {"repeated", true, [](int seed) { return wallScene(seed, 30, 8); }},
-            {"movers", true, [](int seed) { return courtyardScene(seed, 400, 1200, 2); }},
-            {"thicket", true, thicketScene},
-            {"cropped", true, croppedScene},
-            {"plane", false, [](int seed) { return wallScene(seed, 0, 0); }},
-            {"plane_repeated", false, [](int seed) { return wallScene(seed, 0, 8); }},
-            {"rotation", false, [](int seed) { return tripodScene(seed, 0.15); }},
-            {"still", false, [](int seed) { return tripodScene(seed, 0); }},
-            {"still_movers", false, [](int seed) { return tripodScene(seed, 0, 2); }}};
+    using namespace cv::svmcv;
+    return {
+        {"courtyard", GEOMETRY_GENERAL, [](int seed) { return courtyardScene(seed); }},
+        {"forward", GEOMETRY_GENERAL, forwardScene},
+        {"dominant_plane", GEOMETRY_GENERAL, [](int seed) { return wallScene(seed, 20, 0); }},
+        {"one_object", GEOMETRY_GENERAL, objectScene},
+        {"repeated", GEOMETRY_GENERAL, [](int seed) { return wallScene(seed, 30, 8); }},
+        {"movers", GEOMETRY_GENERAL, [](int seed) { return courtyardScene(seed, 400, 1200, 2); }},
+        {"thicket", GEOMETRY_GENERAL, thicketScene},
+        {"cropped", GEOMETRY_GENERAL, croppedScene},
+        {"short_baseline", GEOMETRY_GENERAL, shortBaselineScene},
+        {"sparse", GEOMETRY_GENERAL, [](int seed) { return sparseScene(seed, 30, 20); }},
+        {"plane", GEOMETRY_PLANAR, [](int seed) { return wallScene(seed, 0, 0); }},
+        {"plane_repeated", GEOMETRY_PLANAR, [](int seed) { return wallScene(seed, 0, 8); }},
+        {"rotation", GEOMETRY_ROTATION, [](int seed) { return tripodScene(seed, 0.15); }},
+        {"still", GEOMETRY_ROTATION, [](int seed) { return tripodScene(seed, 0); }},
+        {"still_movers", GEOMETRY_ROTATION, [](int seed) { return tripodScene(seed, 0, 2); }}};
 }
 
 } // namespace svmcv_test

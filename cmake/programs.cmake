@@ -26,6 +26,10 @@ if(BUILD_TESTING)
   svmcv_add_program(opencv_test_svmcv test/*.cpp svmcv_ts)
   gtest_discover_tests(opencv_test_svmcv DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES PROPERTIES ENVIRONMENT "${test_environment}")
+  if(opencv_xfeatures2d IN_LIST OpenCV_LIB_COMPONENTS) # more kinds of descriptor
+    svmcv_link(opencv_test_svmcv PRIVATE opencv_xfeatures2d)
+    target_compile_definitions(opencv_test_svmcv PRIVATE SVMCV_HAVE_XFEATURES2D)
+  endif()
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
     target_sources(opencv_test_svmcv PRIVATE cmake/standalone/plain_threads.cpp)
   endif()

@@ -1,4 +1,4 @@
-// What the samples share: arguments, image files, features and colours.
+// What the samples share: arguments, image files, features, drawing and printing.
 
 #ifndef SVMCV_SAMPLES_COMMON_HPP
 #define SVMCV_SAMPLES_COMMON_HPP
@@ -10,11 +10,14 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/svmcv.hpp>
 #if CV_VERSION_MAJOR < 5
+#include <opencv2/calib3d.hpp>
 #include <opencv2/features2d.hpp>
 #else
 #include <opencv2/features.hpp>
+#include <opencv2/geometry.hpp>
 #endif
 
+#include <algorithm>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
@@ -33,7 +36,8 @@ enum ExitCode
 struct Photo
 {
     std::string path;
-    cv::Mat image;
+    cv::Mat pixels; //!< As in the file: grey or colour, of any depth.
+    cv::Mat image;  //!< In colour with 8 bits, for detectors and pictures.
     std::vector<cv::KeyPoint> keypoints;
     cv::Mat descriptors;
 };
@@ -76,6 +80,21 @@ public:
     double detectionMs = 0;
 };
 
+const char* const FOCAL_KEY =
+    "{focal | 0 | the focal length in pixels; 0 assumes a view of 60 degrees}";
+
+//! The camera of a photograph, for a sample that has FOCAL_KEY.
+inline cv::Matx33d cameraMatrix(const Call& call, const Photo& photo)
+{
+    const cv::Size2d size = photo.image.size();
+    double focal = call.option<double>("focal");
+    if (focal < 0)
+        throw std::runtime_error("--focal must be 0 or more");
+    if (focal == 0)
+        focal = std::max(size.width, size.height) / 2 / std::tan(CV_PI / 6);
+    return {focal, 0, (size.width - 1) / 2, 0, focal, (size.height - 1) / 2, 0, 0, 1};
+}
+
 inline void writeImage(const std::string& path, const cv::Mat& image)
 {
     if (!cv::haveImageWriter(path) || !cv::imwrite(path, image))
@@ -101,6 +120,48 @@ inline cv::Mat sideBySide(const cv::Mat& left, const cv::Mat& right)
     right.copyTo(both(cv::Rect(cv::Point(left.cols, 0), right.size())));
     cv::line(both, {left.cols, 0}, {left.cols, both.rows}, cv::Scalar::all(255), 3);
     return both;
+}
+
+//! How much to magnify strokes and text, so that they suit a screen's width.
+inline double zoomOf(const cv::Mat& picture)
+{
+    return std::max(0.5, picture.cols / 1200.0);
+}
+
+inline cv::Mat withTitle(const cv::Mat& picture, const std::string& title)
+{
+    const double zoom = zoomOf(picture);
+    cv::Mat titled;
+    cv::copyMakeBorder(picture, titled, cvRound(40 * zoom), 0, 0, 0, cv::BORDER_CONSTANT,
+                       cv::Scalar::all(255));
+    cv::putText(titled, title, cv::Point2d(8, 29) * zoom, cv::FONT_HERSHEY_SIMPLEX, 0.8 * zoom,
+                cv::Scalar(), cvCeil(zoom), cv::LINE_AA);
+    return titled;
+}
+
+//! Prints nothing for an empty matrix.
+inline void printMatrix(const std::string& name, const cv::Mat1d& matrix)
+{
+    if (!matrix.empty())
+        std::cout << name << ":\n";
+    for (int row = 0; row < matrix.rows; row++)
+    {
+        for (int column = 0; column < matrix.cols; column++)
+            std::cout << cv::format(" %15.8g", matrix(row, column));
+        std::cout << "\n";
+    }
+}
+
+//! Prints the homography that fits most of the views' matches, and how many those are.
+inline void printNearestHomography(const cv::svmcv::CorrespondenceViews& views)
+{
+    cv::Mat points1, points2, mask;
+    views.getPoints(points1, points2);
+    const double threshold = 3; // px, as is usual for findHomography
+    const auto plane = cv::svmcv::findCorrespondenceViews(
+        points1, points2, cv::svmcv::METHOD_HOMOGRAPHY, threshold, mask);
+    printMatrix(cv::format("Homography, which fits %.0f%% of the points", 100 * cv::mean(mask)[0]),
+                plane->getHomography());
 }
 
 //! At most `count` of the items, evenly spaced.
@@ -146,6 +207,40 @@ inline void checkArguments(int argc, char** argv, const std::string& keys)
         throw std::runtime_error("give two images, or none for OpenCV's sample images");
 }
 
+/** Spreads the values of a deeper image over 8 bits.
+
+Cameras store 10 or 12 bits in 16, and thermal ones use a narrow band, so the type's range says
+nothing. The darkest and brightest thousandth are clipped, or one hot pixel would set the scale.
+*/
+inline cv::Mat toEightBits(const cv::Mat& pixels)
+{
+    if (pixels.depth() == CV_8U)
+        return pixels;
+    std::vector<float> values;
+    pixels.reshape(1, 1).convertTo(values, CV_32F);
+    values.erase(std::remove_if(values.begin(), values.end(),
+                                [](float value) { return !std::isfinite(value); }),
+                 values.end());
+    const auto ranked = [&](size_t rank) -> double {
+        std::nth_element(values.begin(), values.begin() + static_cast<ptrdiff_t>(rank),
+                         values.end());
+        return values[rank];
+    };
+    cv::Mat bytes = cv::Mat::zeros(pixels.size(), CV_8UC(pixels.channels()));
+    if (values.empty())
+        return bytes;
+    for (const size_t clipped : {values.size() / 1000, size_t(0)}) // stars may be all that there is
+    {
+        const double low = ranked(clipped), range = ranked(values.size() - 1 - clipped) - low;
+        if (range > 0)
+        {
+            pixels.convertTo(bytes, CV_8U, 255 / range, -low * 255 / range);
+            break;
+        }
+    }
+    return bytes;
+}
+
 inline Photo readPhoto(const std::string& path, const std::string& sampleName)
 {
     Photo photo;
@@ -153,9 +248,12 @@ inline Photo readPhoto(const std::string& path, const std::string& sampleName)
     if (photo.path.empty())
         throw std::runtime_error("cannot find OpenCV's sample image " + sampleName +
                                  "; set OPENCV_SAMPLES_DATA_PATH, or give two images");
-    photo.image = cv::imread(photo.path);
-    if (photo.image.empty())
+    photo.pixels = cv::imread(photo.path, cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+    if (photo.pixels.empty())
         throw std::runtime_error("cannot read the image " + photo.path);
+    photo.image = toEightBits(photo.pixels);
+    if (photo.image.channels() == 1)
+        cv::cvtColor(photo.image, photo.image, cv::COLOR_GRAY2BGR);
     return photo;
 }
 

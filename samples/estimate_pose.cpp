@@ -1,116 +1,65 @@
-// From two photographs of a rigid scene to the camera's motion, in two ways: the kept matches fed
-// to findFundamentalMat, and the fundamental matrix of METHOD_RIGID.
+// From two photographs of a rigid scene to the camera's motion and the epipolar lines.
 
 #include "common.hpp"
-
-#if CV_VERSION_MAJOR < 5
-#include <opencv2/calib3d.hpp>
-#else
-#include <opencv2/geometry.hpp>
-#endif
 
 using namespace cv;
 
 namespace {
 
-struct Geometry
+void printPose(const svmcv::CorrespondenceViews& views)
 {
-    std::vector<Point2f> points1, points2; // the kept matches
-    Mat F;
-};
-
-Geometry pointsOf(const sample::Call& call, const std::vector<DMatch>& matches)
-{
-    Geometry geometry;
-    for (const DMatch& match : matches)
+    //! [pose]
+    const Mat R = views.getRotation();    // x2 = R x1 + t
+    const Mat t = views.getTranslation(); // of unit length; empty if the camera only turned
+    //! [pose]
+    if (R.empty())
     {
-        geometry.points1.push_back(call.first.keypoints[match.queryIdx].pt);
-        geometry.points2.push_back(call.second.keypoints[match.trainIdx].pt);
-    }
-    return geometry;
-}
-
-Geometry filterThenEstimate(const sample::Call& call, const std::vector<DMatch>& matches)
-{
-    //! [prefilter]
-    std::vector<DMatch> inliers;
-    svmcv::CorrespondenceViewFilter::create()->filterMatches(
-        call.first.keypoints, call.second.keypoints, matches, inliers);
-    Geometry kept = pointsOf(call, inliers);
-    if (inliers.size() >= 8)
-        kept.F = findFundamentalMat(kept.points1, kept.points2, USAC_MAGSAC, 1.0, 0.999, 1000);
-    //! [prefilter]
-    return kept;
-}
-
-Geometry filterAsRigid(const sample::Call& call, const std::vector<DMatch>& matches)
-{
-    //! [rigid]
-    const auto filter = svmcv::CorrespondenceViewFilter::create(svmcv::METHOD_RIGID);
-    std::vector<DMatch> inliers;
-    const auto views =
-        filter->filterMatches(call.first.keypoints, call.second.keypoints, matches, inliers);
-    Geometry kept = pointsOf(call, inliers);
-    kept.F = views->getFundamentalMat(); // empty for a plane, a pure rotation or a still camera
-    //! [rigid]
-    return kept;
-}
-
-Matx33d cameraMatrix(const Mat& image, double focal)
-{
-    if (focal == 0)
-        focal = 0.87 * std::max(image.cols, image.rows); // a field of view of 60 degrees
-    return Matx33d(focal, 0, image.cols / 2.0, 0, focal, image.rows / 2.0, 0, 0, 1);
-}
-
-void printPose(const std::string& name, const Geometry& kept, const Matx33d& K1, const Matx33d& K2)
-{
-    std::cout << name << ": " << kept.points1.size() << " matches, ";
-    if (kept.F.empty())
-    {
-        std::cout << "which fix no fundamental matrix\n";
+        std::cout << "none fits\n";
         return;
     }
-    //! [pose]
-    const Matx33d E = K2.t() * Matx33d(kept.F) * K1;
-    std::vector<Point2f> rays1, rays2;
-    perspectiveTransform(kept.points1, rays1, K1.inv());
-    perspectiveTransform(kept.points2, rays2, K2.inv());
-    Mat R, t;
-    recoverPose(E, rays1, rays2, Matx33d::eye(), R, t);
-    //! [pose]
     Vec3d turn;
     Rodrigues(R, turn);
-    std::cout << format("rotation %.1f degrees, translation (%.2f, %.2f, %.2f)\n",
-                        norm(turn) * 180 / CV_PI, t.at<double>(0), t.at<double>(1),
-                        t.at<double>(2));
+    std::cout << format("rotation %.1f degrees, ", norm(turn) * 180 / CV_PI);
+    if (t.empty())
+        std::cout << "no translation\n";
+    else
+        std::cout << format("translation (%.2f, %.2f, %.2f)\n", t.at<double>(0), t.at<double>(1),
+                            t.at<double>(2));
+    sample::printMatrix("Rotation", R);
 }
 
-// Draws a point, and the line a x + b y + c = 0 on which its match says that it lies.
-void drawEpipolarLine(Mat& image, const Point2d& point, const Vec3d& abc, const Scalar& color)
+// Draws the line a x + b y + c = 0 on which a point's match says that it lies.
+void drawEpipolarLine(Mat& image, const Point2d& point, const Vec3d& abc, const Scalar& color,
+                      int stroke)
 {
     const Vec3d unit = abc / std::hypot(abc[0], abc[1]);
     const Point2d normal(unit[0], unit[1]);
     const Point2d foot = point - normal * (normal.dot(point) + unit[2]);
     const Point2d along = Point2d(-normal.y, normal.x) * (image.cols + image.rows);
-    const int stroke = 1 + image.cols / 1000;
     line(image, foot - along, foot + along, color, stroke, LINE_AA);
-    circle(image, point, 5 * stroke, color, 2 * stroke, LINE_AA);
 }
 
-Mat drawEpipolarLines(const sample::Call& call, const Geometry& kept)
+// A plane or a turning camera fixes no lines, so then only the points are drawn.
+Mat drawEpipolarLines(const sample::Call& call, const svmcv::CorrespondenceViews& views)
 {
     const size_t shown = 25;
-    const std::vector<Point2f> points1 = sample::spread(kept.points1, shown);
-    const std::vector<Point2f> points2 = sample::spread(kept.points2, shown);
-    const Matx33d F(kept.F);
+    std::vector<Point2d> points1, points2;
+    views.getPoints(points1, points2);
+    points1 = sample::spread(points1, shown);
+    points2 = sample::spread(points2, shown);
+    const Mat F = views.getFundamentalMat();
     Mat image1 = call.first.image.clone(), image2 = call.second.image.clone();
+    const int stroke = 1 + image1.cols / 1000;
     for (size_t i = 0; i < points1.size(); i++)
     {
         const Point2d p = points1[i], q = points2[i];
         const Scalar color = sample::sheetColor(static_cast<int>(i) + 1);
-        drawEpipolarLine(image1, p, F.t() * Vec3d(q.x, q.y, 1), color);
-        drawEpipolarLine(image2, q, F * Vec3d(p.x, p.y, 1), color);
+        circle(image1, p, 5 * stroke, color, 2 * stroke, LINE_AA);
+        circle(image2, q, 5 * stroke, color, 2 * stroke, LINE_AA);
+        if (F.empty())
+            continue;
+        drawEpipolarLine(image1, p, Matx33d(F).t() * Vec3d(q.x, q.y, 1), color, stroke);
+        drawEpipolarLine(image2, q, Matx33d(F) * Vec3d(p.x, p.y, 1), color, stroke);
     }
     return sample::sideBySide(image1, image2);
 }
@@ -119,19 +68,31 @@ int estimatePose(const sample::Call& call)
 {
     const std::string picture = call.output("picture");
     const double focal = call.option<double>("focal");
-    if (focal < 0)
-        throw std::runtime_error("--focal must be 0 or more");
-    const Matx33d K1 = cameraMatrix(call.first.image, focal);
-    const Matx33d K2 = cameraMatrix(call.second.image, focal);
+    const sample::Photo &first = call.first, &second = call.second;
+    const Matx33d K1 = sample::cameraMatrix(call, first), K2 = sample::cameraMatrix(call, second);
 
-    const std::vector<DMatch> matches = sample::nearestNeighbours(call);
-    const Geometry rigid = filterAsRigid(call, matches);
-    if (rigid.points1.empty())
+    //! [rigid]
+    const auto filter = svmcv::CorrespondenceViewFilter::create(svmcv::METHOD_RIGID);
+    if (focal > 0)
+        filter->setCameras(K1, noArray(), K2, noArray()); // no lens distortion
+    std::vector<DMatch> matches;
+    auto views = filter->match(first.keypoints, first.descriptors, second.keypoints,
+                               second.descriptors, matches);
+    views = filter->align(first.image, second.image, views);
+    //! [rigid]
+    if (views->empty())
         return sample::noMatch();
-    printPose("METHOD_SHEETS, findFundamentalMat", filterThenEstimate(call, matches), K1, K2);
-    printPose("METHOD_RIGID", rigid, K1, K2);
-    if (!rigid.F.empty())
-        sample::writeImage(picture, drawEpipolarLines(call, rigid));
+
+    Mat points1, points2;
+    views->getPoints(points1, points2);
+    std::cout << matches.size() << " matches, and " << points1.rows << " points after alignment\n";
+    sample::printMatrix("Fundamental matrix", views->getFundamentalMat());
+    sample::printMatrix("Homography", views->getHomography());
+    // A guessed camera would bend the lines, so it serves the pose alone.
+    std::cout << (focal > 0 ? "Pose: " : "Pose, if the view is 60 degrees wide (see --focal): ");
+    printPose(focal > 0 ? *views
+                        : *svmcv::findRelativePose(points1, points2, K1, noArray(), K2, noArray()));
+    sample::writeImage(picture, drawEpipolarLines(call, *views));
     return sample::DONE;
 }
 
@@ -139,10 +100,10 @@ int estimatePose(const sample::Call& call)
 
 int main(int argc, char** argv)
 {
-    return sample::run(argc, argv,
-                       {"Finds the camera's motion between two images, and draws epipolar lines.",
-                        "leuvenA.jpg", "leuvenB.jpg",
-                        "{focal | 0 | the focal length in pixels; 0 assumes a view of 60 degrees}"
-                        "{picture | svmcv_epipolar.jpg | the picture to write}"},
-                       estimatePose);
+    return sample::run(
+        argc, argv,
+        {"Finds the camera's motion between two images, and draws epipolar lines.", "leuvenA.jpg",
+         "leuvenB.jpg",
+         std::string(sample::FOCAL_KEY) + "{picture | svmcv_epipolar.jpg | the picture to write}"},
+        estimatePose);
 }

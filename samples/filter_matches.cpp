@@ -3,6 +3,7 @@
 #include "common.hpp"
 
 #include <fstream>
+#include <map>
 
 using namespace cv;
 
@@ -10,13 +11,15 @@ namespace {
 
 int methodOf(const std::string& name)
 {
-    if (name == "sheets")
-        return svmcv::METHOD_SHEETS;
-    if (name == "global")
-        return svmcv::METHOD_GLOBAL;
-    if (name == "rigid")
-        return svmcv::METHOD_RIGID;
-    throw std::runtime_error("--method must be sheets, global or rigid, not '" + name + "'");
+    const std::map<std::string, int> methods = {
+        {"sheets", svmcv::METHOD_SHEETS}, {"global", svmcv::METHOD_GLOBAL},
+        {"rigid", svmcv::METHOD_RIGID},   {"homography", svmcv::METHOD_HOMOGRAPHY},
+        {"affine", svmcv::METHOD_AFFINE}, {"similarity", svmcv::METHOD_SIMILARITY}};
+    if (methods.count(name) == 0)
+        throw std::runtime_error("--method must be sheets, global, rigid, homography, affine or "
+                                 "similarity, not '" +
+                                 name + "'");
+    return methods.at(name);
 }
 
 struct Line
@@ -25,14 +28,14 @@ struct Line
     Scalar color;
 };
 
-Mat drawPanel(const sample::Call& call, const std::string& title, const std::vector<Line>& lines)
+Mat drawPanel(const sample::Call& call, const Mat& second, const std::string& title,
+              const std::vector<Line>& lines)
 {
     const int shown = call.option<int>("show");
     if (shown < 0)
         throw std::runtime_error("--show must be 0 or more");
-    Mat panel = 0.7 * sample::sideBySide(call.first.image, call.second.image); // so lines stand out
-    const double zoom = std::max(0.5, panel.cols / 1200.0); // strokes suit a screen's width
-    const int stroke = cvCeil(zoom);
+    Mat panel = 0.7 * sample::sideBySide(call.first.image, second); // so lines stand out
+    const int stroke = cvCeil(sample::zoomOf(panel));
     const Point2f offset(static_cast<float>(call.first.image.cols), 0);
     const std::vector<Line> drawn = sample::spread(lines, shown);
     for (const Line& match : drawn)
@@ -41,14 +44,25 @@ Mat drawPanel(const sample::Call& call, const std::string& title, const std::vec
         for (const Point2f& end : {match.from, match.to + offset})
             circle(panel, end, 2 * stroke + 1, match.color, FILLED, LINE_AA);
     }
-    copyMakeBorder(panel, panel, cvRound(40 * zoom), 0, 0, 0, BORDER_CONSTANT, Scalar::all(255));
-    putText(panel, format("%s: %zu (%zu shown)", title.c_str(), lines.size(), drawn.size()),
-            Point2d(8, 29) * zoom, FONT_HERSHEY_SIMPLEX, 0.8 * zoom, Scalar(), stroke, LINE_AA);
-    return panel;
+    return sample::withTitle(
+        panel, format("%s: %zu (%zu shown)", title.c_str(), lines.size(), drawn.size()));
+}
+
+//! The second image, in which the frame of the first is drawn where the homography puts it.
+Mat withFrame(const sample::Call& call, const Mat& H)
+{
+    Mat image = call.second.image.clone(), inside;
+    if (H.empty())
+        return image;
+    warpPerspective(Mat1b(call.first.image.size(), 255), inside, H, image.size(), INTER_NEAREST);
+    std::vector<std::vector<Point>> frames;
+    findContours(inside, frames, RETR_EXTERNAL, CHAIN_APPROX_SIMPLE);
+    polylines(image, frames, true, Scalar::all(255), cvCeil(6 * sample::zoomOf(image)), LINE_AA);
+    return image;
 }
 
 Mat drawResult(const sample::Call& call, const std::vector<DMatch>& matches,
-               const std::vector<int>& labels)
+               const std::vector<int>& labels, const Mat& H)
 {
     const Scalar yellow(0, 220, 255), red(60, 60, 255);
     std::vector<Line> putative, kept, rejected;
@@ -62,9 +76,9 @@ Mat drawResult(const sample::Call& call, const std::vector<DMatch>& matches,
         else
             rejected.push_back({from, to, red});
     }
-    const std::vector<Mat> panels = {drawPanel(call, "Putative", putative),
-                                     drawPanel(call, "Kept", kept),
-                                     drawPanel(call, "Rejected", rejected)};
+    const std::vector<Mat> panels = {drawPanel(call, call.second.image, "Putative", putative),
+                                     drawPanel(call, withFrame(call, H), "Kept", kept),
+                                     drawPanel(call, call.second.image, "Rejected", rejected)};
     Mat picture;
     vconcat(panels, picture);
     return picture;
@@ -120,7 +134,9 @@ int filterMatches(const sample::Call& call)
               << format("Filtered %8.2f ms  %zu kept, %zu rejected; sheets: %d\n",
                         filtering.getTimeMilli(), inliers.size(), matches.size() - inliers.size(),
                         views->getNumSheets());
-    sample::writeImage(picture, drawResult(call, matches, labels));
+    sample::printMatrix("Homography", views->getHomography());
+    sample::printMatrix("Fundamental matrix", views->getFundamentalMat());
+    sample::writeImage(picture, drawResult(call, matches, labels, views->getHomography()));
     if (!csv.empty())
         writeCsv(csv, call, matches, labels);
     return views->empty() ? sample::noMatch() : sample::DONE;
@@ -130,13 +146,14 @@ int filterMatches(const sample::Call& call)
 
 int main(int argc, char** argv)
 {
-    return sample::run(argc, argv,
-                       {"Matches two images, and draws the putative, kept and rejected matches.",
-                        "graf1.png", "graf3.png",
-                        "{method | sheets | sheets, global (the paper's) or rigid}"
-                        "{threshold | 0 | the largest residual in pixels; 0 follows the noise}"
-                        "{show | 50 | how many matches of each kind to draw}"
-                        "{picture | svmcv_matches.jpg | the picture to write}"
-                        "{csv | | a file to write the kept matches to}"},
-                       filterMatches);
+    return sample::run(
+        argc, argv,
+        {"Matches two images, and draws the putative, kept and rejected matches.", "graf1.png",
+         "graf3.png",
+         "{method | sheets | sheets, global (the paper's), rigid, homography, affine or similarity}"
+         "{threshold | 0 | the largest residual in pixels; 0 follows the noise}"
+         "{show | 50 | how many matches of each kind to draw}"
+         "{picture | svmcv_matches.jpg | the picture to write}"
+         "{csv | | a file to write the kept matches to}"},
+        filterMatches);
 }

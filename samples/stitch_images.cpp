@@ -1,0 +1,83 @@
+// Blends two photographs on one canvas. The warp bends, so the camera may have moved between them.
+
+#include "common.hpp"
+
+using namespace cv;
+
+namespace {
+
+// The first image, and as much of the second as lies within one more image size all round: a wide
+// turn of the camera sends the rest towards infinity.
+Rect canvasOf(const svmcv::CorrespondenceViews& warp, Size size1, Size size2)
+{
+    const int steps = 16; // along each side, as the sides may bend
+    std::vector<Point2f> grid, mapped;
+    for (int row = 0; row <= steps; row++)
+        for (int column = 0; column <= steps; column++)
+            grid.emplace_back(
+                Point((size2.width - 1) * column / steps, (size2.height - 1) * row / steps));
+    warp.inverse()->transform(grid, mapped);
+    const Point2f far(size1);
+    for (Point2f& point : mapped)
+        point = Point2f(std::max(-far.x, std::min(point.x, 2 * far.x)),
+                        std::max(-far.y, std::min(point.y, 2 * far.y)));
+    return boundingRect(mapped) | Rect(Point(), size1);
+}
+
+// A pixel's weight in the blend: its distance from the edge of its image.
+Mat featherOf(Size size)
+{
+    Mat1f weights(size);
+    for (int y = 0; y < size.height; y++)
+        for (int x = 0; x < size.width; x++)
+            weights(y, x) =
+                static_cast<float>(std::min({x + 1, y + 1, size.width - x, size.height - y}));
+    return Mat(weights);
+}
+
+int stitchImages(const sample::Call& call)
+{
+    const std::string picture = call.output("picture");
+    const sample::Photo &first = call.first, &second = call.second;
+
+    const auto filter = svmcv::CorrespondenceViewFilter::create();
+    std::vector<DMatch> matches;
+    const auto views = filter->match(first.keypoints, first.descriptors, second.keypoints,
+                                     second.descriptors, matches);
+    if (views->empty())
+        return sample::noMatch();
+
+    //! [canvas]
+    const auto warp =
+        filter->align(first.image, second.image, views)->refine(svmcv::REFINE_SEAMLESS);
+    const Rect canvas = canvasOf(*warp, first.image.size(), second.image.size());
+    Mat map, layer2;
+    warp->buildMap(canvas, map);
+    remap(second.image, layer2, map, noArray(), INTER_LINEAR, BORDER_REPLICATE);
+    //! [canvas]
+
+    const Rect place1(-canvas.tl(), first.image.size());
+    Mat layer1 = Mat::zeros(canvas.size(), CV_8UC3), weights1 = Mat::zeros(canvas.size(), CV_32F);
+    first.image.copyTo(layer1(place1));
+    featherOf(first.image.size()).copyTo(weights1(place1));
+    Mat weights2, blend;
+    remap(featherOf(second.image.size()), weights2, map, noArray(), INTER_LINEAR);
+    blendLinear(layer1, layer2, weights1, weights2, blend);
+
+    std::cout << format("%zu matches; the first image lies at (%d, %d) on a canvas of %d x %d\n",
+                        matches.size(), place1.x, place1.y, canvas.width, canvas.height);
+    sample::printNearestHomography(*warp);
+    sample::writeImage(picture, blend);
+    return sample::DONE;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    return sample::run(argc, argv,
+                       {"Blends two images on one canvas, in the plane of the first.",
+                        "leuvenA.jpg", "leuvenB.jpg",
+                        "{picture | svmcv_stitched.jpg | the picture to write}"},
+                       stitchImages);
+}

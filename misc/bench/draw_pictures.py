@@ -22,7 +22,7 @@ TITLE_SHARE = 1 / 30  # of a sample's picture's width: the height of its titles
 
 def drawn_by(programs: Path, sample: str, *options: str) -> MatLike:
     with tempfile.TemporaryDirectory() as folder:
-        command = [programs.resolve() / f"example_svmcv_{sample}", "--picture=picture.png"]
+        command = [f"{programs.resolve()}/example_svmcv_{sample}", "--picture=picture.png"]
         subprocess.run([*command, *options], cwd=folder, check=True, stdout=subprocess.DEVNULL)
         picture = cv2.imread(f"{folder}/picture.png")
     assert picture is not None

@@ -143,7 +143,7 @@ FileStorage parseText(std::string text)
 FileNode findMap(const FileStorage& storage, const String& name)
 {
     const FileNode root = storage.root();
-    if (!root.isMap() || root.size() == 0)
+    if (!root.isMap() || root.begin() == root.end())
         refuse("it is cut short or holds no map; expected " + name);
     if (root[name].isMap())
         return root[name];

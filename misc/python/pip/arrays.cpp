@@ -176,9 +176,8 @@ cv::Mat bufferOf(Object given, int type)
     if (!py::isinstance<py::array>(given))
         return cv::Mat();
     const py::array array(given);
-    const int needed = py::array::c_style | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
     const bool fits = fitsMat(array) && array.size() > 0 && array.writeable() &&
-                      (array.flags() & needed) == needed &&
+                      (array.flags() & PACKED) == PACKED &&
                       array.dtype().equal(dtypeOf(CV_MAT_DEPTH(type)));
     return fits ? matOn(array, CV_MAT_DEPTH(type)) : cv::Mat();
 }

@@ -20,10 +20,11 @@ namespace py = pybind11;
 
 using Object = const py::object&;
 
+constexpr int PACKED = +py::array::c_style | +py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+
 //! Its constructor copies only an array that is not already packed and of type T.
 template <typename T>
-using Packed = py::array_t<T, py::array::c_style | py::array::forcecast |
-                                  py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
+using Packed = py::array_t<T, PACKED | py::array::forcecast>;
 
 //! A Mat on the memory of an array, which it keeps alive.
 struct Input

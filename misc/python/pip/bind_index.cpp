@@ -100,9 +100,10 @@ void bindIndex(py::module_& module)
             "The number of keypoints.")
         .def(
             "getNormType", [](const Index& index) { return index.features->getNormType(); },
-            "The norm that was given, or 0 if it is inferred.")
+            "The norm that was given, cv2.NORM_L2 for floats, or 0 if it is inferred.")
         .def("getFeatures", &getFeatures, "descriptors"_a = py::none(),
-             "Returns keypoints, descriptors, from which create makes an equal index.\n\n"
+             "Returns keypoints, descriptors, from which create makes an equal index, given\n"
+             "getNormType(). Floats that are all whole numbers from 0 to 255 come as uint8.\n\n"
              "Keypoints that came as an array return as (N, 4) float64 rows.")
         .def(py::pickle(&stateOfIndex, &indexOfState))
         .def("__reduce__", &reduce);

@@ -55,7 +55,8 @@ template <typename T>
 std::string stateOf(const T& algorithm)
 {
     const py::gil_scoped_release release;
-    cv::FileStorage storage(".yml", cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
+    // Base64 is several times faster than decimal numbers.
+    cv::FileStorage storage(".yml", cv::FileStorage::WRITE_BASE64 | cv::FileStorage::MEMORY);
     algorithm.write(storage);
     return storage.releaseAndGetString();
 }

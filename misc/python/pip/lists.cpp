@@ -26,6 +26,13 @@ bool isSequence(const py::handle& object)
     return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
 }
 
+//! Fills a place of a new tuple.
+void putItem(const py::tuple& items, size_t place, py::handle item)
+{
+    PyObject* const owned = item.inc_ref().ptr();
+    PyTuple_SET_ITEM(items.ptr(), place, owned);
+}
+
 // Objects are told from numbers by the attribute. Empty rows of a nested list tell nothing, so the
 // first item decides.
 Form formOf(const py::handle& object, const char* attribute, bool nested = false)
@@ -82,10 +89,10 @@ py::tuple writeEach(const std::vector<T>& values, const char* cv2Type, const Mak
     const bool wraps = Wrapper<T>::describes(Py_TYPE(type().ptr()), cv2Type);
     for (size_t i = 0; i < values.size(); i++)
     {
-        py::object item = wraps ? type() : byConstructor(type, values[i]);
+        const py::object item = wraps ? type() : byConstructor(type, values[i]);
         if (wraps)
             reinterpret_cast<Wrapper<T>*>(item.ptr())->value = values[i];
-        PyTuple_SET_ITEM(items.ptr(), i, item.release().ptr());
+        putItem(items, i, item);
     }
     return items;
 }
@@ -109,6 +116,28 @@ void readKeypointRows(const py::array& source, py::ssize_t width, Keypoints& key
     keypoints.places.reserve(keypoints.all.size());
     for (const T* row = array.data(); row < end; row += width)
         keypoints.places.emplace_back(row[0], row[1]);
+}
+
+py::tuple flatten(Object object, std::vector<size_t>& rowEnds)
+{
+    std::vector<py::tuple> rows;
+    size_t total = 0;
+    rows.reserve(py::len(object));
+    rowEnds.reserve(rows.capacity());
+    for (const py::handle row : py::tuple(object))
+    {
+        if (!isSequence(row) && !py::isinstance<py::iterable>(row))
+            throw py::type_error("matches must hold rows of cv2.DMatch, not " + typeName(row));
+        rows.emplace_back(py::reinterpret_borrow<py::object>(row));
+        total += PyTuple_GET_SIZE(rows.back().ptr());
+        rowEnds.push_back(total);
+    }
+    py::tuple items(total);
+    size_t next = 0;
+    for (const py::tuple& row : rows)
+        for (const py::handle item : row)
+            putItem(items, next++, item);
+    return items;
 }
 
 int indexOf(double value)
@@ -217,21 +246,7 @@ Matches::Matches(Object object, bool knn, const Keypoints& first, Keypoints& sec
 void Matches::readObjects(Object object, bool knn)
 {
     // A tuple of our own, which no other thread can change while the GIL is released.
-    py::tuple items(object);
-    if (knn)
-    {
-        py::list entries;
-        rowEnds.reserve(items.size());
-        for (const py::handle row : items)
-        {
-            if (!isSequence(row) && !py::isinstance<py::iterable>(row))
-                throw py::type_error("matches must hold rows of cv2.DMatch, not " + typeName(row));
-            for (const py::handle item : py::tuple(py::reinterpret_borrow<py::object>(row)))
-                entries.append(item);
-            rowEnds.push_back(entries.size());
-        }
-        items = py::tuple(entries);
-    }
+    const py::tuple items = knn ? flatten(object, rowEnds) : py::tuple(object);
     given = items;
     const char *const type = "cv2.DMatch", *const name = "matches";
     all = readEach<cv::DMatch>(items, type, [&](const py::handle& item) {
@@ -318,8 +333,7 @@ py::object Matches::kept(const std::vector<int>& labels) const
     }
     py::tuple items(count);
     for (size_t k = 0; k < count; k++)
-        PyTuple_SET_ITEM(items.ptr(), k,
-                         py::handle(PyTuple_GET_ITEM(given.ptr(), numbers[k])).inc_ref().ptr());
+        putItem(items, k, PyTuple_GET_ITEM(given.ptr(), numbers[k]));
     return std::move(items);
 }
 

@@ -19,7 +19,8 @@ def _restore(name: str, state: str) -> Any:
 
 def _register(name: str) -> None:
     def reduce(algorithm: Any) -> tuple[Any, tuple[str, str]]:
-        storage = cv2.FileStorage(".yml", cv2.FILE_STORAGE_WRITE | cv2.FILE_STORAGE_MEMORY)
+        # Base64 is several times faster than decimal numbers.
+        storage = cv2.FileStorage(".yml", cv2.FILE_STORAGE_WRITE_BASE64 | cv2.FILE_STORAGE_MEMORY)
         algorithm.write(storage, name)
         return _restore, (name, storage.releaseAndGetString())
 

@@ -6,6 +6,7 @@
 
 #include "opencv2/core/utils/filesystem.hpp"
 
+#include <cstdio>
 #include <fstream>
 #include <iterator>
 
@@ -120,6 +121,15 @@ TEST_P(Svmcv_Files, take_any_name_literally)
     expectRefusal([&] { saved->save(path(String("notes\0.yml", 10))); }, {"NUL"});
     EXPECT_EQ("mine", contentsOf(path("notes")));
     EXPECT_EQ(names.size() * 6 + 1, fileCount());
+#ifdef _WIN32
+    for (const String extension : EXTENSIONS)
+    {
+        const std::wstring file = std::wstring(folder.begin(), folder.end()) +
+                                  L"/vue \u00E9\u666F" +
+                                  std::wstring(extension.begin(), extension.end());
+        EXPECT_EQ(0, _wremove(file.c_str()));
+    }
+#endif
 }
 
 TEST_P(Svmcv_Files, that_cannot_be_written_are_named)
@@ -184,6 +194,7 @@ TEST_P(Svmcv_Files, that_are_cut_anywhere_say_so_or_have_lost_nothing)
              size += size < end || size + end > whole.size() ? 1 : 13)
         {
             SCOPED_TRACE(cv::format("%s, %d bytes", extension, static_cast<int>(size)));
+            std::remove(file.c_str()); // Some file systems wait for the disk when overwriting.
             fill(file, whole.substr(0, size));
             try
             {

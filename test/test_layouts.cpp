@@ -11,10 +11,13 @@ namespace {
 
 using PointCall = std::function<Ptr<CorrespondenceViews>(InputArray, InputArray, OutputArray)>;
 
-//! Runs a check on both entry points that take points, with every method.
+const int EVERY_METHOD[] = {METHOD_SHEETS,     METHOD_GLOBAL, METHOD_RIGID,
+                            METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY};
+
+//! Runs a check on each entry point that takes points, with every method.
 void forEachPointCall(const std::function<void(const PointCall&)>& check)
 {
-    for (int method : ALL_METHODS)
+    for (int method : EVERY_METHOD)
     {
         SCOPED_TRACE(cv::format("method %d", method));
         check([=](InputArray src, InputArray dst, OutputArray mask) {
@@ -24,19 +27,25 @@ void forEachPointCall(const std::function<void(const PointCall&)>& check)
             return CorrespondenceViewFilter::create(method)->filter(src, dst, mask);
         });
     }
+    SCOPED_TRACE("findRelativePose");
+    check([](InputArray src, InputArray dst, OutputArray mask) {
+        const Matx33d camera(800, 0, 400, 0, 800, 300, 0, 0, 1);
+        return findRelativePose(src, dst, camera, noArray(), camera, noArray(), 0, mask);
+    });
 }
 
-//! Whole coordinates, which every depth holds exactly.
+//! Whole coordinates, which every depth holds exactly, under a motion that every method finds.
 class Svmcv_Layouts : public testing::Test
 {
 protected:
     Svmcv_Layouts()
     {
-        const Scene scene = standardScene(0, COUNT, 0.7);
+        const Scene scene = standardScene(0, COUNT, 0);
         for (int i = 0; i < COUNT; ++i)
         {
             *src.ptr<Point>(i) = scene.points1[i];
-            *dst.ptr<Point>(i) = scene.points2[i];
+            *dst.ptr<Point>(i) =
+                i % 10 < 7 ? scene.points1[i] * 0.9f + Point2f(30, 20) : scene.points2[i];
         }
     }
 
@@ -190,8 +199,8 @@ TEST_F(Svmcv_Layouts, any_mask_is_rewritten_whole)
         EXPECT_EQ(expected, Labels(letters.begin(), letters.end()));
         EXPECT_EQ(countKept(expected), countKept(labelsOf(*call(src, dst, noArray()))));
 
-        call(src.rowRange(0, 3), dst.rowRange(0, 3), bytes);
-        EXPECT_EQ(std::vector<uchar>(3, 0), bytes);
+        call(src.row(0), dst.row(0), bytes);
+        EXPECT_EQ(std::vector<uchar>(1, 0), bytes);
         call(Mat(), Mat(), bytes);
         EXPECT_TRUE(bytes.empty());
     });
@@ -212,7 +221,7 @@ void expectRefusalOfMatches(const Scene& scene, const std::vector<std::vector<DM
                             const std::vector<std::string>& words)
 {
     std::vector<DMatch> inliers;
-    for (int method : ALL_METHODS)
+    for (int method : EVERY_METHOD)
     {
         const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create(method);
         expectRefusal(

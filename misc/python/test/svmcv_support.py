@@ -47,3 +47,21 @@ class Scene:
     def f1(self, kept):
         """`kept` holds the numbers of the kept matches."""
         return 2 * self.right[list(kept)].sum() / (len(kept) + self.right.sum())
+
+    def following(self, true):
+        """Targets of which the right ones are `true`, with the same noise."""
+        noisy = true.reshape(-1, 2) + self.rng.normal(0, 0.3, self.src.shape)
+        return np.where(self.right[:, None], noisy, self.dst)
+
+
+def fields(matches):
+    return [(m.queryIdx, m.trainIdx, m.imgIdx, m.distance) for m in matches]
+
+
+def images():
+    """Two grey images of one texture, related by warp()."""
+    noise = np.random.default_rng(1).random((SIZE[1], SIZE[0]), np.float32)
+    second = cv2.normalize(cv2.GaussianBlur(noise, None, 2), None, 0, 255, cv2.NORM_MINMAX)
+    pixels = warp(np.mgrid[: SIZE[0], : SIZE[1]].T).astype(np.float32)
+    first = cv2.remap(second, pixels, None, cv2.INTER_CUBIC)
+    return [image.clip(0, 255).round().astype(np.uint8) for image in (first, second)]

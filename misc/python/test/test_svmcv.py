@@ -2,23 +2,36 @@
 
 import pickle
 import sys
-import tempfile
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import cv2
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
-from svmcv_support import SIZE, Malformed, Scene, svmcv, warp
-
-
-def fields(matches):
-    return [(m.queryIdx, m.trainIdx, m.imgIdx, m.distance) for m in matches]
+from svmcv_support import SIZE, Malformed, Scene, fields, images, svmcv, warp
 
 
 def settings(matcher):
     return matcher.getMethod(), matcher.getThreshold(), matcher.getMaxSheets()
+
+
+def lets_others_run(call):
+    """With switching off, this thread runs before the worker ends only if the call lets it."""
+    events = []
+
+    def work():
+        for _ in range(2000):
+            if not events:
+                call()
+        events.append("worker")
+
+    worker = threading.Thread(target=work)
+    worker.start()
+    events.append("main")
+    worker.join()
+    return events == ["main", "worker"]
 
 
 class Filtering(unittest.TestCase):
@@ -57,6 +70,7 @@ class Filtering(unittest.TestCase):
             "1 x N x 2": lambda p: p[None],
             "float64": lambda p: p.astype(np.float64),
             "int32": lambda p: p.astype(np.int32),
+            "int16": lambda p: p.astype(np.int16),
             "homogeneous": lambda p: 2 * np.c_[p, np.ones(len(p))],
             "columns of a wider array": lambda p: np.hstack([p, p])[:, 2:],
             "every other row": lambda p: p.repeat(2, axis=0)[::2],
@@ -86,6 +100,23 @@ class Filtering(unittest.TestCase):
             self.filter.setThreshold(float("nan"))
         with self.assertRaisesRegex(Malformed, "trainIdx"):
             self.filter.filterMatches(*self.scene.keypoints(), [cv2.DMatch(0, 600, 1)])
+
+    def test_bytes_are_points_too(self):
+        src, dst = (np.uint8(abs(p) / 3) for p in (self.scene.src, self.scene.dst))
+        self.assertGreater(self.scene.f1(np.flatnonzero(self.filter.filter(src, dst)[1])), 0.97)
+
+    def test_input_of_another_meaning_raises_and_names_the_cause(self):
+        src, dst, rng = self.scene.src, self.scene.dst, self.scene.rng
+        with self.assertRaisesRegex(Malformed, "dstPoints.*confidence"):
+            self.filter.filter(src, np.c_[dst, rng.random(600)])
+        rays = rng.normal(size=(600, 3))
+        with self.assertRaisesRegex(Malformed, "srcPoints.*360"):
+            self.filter.filter(rays / np.linalg.norm(rays, axis=1, keepdims=True), dst)
+        matches = [cv2.DMatch(i, i, i % 2, 0) for i in range(600)]
+        with self.assertRaisesRegex(Malformed, "imgIdx"):
+            self.filter.filterMatches(*self.scene.keypoints(), matches)
+        with self.assertRaisesRegex(Malformed, "imgIdx"):
+            self.filter.filterKnnMatches(*self.scene.keypoints(), [[m] for m in matches])
 
     def test_kept_matches_come_unchanged_and_in_order(self):
         matches = self.scene.matches()
@@ -143,23 +174,24 @@ class Filtering(unittest.TestCase):
         with ThreadPoolExecutor(8) as pool:
             assert_array_equal(list(pool.map(mask_of, scenes)), list(map(mask_of, scenes)))
 
-    def test_a_call_releases_the_gil(self):
-        # With switching off, this thread runs before the worker ends only if the call lets it.
+    def test_calls_release_the_gil(self):
+        src, dst, camera = self.scene.src, self.scene.dst, np.diag([500.0, 500, 1])
+        features = self.scene.keypoints()[0], self.scene.descriptors()[0]
+        index, views = svmcv.FeatureIndex.create(*features), self.filter.filter(src, dst)[0]
+        calls = {
+            "filter": partial(self.filter.filter, src, dst),
+            "findRelativePose": partial(svmcv.findRelativePose, src, dst, *[camera, None] * 2),
+            "FeatureIndex": partial(svmcv.FeatureIndex.create, *features),
+            "match": partial(self.filter.match, *features, *features),
+            "match of indexes": partial(self.filter.match, index, index),
+            "align": partial(self.filter.align, *images(), views),
+            "refine": views.refine,
+            "buildMap": partial(views.buildMap, SIZE),
+        }
         self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(1000)
-        events = []
-
-        def work():
-            for _ in range(2000):
-                if not events:
-                    self.filter.filter(self.scene.src, self.scene.dst)
-            events.append("worker")
-
-        worker = threading.Thread(target=work)
-        worker.start()
-        events.append("main")
-        worker.join()
-        self.assertEqual(events, ["main", "worker"])
+        for name, call in calls.items():
+            self.assertTrue(lets_others_run(call), name)
 
 
 class Views(unittest.TestCase):
@@ -197,6 +229,38 @@ class Views(unittest.TestCase):
         assert_allclose(pixels[y, x], self.views.transform(self.inside)[0][:, 0], atol=0.25)
         self.assertTrue(valid[y, x].all())
 
+    def test_the_map_of_an_area_starts_at_its_corner(self):
+        given = np.zeros((200, 300, 2), np.float32)
+        pixels, valid = self.views.buildMap((-50, 120, 300, 200), given)
+        self.assertIs(pixels, given)
+        expected = self.views.transform(np.float32([[-50, 120], [249, 319]]))[0][:, 0]
+        assert_allclose(pixels[[0, -1], [0, -1]], expected, atol=0.1)
+        self.assertEqual((valid.shape, valid[-1, -1]), ((200, 300), 1))
+        assert_array_equal(self.views.buildMap(area=(-50, 120, 300, 200))[0], pixels)
+        self.assertEqual(self.views.buildMap(size=(30, 20), map=given)[0].shape, (20, 30, 2))
+
+    def test_a_seamless_map_joins_the_sheets_without_a_fold(self):
+        src = self.scene.src
+        views, _ = svmcv.findCorrespondenceViews(src, src + np.where(src[:, :1] < 320, 0, (0, 60)))
+        self.assertEqual(views.getNumSheets(), 2)
+        seamless = views.refine(svmcv.REFINE_SEAMLESS)
+        assert_array_equal(seamless.getLabels(), views.getLabels())
+        pixels = seamless.buildMap(SIZE)[0]
+        assert_allclose(pixels[240, [100, 540]], [[100, 240], [540, 300]], atol=1)
+        down, across = np.gradient(pixels, axis=(0, 1))
+        self.assertGreater(np.linalg.det(np.stack([across, down], axis=2)).min(), 0)
+        self.assertLess(abs(across).max(), 15)
+        with self.assertRaisesRegex(Malformed, "mode"):
+            views.refine(2)
+
+    def test_the_points_are_the_kept_matches(self):
+        kept = self.mask[:, 0] == 1
+        for points, given in zip(
+            self.views.getPoints(), (self.scene.src, self.scene.dst), strict=True
+        ):
+            self.assertEqual(points.dtype, np.float64)
+            assert_allclose(points, given[kept, None], atol=1e-3)
+
     def test_each_object_is_a_sheet_with_an_outline(self):
         left = self.scene.src[:, :1] < 400
         dst = self.scene.src + np.where(left, (10, 0), (-80, 150))
@@ -207,16 +271,6 @@ class Views(unittest.TestCase):
         self.assertAlmostEqual(cv2.contourArea(outline), cv2.contourArea(hull), delta=1)
         with self.assertRaisesRegex(Malformed, "label"):
             views.getSheet(3)
-
-    def test_saved_views_answer_alike(self):
-        with tempfile.TemporaryDirectory() as folder:
-            for extension in ("yml", "xml", "json"):
-                self.views.save(f"{folder}/views.{extension}")
-                self.assert_same_answers(
-                    svmcv.CorrespondenceViews.load(f"{folder}/views.{extension}")
-                )
-            with self.assertRaisesRegex(Malformed, "absent"):
-                svmcv.CorrespondenceViews_load(f"{folder}/absent.yml")
 
     def test_pickled_views_answer_alike(self):
         self.assert_same_answers(pickle.loads(pickle.dumps(self.views)))

@@ -8,9 +8,10 @@ import unittest
 from pathlib import Path
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
-from numpy.testing import assert_array_equal
-from svmcv_support import IS_PACKAGE, Scene, svmcv
+from numpy.testing import assert_allclose, assert_array_equal
+from svmcv_support import IS_PACKAGE, Scene, fields, svmcv
 
 
 @unittest.skipUnless(IS_PACKAGE, "cv2 has its own conversions")
@@ -25,6 +26,7 @@ class Package(unittest.TestCase):
         expected = svmcv.findCorrespondenceViews(src, dst)[1]
         forms = {
             "lists": lambda p: p.tolist(),
+            "a batch of one": lambda p: p[None, :, None],
             "tuples": lambda p: tuple(map(tuple, p)),
             "negative strides": lambda p: p[::-1, ::-1].copy()[::-1, ::-1],
             "read-only and unaligned": lambda p: np.frombuffer(
@@ -83,6 +85,103 @@ class Package(unittest.TestCase):
         self.assertGreater(self.scene.f1(pairs[:, 0]), 0.98)
         self.assertGreater(np.mean(pairs.sum(axis=1) == 599), 0.99)
 
+    def test_a_batch_of_one_and_bools_give_the_same_matches(self):
+        src, dst = self.scene.src, self.scene.dst
+        packed = self.scene.descriptors()
+        bits = np.unpackbits(packed, axis=2)
+        for usual, other in ((packed, packed), (packed, bits > 0), (bits / 16, bits / 16)):
+            pairs = self.filter.match(src, usual[0], dst, usual[1])[1]
+            self.assertGreater(self.scene.f1(pairs[:, 0]), 0.98)
+            batch = src[None], other[0][None], dst[None], other[1][None]
+            assert_array_equal(self.filter.match(*batch)[1], pairs)
+            indexes = svmcv.FeatureIndex.create(*batch[:2]), svmcv.FeatureIndex.create(*batch[2:])
+            assert_array_equal(self.filter.match(*indexes)[1], pairs)
+        kept = self.filter.filterMatches(src, dst, self.pairs)[1]
+        assert_array_equal(
+            self.filter.filterMatches(src[None], dst[None], self.pairs[None])[1], kept
+        )
+        assert_array_equal(
+            self.filter.filterKnnMatches(src, dst, self.pairs[None, :, None])[1], kept
+        )
+        with self.assertRaisesRegex(ValueError, r"keypoints1 has shape \(2, 600, 2\).*one image"):
+            self.filter.filterMatches([src, src], dst, self.pairs)
+        with self.assertRaisesRegex(ValueError, "descriptors2 holds int64.*uint8"):
+            self.filter.match(src, packed[0], dst, packed[1].astype(np.int64))
+
+    def test_a_partner_for_each_keypoint_stands_for_the_matches(self):
+        src, dst = self.scene.src, self.scene.dst[::-1].astype(np.float64) + 1e-9
+        partners = np.where(np.arange(600) % 3, 599 - np.arange(600), -1)
+        rows = np.c_[np.arange(600), partners][partners >= 0]
+        expected = self.filter.filterMatches(src, dst, rows)[1]
+        self.assertGreater(len(expected), 200)
+        for form in (partners, partners[None], partners[:, None], partners.tolist()):
+            views, kept = self.filter.filterMatches(src, dst, form)
+            assert_array_equal(kept, expected)
+            assert_array_equal(np.flatnonzero(views.getLabels()), expected[:, 0])
+        self.assertEqual(self.filter.filterMatches(src, dst, np.full(600, -1))[1].shape, (0, 2))
+        for wrong in (-2, 600):
+            with self.assertRaisesRegex(ValueError, f"keypoint 599 has the partner {wrong}.*600"):
+                self.filter.filterMatches(src, dst, np.r_[partners[:-1], wrong])
+        with self.assertRaisesRegex(ValueError, "for each of keypoints1"):
+            self.filter.filterMatches(src, dst, partners[1:])
+
+    def test_rows_with_a_batch_number_raise_but_whole_distances_work(self):
+        src, dst = self.scene.src, self.scene.dst
+        for batches in (1, 8):
+            with self.assertRaisesRegex(ValueError, r"\(batch, i, j\).*one pair at a time"):
+                self.filter.filterMatches(
+                    src, dst, np.c_[np.arange(600) * batches // 600, self.pairs]
+                )
+        candidates = self.pairs.repeat(6, axis=0)
+        candidates[:, 1] = (candidates[:, 1] + np.arange(3600) % 6) % 600
+        kept = self.filter.filterMatches(src, dst, np.c_[candidates, np.arange(3600) % 6])[1]
+        self.assertGreater(self.scene.f1(kept[:, 1]), 0.95)
+
+    def test_float64_keypoints_keep_map_coordinates(self):
+        src, origin = self.scene.src, (612345, 5412345)
+        dst = self.scene.dst.astype(np.float64) * (0.02, -0.02) + origin
+        first, second = self.scene.descriptors()
+        index1, index2 = map(svmcv.FeatureIndex.create, (src, dst), (first, second))
+        assert_array_equal(index2.getFeatures()[0][:, :2], dst)
+        for views, pairs in (
+            self.filter.filterMatches(src, dst, self.pairs),
+            self.filter.filterKnnMatches(src, dst, self.pairs[:, None]),
+            self.filter.match(src, first, dst, second),
+            self.filter.match(index1, index2),
+            self.filter.match(index1, pickle.loads(pickle.dumps(index2))),
+        ):
+            self.assertGreater(self.scene.f1(pairs[:, 0]), 0.98)
+            assert_allclose(views.getPoints()[1][:, 0], dst[pairs[:, 1]], rtol=0, atol=1e-4)
+
+    def test_arrays_give_arrays_when_an_image_is_blank(self):
+        full = self.scene.src, self.scene.descriptors()[0]
+        for blank in ((cv2.KeyPoint_convert(()), None), (np.empty((0, 2)), np.empty((0, 32)))):
+            for first, second in ((blank, full), (full, blank)):
+                indexes = [svmcv.FeatureIndex.create(*features) for features in (first, second)]
+                for _, pairs in (
+                    self.filter.match(*first, *second),
+                    self.filter.match(*pickle.loads(pickle.dumps(indexes))),
+                    self.filter.filterMatches(first[0], second[0], []),
+                    self.filter.filterKnnMatches(first[0], second[0], []),
+                ):
+                    self.assertEqual((pairs.shape, pairs.dtype), ((0, 2), np.int32))
+
+    def test_distances_come_on_request(self):
+        src, dst = self.scene.src, self.scene.dst
+        first, second = self.scene.descriptors()
+        indexes = map(svmcv.FeatureIndex.create, (src, dst), (first, second))
+        for arguments in ((src, first, dst, second), indexes):
+            _, pairs, distances = self.filter.match(*arguments, returnDistances=True)
+            self.assertGreater(len(pairs), 300)
+            differing = np.unpackbits(first[pairs[:, 0]] ^ second[pairs[:, 1]], axis=1)
+            assert_array_equal(distances, differing.sum(axis=1))
+        keypoints1, keypoints2 = self.scene.keypoints()
+        _, matches, distances = self.filter.match(
+            keypoints1, first, keypoints2, second, returnDistances=True
+        )
+        self.assertIsInstance(matches[0], cv2.DMatch)
+        self.assertEqual([entry[3] for entry in fields(matches)], distances.tolist())
+
     def test_what_is_not_numbers_raises_and_names_the_argument(self):
         src, dst = self.scene.src, self.scene.dst
         for points in ("points", [["1", "2"]], src.astype(complex), {1: 2}):
@@ -109,7 +208,11 @@ class Package(unittest.TestCase):
             path = Path(folder, "vues \u00e9.json")
             views.save(path)
             assert_array_equal(svmcv.CorrespondenceViews.load(path).getLabels(), mask)
+            with self.assertRaisesRegex(ValueError, "cannot load"):
+                svmcv.CorrespondenceViews.load(Path(folder, "absent \udce9"))
+        index = svmcv.FeatureIndex.create(self.scene.src, self.scene.descriptors()[0])
         for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+            self.assertEqual(pickle.loads(pickle.dumps(index, protocol)).size(), 600)
             assert_array_equal(pickle.loads(pickle.dumps(views, protocol)).getLabels(), mask)
 
     def test_the_thread_count_is_kept(self):

@@ -3,10 +3,11 @@
 // of this distribution and at http://opencv.org/license.html.
 
 // The C++ column of time_calls.py. Loads the scene that it wrote, then times each call that is
-// named on standard input, and answers in milliseconds.
+// named on standard input, and answers in milliseconds of CPU time.
 
 #include "opencv2/svmcv.hpp"
 
+#include <ctime>
 #include <functional>
 #include <iostream>
 #include <map>
@@ -24,17 +25,22 @@ std::vector<KeyPoint> keypointsOf(const Mat1f& rows)
     return keypoints;
 }
 
+//! As best_ms of time_calls.py.
 double bestMs(const std::function<void()>& call, double budgetMs)
 {
     double best = DBL_MAX;
+    int repeats = 1;
     for (double total = 0; total < budgetMs;)
     {
-        TickMeter timer;
-        timer.start();
-        call();
-        timer.stop();
-        best = std::min(best, timer.getTimeMilli());
-        total += timer.getTimeMilli();
+        const std::clock_t start = std::clock();
+        for (int k = 0; k < repeats; k++)
+            call();
+        const double elapsed = 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+        total += elapsed;
+        if (elapsed < budgetMs / 30)
+            repeats *= 2;
+        else
+            best = std::min(best, elapsed / repeats);
     }
     return best;
 }
@@ -59,20 +65,47 @@ int main(int argc, char** argv)
         matches.emplace_back(i, i, 1.f);
         knn.push_back({matches.back(), DMatch(i, (i + 1) % src.rows, 2.f)});
     }
+    const Mat plane = scene["plane"].mat(), depth = scene["depth"].mat();
+    const Mat camera = scene["camera"].mat();
+    const Mat image1 = scene["image1"].mat(), image2 = scene["image2"].mat();
     const auto filter = CorrespondenceViewFilter::create();
     const auto views = findCorrespondenceViews(src, dst);
+    const auto pose = findRelativePose(src, depth, camera, noArray(), camera, noArray());
+    const auto seamless = views->refine(REFINE_SEAMLESS);
+    const auto index1 = FeatureIndex::create(keypoints1, descriptors1);
+    const auto index2 = FeatureIndex::create(keypoints2, descriptors2);
 
     // Each pass starts with empty outputs, as in Python.
     Mat out, valid;
     std::vector<DMatch> kept;
+    std::vector<KeyPoint> features;
+    std::vector<Mat> rotations, translations;
     const std::map<std::string, std::function<void()>> calls = {
         {"findCorrespondenceViews",
          [&] { findCorrespondenceViews(src, dst, METHOD_SHEETS, 0, out); }},
         {"METHOD_GLOBAL", [&] { findCorrespondenceViews(src, dst, METHOD_GLOBAL, 0, out); }},
-        {"METHOD_RIGID", [&] { findCorrespondenceViews(src, dst, METHOD_RIGID, 0, out); }},
+        {"METHOD_RIGID", [&] { findCorrespondenceViews(src, depth, METHOD_RIGID, 0, out); }},
+        {"METHOD_HOMOGRAPHY",
+         [&] { findCorrespondenceViews(src, plane, METHOD_HOMOGRAPHY, 0, out); }},
+        {"METHOD_AFFINE", [&] { findCorrespondenceViews(src, plane, METHOD_AFFINE, 0, out); }},
+        {"METHOD_SIMILARITY",
+         [&] { findCorrespondenceViews(src, plane, METHOD_SIMILARITY, 0, out); }},
+        {"findRelativePose",
+         [&] { findRelativePose(src, depth, camera, noArray(), camera, noArray(), 0, out); }},
+        {"setCameras",
+         [&] {
+             CorrespondenceViewFilter::create()->setCameras(camera, noArray(), camera, noArray());
+         }},
         {"filterMatches", [&] { filter->filterMatches(keypoints1, keypoints2, matches, kept); }},
         {"filterKnnMatches", [&] { filter->filterKnnMatches(keypoints1, keypoints2, knn, kept); }},
         {"match", [&] { filter->match(keypoints1, descriptors1, keypoints2, descriptors2, kept); }},
+        {"FeatureIndex.create", [&] { FeatureIndex::create(keypoints1, descriptors1); }},
+        {"getFeatures", [&] { index1->getFeatures(features, out); }},
+        {"match of indexes", [&] { filter->match(index1, index2, kept); }},
+        {"align", [&] { filter->align(image1, image2, views); }},
+        {"getRotation", [&] { pose->getRotation(); }},
+        {"getPoses", [&] { pose->getPoses(rotations, translations); }},
+        {"getPoints", [&] { views->getPoints(out, valid); }},
         {"getLabels", [&] { views->getLabels(out); }},
         {"getSheet", [&] { views->getSheet(1); }},
         {"getOutline", [&] { views->getOutline(out); }},
@@ -81,18 +114,23 @@ int main(int argc, char** argv)
         {"inverse", [&] { views->inverse(); }},
         {"refine", [&] { views->refine(); }},
         {"buildMap", [&] { views->buildMap(Size(1920, 1080), out, valid); }},
+        {"REFINE_SEAMLESS", [&] { views->refine(REFINE_SEAMLESS); }},
+        {"buildMap of a seamless area",
+         [&] { seamless->buildMap(Rect(-200, -100, 1920, 1080), out, valid); }},
         {"save", [&] { views->save(saved); }},
         {"load", [&] { CorrespondenceViews::load(saved); }}};
 
     std::string name;
     double budgetMs = 0;
-    while (std::cin >> name >> budgetMs)
+    while (std::getline(std::cin >> budgetMs >> std::ws, name))
     {
         const std::function<void()>& call = calls.at(name);
         const auto pass = [&] {
             call();
             out = valid = Mat();
             kept = std::vector<DMatch>();
+            features = std::vector<KeyPoint>();
+            rotations = translations = std::vector<Mat>();
         };
         std::cout << bestMs(pass, budgetMs) << std::endl;
     }

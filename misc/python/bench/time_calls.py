@@ -2,13 +2,14 @@
 
 import argparse
 import pickle
+import re
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import cv2
@@ -19,20 +20,46 @@ from numpy.typing import NDArray
 Call = Callable[[], object]
 Scene = dict[str, NDArray[Any]]
 
-ROUTES: dict[str, Any] = {"svmcv": svmcv, "cv2.svmcv": vars(cv2)["svmcv"]}
+ROUTES: dict[str, Any] = {"svmcv": svmcv}
+if "svmcv" in vars(cv2):
+    ROUTES["cv2.svmcv"] = vars(cv2)["svmcv"]
+SIZE = (1920, 1080)
+CAMERA = np.array([[1100, 0, 960], [0, 1100, 540], [0, 0, 1.0]])
 BUDGET_MS = 30  # for each route in each round; the routes take turns, so noise hits all alike
 ROUNDS = 3
 
 
+def through_lens(points: NDArray[Any]) -> NDArray[Any]:
+    centred = (points - (960, 540)) / 1100
+    moved: NDArray[Any] = points - 50 * centred * (centred**2).sum(axis=-1, keepdims=True)
+    moved[..., 0] += 60 + 25 * np.cos(points[..., 1] / 400)
+    return moved
+
+
+def over_hills(points: NDArray[Any]) -> NDArray[Any]:
+    rays = np.c_[points, np.ones(len(points))] @ np.linalg.inv(CAMERA).T
+    depths = 6 + 1.5 * np.sin(4 * rays[:, :1]) * np.cos(3 * rays[:, 1:2])
+    turn, step = np.array([0, 0.1, 0.02]), np.array([-0.8, 0.1, 0.2])
+    return cv2.projectPoints(rays * depths, turn, step, CAMERA, np.zeros(4))[0][:, 0]
+
+
+@cache
+def make_images() -> Scene:
+    noise = np.random.default_rng(0).normal(size=SIZE[::-1])
+    second = np.clip(128 + 300 * cv2.GaussianBlur(noise, (0, 0), 2), 0, 255).astype(np.uint8)
+    x, y = through_lens(np.mgrid[: SIZE[0], : SIZE[1]].T).astype(np.float32).transpose(2, 0, 1)
+    return {"image1": cv2.remap(second, x, y, cv2.INTER_CUBIC), "image2": second}
+
+
 def make_scene(count: int, seed: int = 0) -> Scene:
-    """A 1920 x 1080 view of depth through a wide lens. 70% of the matches are right."""
+    """Views through a wide lens, of hills and of a plane. 70% of the matches are right."""
     rng = np.random.default_rng(seed)
-    src, wrong = rng.uniform(0, (1920, 1080), (2, count, 2))
-    centred = (src - (960, 540)) / 1100
-    dst = src - 50 * centred * (centred**2).sum(axis=1, keepdims=True)
-    dst[:, 0] += 60 + 25 * np.cos(src[:, 1] / 400)
-    right = rng.random((count, 1)) < 0.7
-    dst = np.where(right, dst + rng.normal(0, 0.5, (count, 2)), wrong)
+    src, wrong = rng.uniform(0, SIZE, (2, count, 2))
+    right, noise = rng.random((count, 1)) < 0.7, rng.normal(0, 0.5, (count, 2))
+    dst, depth, plane = (
+        np.where(right, true + noise, wrong).astype(np.float32)
+        for true in (through_lens(src), over_hills(src), src @ [[0.9, 0.1], [-0.1, 0.9]] + 50)
+    )
     sizes, angles = rng.uniform(2, 20, (2, count, 1)), rng.uniform(0, 360, (2, count, 1))
     shapes = np.concatenate([sizes, angles], axis=2)
     first, other, a, b, c = rng.integers(0, 256, (5, count, 32), np.uint8)
@@ -41,6 +68,10 @@ def make_scene(count: int, seed: int = 0) -> Scene:
         "rows2": np.c_[dst, np.where(right, shapes[0], shapes[1])].astype(np.float32),
         "descriptors1": first,
         "descriptors2": np.where(right, first ^ (a & b & c), other),
+        "depth": depth,
+        "plane": plane,
+        "camera": CAMERA,
+        **make_images(),
     }
 
 
@@ -56,14 +87,29 @@ def calls_of(module: Any, scene: Scene, saved: str) -> dict[str, Call]:
     knn = [(m, cv2.DMatch(i, (i + 1) % count, 2)) for i, m in enumerate(matches)]
     first, second = scene["descriptors1"], scene["descriptors2"]
     matcher, find = module.CorrespondenceViewFilter.create(), module.findCorrespondenceViews
-    views = find(src, dst)[0]
+    views, cameras = find(src, dst)[0], (CAMERA, None) * 2
+    pose = module.findRelativePose(src, scene["depth"], *cameras)[0]
+    seamless = views.refine(module.REFINE_SEAMLESS)
+    index1, index2 = map(module.FeatureIndex.create, keypoints, (first, second))
     calls: dict[str, Call] = {
         "findCorrespondenceViews": partial(find, src, dst),
         "METHOD_GLOBAL": partial(find, src, dst, module.METHOD_GLOBAL),
-        "METHOD_RIGID": partial(find, src, dst, module.METHOD_RIGID),
+        "METHOD_RIGID": partial(find, src, scene["depth"], module.METHOD_RIGID),
+        "METHOD_HOMOGRAPHY": partial(find, src, scene["plane"], module.METHOD_HOMOGRAPHY),
+        "METHOD_AFFINE": partial(find, src, scene["plane"], module.METHOD_AFFINE),
+        "METHOD_SIMILARITY": partial(find, src, scene["plane"], module.METHOD_SIMILARITY),
+        "findRelativePose": partial(module.findRelativePose, src, scene["depth"], *cameras),
+        "setCameras": lambda: module.CorrespondenceViewFilter.create().setCameras(*cameras),
         "filterMatches": partial(matcher.filterMatches, *keypoints, matches),
         "filterKnnMatches": partial(matcher.filterKnnMatches, *keypoints, knn),
         "match": partial(matcher.match, keypoints[0], first, keypoints[1], second),
+        "FeatureIndex.create": partial(module.FeatureIndex.create, keypoints[0], first),
+        "getFeatures": index1.getFeatures,
+        "match of indexes": partial(matcher.match, index1, index2),
+        "align": partial(matcher.align, scene["image1"], scene["image2"], views),
+        "getRotation": pose.getRotation,
+        "getPoses": pose.getPoses,
+        "getPoints": views.getPoints,
         "getLabels": views.getLabels,
         "getSheet": partial(views.getSheet, 1),
         "getOutline": views.getOutline,
@@ -71,25 +117,36 @@ def calls_of(module: Any, scene: Scene, saved: str) -> dict[str, Call]:
         "transform": partial(views.transform, src),
         "inverse": views.inverse,
         "refine": views.refine,
-        "buildMap": partial(views.buildMap, (1920, 1080)),
+        "buildMap": partial(views.buildMap, SIZE),
+        "REFINE_SEAMLESS": partial(views.refine, module.REFINE_SEAMLESS),
+        "buildMap of a seamless area": partial(seamless.buildMap, (-200, -100, *SIZE)),
         "save": partial(views.save, saved),
         "load": partial(module.CorrespondenceViews.load, saved),
-        "pickle, both ways": lambda: pickle.loads(pickle.dumps(views)),
+        "views, pickled and back": lambda: pickle.loads(pickle.dumps(views)),
+        "index, pickled and back": lambda: pickle.loads(pickle.dumps(index1)),
     }
     if module is svmcv:
         pairs = np.arange(count).repeat(2).reshape(-1, 2)
         rows = scene["rows1"], scene["rows2"]
         calls["filterMatches, arrays"] = partial(matcher.filterMatches, *rows, pairs)
+        indexes = map(module.FeatureIndex.create, rows, (first, second))
+        calls["match of indexes, arrays"] = partial(matcher.match, *indexes)
     return calls
 
 
-def best_ms(call: Call) -> float:
-    best, total = np.inf, 0.0
+def best_ms(call: Call, clock: Callable[[], float] = time.process_time) -> float:
+    """Repeats a short call until the cost of reading the clock no longer counts."""
+    best, total, repeats = np.inf, 0.0, 1
     while total < BUDGET_MS:
-        start = time.perf_counter()
-        call()
-        elapsed = 1e3 * (time.perf_counter() - start)
-        best, total = min(best, elapsed), total + elapsed
+        start = clock()
+        for _ in range(repeats):
+            call()
+        elapsed = 1e3 * (clock() - start)
+        total += elapsed
+        if elapsed < BUDGET_MS / 30:
+            repeats *= 2
+        else:
+            best = min(best, elapsed / repeats)
     return best
 
 
@@ -105,19 +162,19 @@ def cpp_timer(program: str, scene: Scene, folder: str) -> Iterator[Callable[[str
 
         def time_call(name: str) -> float:
             assert process.stdout
-            print(name, BUDGET_MS, file=process.stdin, flush=True)
+            print(BUDGET_MS, name, file=process.stdin, flush=True)
             return float(process.stdout.readline())
 
         yield time_call
 
 
-def time_calls(program: str, count: int) -> dict[str, list[float]]:
+def time_calls(program: str, count: int, pattern: str) -> dict[str, list[float]]:
     """Milliseconds by call, for C++ and then each route. NaN where there is no such call."""
     scene = make_scene(count)
     times = {}
     with tempfile.TemporaryDirectory() as folder, cpp_timer(program, scene, folder) as time_cpp:
         routes = [calls_of(module, scene, f"{folder}/views.yml") for module in ROUTES.values()]
-        for name in routes[0]:
+        for name in filter(re.compile(pattern).search, routes[0]):
             rounds = [
                 [np.nan if "," in name else time_cpp(name)]
                 + [best_ms(calls[name]) if name in calls else np.nan for calls in routes]
@@ -134,7 +191,10 @@ def speedup_on_two_threads(module: Any) -> float:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(module.findCorrespondenceViews, *zip(*pairs, strict=True)))
 
-    rounds = [[best_ms(partial(filter_all, threads)) for threads in (1, 2)] for _ in range(15)]
+    rounds = [
+        [best_ms(partial(filter_all, threads), time.perf_counter) for threads in (1, 2)]
+        for _ in range(15)
+    ]
     one, two = np.min(rounds, axis=0)
     return float(one / two)
 
@@ -147,21 +207,24 @@ def format_ms(ms: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the path of svmcv_time_calls")
-    parser.add_argument("counts", nargs="*", type=int, default=[50, 2000, 200000])
+    parser.add_argument("counts", nargs="*", type=int, default=[50, 2000, 50000])
+    parser.add_argument("--calls", default="", help="a pattern of the calls to time")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     svmcv.setNumThreads(1)
 
-    columns = [time_calls(args.program, count) for count in args.counts]
-    print("Milliseconds on one thread: C++ /", " / ".join(ROUTES), "\n")
+    columns = [time_calls(args.program, count, args.calls) for count in args.counts]
+    print("Milliseconds of CPU time on one thread: C++ /", " / ".join(ROUTES), "\n")
     print("| call |", " | ".join(f"{count:,} matches" for count in args.counts), "|")
     print("|---" * (len(columns) + 1) + "|")
     for name in columns[0]:
         cells = (" / ".join(map(format_ms, column[name])) for column in columns)
         print(f"| {name} |", " | ".join(cells), "|")
 
+    if args.calls:
+        return
     print()
-    cpp, *times = time_calls(args.program, 1000)["findCorrespondenceViews"]
+    cpp, *times = time_calls(args.program, 1000, "^findC")["findCorrespondenceViews"]
     for (name, module), ms in zip(ROUTES.items(), times, strict=True):
         print(f"{name}: {ms / cpp - 1:+.1%} on C++'s {cpp:.3f} ms at 1,000 matches;", end=" ")
         print(f"two threads are {speedup_on_two_threads(module):.2f} times as fast as one")

@@ -2,75 +2,26 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "test_precomp.hpp"
-
-#include "support/features.hpp"
+#include "match_checks.hpp"
 
 #include "opencv2/imgcodecs.hpp"
 
 #include <set>
 
 namespace opencv_test {
+namespace matching {
 namespace {
 
-using Filter = Ptr<CorrespondenceViewFilter>;
-
 const Rect2d FRAME = frameOf(STANDARD_SIZE);
-const float NOT_A_NUMBER = std::numeric_limits<float>::quiet_NaN();
 
-struct Found
-{
-    Ptr<CorrespondenceViews> views;
-    std::vector<DMatch> matches = {DMatch()}; // To be replaced.
-    Labels labels;
-
-    explicit Found(const Features& features,
-                   const Filter& filter = CorrespondenceViewFilter::create())
-    {
-        views = features.match(*filter, matches);
-        labels = labelsOf(*views);
-        EXPECT_EQ(matches.size(), labels.size());
-        EXPECT_EQ(static_cast<int>(matches.size()), countKept(labels));
-        EXPECT_EQ(matches.empty(), views->empty());
-    }
-};
-
-//! How many true partners of an object are among the matches.
-int countTrue(const Scene& scene, const std::vector<DMatch>& matches, int object = RIGHT)
-{
-    return static_cast<int>(std::count_if(matches.begin(), matches.end(), [&](const DMatch& m) {
-        return m.queryIdx == m.trainIdx && scene.labels[m.queryIdx] == object;
-    }));
-}
-
-void expectSame(const std::vector<DMatch>& expected, const std::vector<DMatch>& actual)
-{
-    ASSERT_FALSE(expected.empty());
-    ASSERT_EQ(expected.size(), actual.size());
-    EXPECT_EQ(0, std::memcmp(expected.data(), actual.data(), actual.size() * sizeof(DMatch)));
-}
-
-void expectRefusal(const Features& features, const std::string& words)
-{
-    try
-    {
-        const Found found(features);
-        ADD_FAILURE() << "no error about " << words;
-    }
-    catch (const Exception& error)
-    {
-        EXPECT_NE(std::string::npos, error.err.find(words)) << error.err;
-    }
-}
-
-//! A still background of 1,000 matches, a mover of 60 px with 20, and 1,000 lone keypoints.
-Scene sceneWithMover(int seed)
+//! A still background, a mover of 60 px with 20 matches, and 1,000 lone keypoints.
+Scene sceneWithMover(int seed, int still = 1000)
 {
     SceneBuilder builder(seed, STANDARD_SIZE, STANDARD_SIZE);
     const Rect2d mover = boxAround(evenPoint(builder.rng, shrunk(FRAME, 250)), 60, 60);
     const Sampler around =
         avoiding(evenIn(FRAME), [&](const Point2d& point) { return mover.contains(point); });
-    builder.addPlane(1000, around, translation(Point2d(3, 2)), 0.5);
+    builder.addPlane(still, around, translation(Point2d(3, 2)), 0.5);
     builder.addPlane(20, evenIn(mover), translation(randomStep(builder.rng, 150, 200)), 0.5, 2);
     builder.addEvenClutter(1000);
     return builder.finish();
@@ -187,6 +138,64 @@ TEST_P(Svmcv_Match, findsASecondCopyThatIsNeverTheNearestDescriptor)
     }
 }
 
+TEST_P(Svmcv_Match, findsMoreCopiesThanAShortlistHolds)
+{
+    // The first copy is the template itself, so no other is ever the nearest descriptor.
+    const int count = 120, copies = 9;
+    const Scene scene = planarScene(21, count, 1, 0.5, Size(200, 150));
+    Features features = described(scene, GetParam(), 21, 0);
+    for (int copy = 1; copy < copies; ++copy)
+    {
+        features.descriptors2.push_back(
+            described(scene, GetParam(), 21, 0.2 + 0.03 * copy).descriptors2);
+        const Point2d shift = Point2d(Point(copy % 3, copy / 3)) * 400;
+        for (const KeyPoint& keypoint : scene.keypoints2)
+            features.keypoints2.push_back(warped(keypoint, warpOf(translation(shift))));
+    }
+    const Found found(features);
+    EXPECT_EQ(copies, found.views->getNumSheets());
+    int partners = 0;
+    for (const DMatch& match : found.matches)
+        partners += match.trainIdx % count == match.queryIdx;
+    EXPECT_GE(partners, 0.95 * count * copies);
+}
+
+TEST_P(Svmcv_Match, isOneToOneWhereADetectorFiresTwice)
+{
+    const Scene scene = planarScene(22, 400, 1, 0.5);
+    for (const bool inImage1 : {true, false})
+    {
+        Features features = described(scene, GetParam(), 22, 0.2);
+        std::vector<KeyPoint>& keypoints = inImage1 ? features.keypoints1 : features.keypoints2;
+        for (KeyPoint keypoint : inImage1 ? scene.keypoints1 : scene.keypoints2)
+        {
+            keypoint.pt.x += 0.7f;
+            keypoints.push_back(keypoint);
+        }
+        (inImage1 ? features.descriptors1 : features.descriptors2)
+            .push_back(described(scene, GetParam(), 22, 0.3).descriptors2);
+        const Found found(features);
+        std::set<int> sources, targets;
+        for (const DMatch& match : found.matches)
+        {
+            EXPECT_TRUE(sources.insert(match.queryIdx).second);
+            EXPECT_TRUE(targets.insert(match.trainIdx).second);
+        }
+        EXPECT_GE(found.matches.size(), 390u);
+    }
+}
+
+TEST_P(Svmcv_Match, clearDescriptorsAdmitNoUnrelatedOneAmongThem)
+{
+    // A tenth of the keypoints lie where the view predicts, but show something else.
+    Scene scene = planarScene(23, 1000, 1, 0.3);
+    for (int i = 0; i < scene.count(); i += 10)
+        scene.labels[i] = WRONG;
+    const Found found(described(scene, GetParam(), 23, 0.2));
+    EXPECT_GE(countTrue(scene, found.matches), 890);
+    EXPECT_LE(countTrue(scene, found.matches, WRONG), 1);
+}
+
 TEST_P(Svmcv_Match, aRepeatedPatternIsNotMatchedOnePeriodOff)
 {
     // Four windows look alike, and each image misses a third of their keypoints.
@@ -290,6 +299,42 @@ TEST_P(Svmcv_Match, copiesOfOneKeypointOrOneDescriptorAreNoEvidence)
 
 INSTANTIATE_TEST_CASE_P(Types, Svmcv_Match, testing::Values(CV_32F, CV_8U));
 
+TEST(Svmcv_MatchScenes, aFacadeOfLikeWindowsIsNotInflated)
+{
+    // Both images show 12 windows, but of different walls: each feature is most like that of a
+    // window drawn at random, yet fits all of them.
+    const int windows = 12, each = 60;
+    const Scene window = planarScene(24, each, 1, 0, Size(150, 150));
+    const Mat1f common = described(window, CV_32F, 24, 0).descriptors1;
+    RNG rng = seededRng(24);
+    Features features;
+    for (int i = 0; i < windows * each; ++i)
+        for (const bool inImage1 : {true, false})
+        {
+            KeyPoint keypoint = window.keypoints1[i % each];
+            keypoint.pt +=
+                Point2f(Point(i / each % 4, i / each / 4)) * 200 + Point2f(gaussianStep(rng, 0.5));
+            Mat1f own(1, common.cols);
+            rng.fill(own, RNG::NORMAL, 0, 0.5);
+            own.colRange(4, own.cols) = 0;
+            (inImage1 ? features.keypoints1 : features.keypoints2).push_back(keypoint);
+            (inImage1 ? features.descriptors1 : features.descriptors2)
+                .push_back(Mat(common.row(i % each) + own));
+        }
+    size_t distinctive = 0;
+    for (const std::vector<DMatch>& row : features.fullSearch())
+        distinctive += row[0].distance < 0.8f * row[1].distance;
+    EXPECT_LE(Found(features).matches.size(), distinctive);
+}
+
+TEST(Svmcv_MatchScenes, aSmallMoverIsFoundBeyondTheFirstSample)
+{
+    const Scene scene = sceneWithMover(0, 16000);
+    const Found found(described(scene, CV_8U, 0, 0.3));
+    EXPECT_GE(countTrue(scene, found.matches), 0.97 * 16000);
+    EXPECT_GE(countTrue(scene, found.matches, 2), 18);
+}
+
 TEST(Svmcv_MatchSettings, everyMethodKeepsToTheThreshold)
 {
     const Scene scene = standardScene(11, 800, 0.7);
@@ -345,107 +390,6 @@ TEST(Svmcv_MatchSettings, maxSheetsKeepsTheDominantMotion)
     EXPECT_EQ(0, countTrue(scene, found.matches, 2));
 }
 
-TEST(Svmcv_MatchInput, featuresThatAreNotFiniteAreLeftOut)
-{
-    const Features sound = described(standardScene(12, 500, 0.6), CV_32F, 12);
-    Features features = sound;
-    for (const float bad : {NOT_A_NUMBER, HUGE_VALF, -HUGE_VALF})
-    {
-        features.keypoints1.emplace_back(bad, 5.f, 1.f);
-        features.descriptors1.push_back(sound.descriptors2.row(0));
-        features.keypoints2.push_back(sound.keypoints2[1]);
-        features.descriptors2.push_back(sound.descriptors1.row(1));
-        features.descriptors2.at<float>(features.descriptors2.rows - 1, 7) = bad;
-    }
-    expectSame(Found(sound).matches, Found(features).matches);
-
-    features.descriptors2 = Mat(features.descriptors2.size(), CV_32F, NOT_A_NUMBER);
-    EXPECT_TRUE(Found(features).matches.empty());
-}
-
-TEST(Svmcv_MatchInput, wildKeypointsAndDescriptorsHarmNoOthers)
-{
-    Scene scene = standardScene(13, 600, 0.6);
-    Features features = described(scene, CV_32F, 13);
-    RNG rng = seededRng(13);
-    for (int i = 0; i < 12; ++i)
-    {
-        const float wild = i % 2 ? FLT_MAX : -1e9f;
-        (i % 4 < 2 ? features.keypoints1 : features.keypoints2)[i].pt = Point2f(wild, -wild);
-        features.descriptors1.at<float>(12 + i, rng.uniform(0, 64)) = wild;
-        scene.labels[i] = scene.labels[12 + i] = WRONG;
-    }
-    const Found found(features);
-    EXPECT_GE(countTrue(scene, found.matches), 0.95 * scene.countRight());
-    for (const DMatch& match : found.matches)
-        EXPECT_TRUE(match.queryIdx >= 12 && std::isfinite(match.distance));
-}
-
-TEST(Svmcv_MatchInput, arbitraryNumbersGiveSoundMatches)
-{
-    const float odd[] = {0, -1, FLT_MIN, 1e19f, -FLT_MAX, HUGE_VALF, NOT_A_NUMBER};
-    size_t total = 0;
-    for (int seed = 0; seed < 90; ++seed)
-    {
-        RNG rng = seededRng(seed);
-        const int count = rng.uniform(1, 150), width = rng.uniform(1, 32);
-        Features features = described(planarScene(seed, count, 0.8), CV_32F, seed);
-        features.descriptors1 = features.descriptors1.colRange(0, width);
-        features.descriptors2 = features.descriptors2.colRange(0, width);
-        for (int left = rng.uniform(0, 2 * count); left > 0; --left)
-        {
-            const int i = rng.uniform(0, count);
-            float* const places[] = {
-                &features.keypoints1[i].pt.x,        &features.keypoints2[i].pt.y,
-                &features.keypoints1[i].angle,       &features.keypoints2[i].size,
-                features.descriptors1.ptr<float>(i), features.descriptors2.ptr<float>(i)};
-            float* const place = places[rng.uniform(0, 6)];
-            *place = odd[rng.uniform(0, 7)];
-        }
-        const Found found(features, CorrespondenceViewFilter::create(seed % 3, seed % 2 * 3));
-        total += found.matches.size();
-        EXPECT_TRUE(std::isfinite(found.views->getThreshold())) << seed;
-        for (const DMatch& match : found.matches)
-            EXPECT_TRUE(std::isfinite(features.keypoints1.at(match.queryIdx).pt.x) &&
-                        std::isfinite(features.keypoints2.at(match.trainIdx).pt.y) &&
-                        std::isfinite(match.distance))
-                << seed;
-    }
-    EXPECT_GT(total, 1000u);
-}
-
-TEST(Svmcv_MatchInput, coordinatesMayBeNormalisedOrLarge)
-{
-    const Scene scene = standardScene(14, 600, 0.6);
-    for (const float scale : {0.001f, 8.f})
-    {
-        Features features = described(scene, CV_8U, 14);
-        for (int i = 0; i < scene.count(); ++i)
-        {
-            features.keypoints1[i].pt = (scene.points1[i] - Point2f(500, 375)) * scale;
-            features.keypoints2[i].pt = (scene.points2[i] - Point2f(500, 375)) * scale;
-        }
-        EXPECT_GE(countTrue(scene, Found(features).matches), 0.95 * scene.countRight()) << scale;
-    }
-}
-
-TEST(Svmcv_MatchInput, malformedCallsNameTheArgument)
-{
-    const Features sound = described(standardScene(15, 50, 1), CV_32F, 15);
-    const auto withSecond = [&](const Mat& descriptors) {
-        return Features{sound.keypoints1, sound.keypoints2, sound.descriptors1, descriptors};
-    };
-    const int cube[] = {50, 8, 8};
-    expectRefusal(withSecond(Mat::zeros(50, 64, CV_8U)), "descriptors2 is 50 x 64 CV_8UC1");
-    expectRefusal(withSecond(Mat::zeros(50, 63, CV_32F)), "the same type and width");
-    expectRefusal(withSecond(Mat::zeros(50, 64, CV_64F)), "CV_32FC1 or CV_8UC1");
-    expectRefusal(withSecond(Mat::zeros(50, 32, CV_32FC2)), "descriptors2 is 50 x 32 CV_32FC2");
-    expectRefusal(withSecond(Mat::zeros(3, cube, CV_32F)), "descriptors2 is 50 x 8 x 8");
-    expectRefusal(withSecond(Mat::zeros(49, 64, CV_32F)), "50 entries of keypoints2");
-    expectRefusal(withSecond(Mat()), "descriptors2 is empty");
-    expectRefusal({{}, sound.keypoints2, sound.descriptors1, sound.descriptors2}, "keypoints1");
-}
-
 TEST(Svmcv_MatchPhotographs, graffitiHasMoreRightMatchesThanTheFullSearch)
 {
     const String truth = samples::findFile("H1to3p.xml", false, true);
@@ -481,4 +425,5 @@ TEST(Svmcv_MatchPhotographs, graffitiHasMoreRightMatchesThanTheFullSearch)
 }
 
 } // namespace
+} // namespace matching
 } // namespace opencv_test

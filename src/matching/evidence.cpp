@@ -6,6 +6,7 @@
 
 #include "evidence.hpp"
 
+#include "../base/numeric.hpp"
 #include "../base/sampling.hpp"
 
 namespace cv {
@@ -24,6 +25,27 @@ const float ONE_WAY_RATIO = 0.85f;
 
 //! A runner-up is evidence of a copy if its distance is under this share of the shortlist's last.
 const float COPY_RATIO = 0.6f;
+
+//! Many copies fill a shortlist. Without them, its last is no nearer than about this share of the
+//! median distance, which so many pairs measure.
+const float LAST_PER_MEDIAN = 0.5f;
+constexpr int MEDIAN_SAMPLE = 31;
+
+float medianDistance(const FeaturePair& features)
+{
+    const uchar* descriptors[2][MEDIAN_SAMPLE];
+    for (int image = 0; image < 2; ++image)
+    {
+        const std::vector<int> sample = evenSample(features[image].usable, MEDIAN_SAMPLE);
+        // The offset parts true partners where both images list their features in one order.
+        for (size_t k = 0; k < MEDIAN_SAMPLE; ++k)
+            descriptors[image][k] =
+                features.descriptor(image, sample[(k + image * sample.size() / 2) % sample.size()]);
+    }
+    float costs[MEDIAN_SAMPLE];
+    features.measureCosts(descriptors[0], descriptors[1], MEDIAN_SAMPLE, costs);
+    return features.distanceOf(median(costs, MEDIAN_SAMPLE));
+}
 
 } // namespace
 
@@ -95,6 +117,7 @@ void Evidence::listLinks()
     for (const int i : sought_)
         for (const Neighbour& target : shortlists_[i])
             nearestSources[target.feature()].offer(Neighbour(i, target.cost()));
+    const float leastLast = LAST_PER_MEDIAN * medianDistance(features_);
     links_.clear();
     links_.reserve(sought_.size());
     for (const int i : sought_)
@@ -106,8 +129,11 @@ void Evidence::listLinks()
         const float ratio = ratioOf(list[0].cost(), list[1].cost());
         if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
             add(i, list[0].feature(), list[0].cost(), ratio);
-        for (int rank = 1; rank < SHORTLIST - 1; ++rank)
-            if (ratioOf(list[rank].cost(), list.back().cost()) < COPY_RATIO && isMutual(list[rank]))
+        const float copyDistance =
+            COPY_RATIO * std::max(features_.distanceOf(list.back().cost()), leastLast);
+        for (int rank = 1;
+             rank < SHORTLIST && features_.distanceOf(list[rank].cost()) < copyDistance; ++rank)
+            if (isMutual(list[rank]))
                 add(i, list[rank].feature(), list[rank].cost(), 1);
     }
 }

@@ -25,7 +25,7 @@ const float WINDOW_SCALES = 5;
 //! In working units. Large keypoints stray by the first even from an exact view, and beyond the
 //! second a view predicts too little to guide.
 const float MIN_WINDOW = 2.5f;
-const float MAX_WINDOW = 14;
+const float MAX_WINDOW = 9;
 
 //! A partner's error from its prediction follows Student's t, so the penalty is TAIL x
 //! ln(1 + (error / scale)^2) nats. The scale is a view's noise, or this many working units. It does

@@ -19,6 +19,9 @@ const float SETTLED_ERROR = 2;
 //! A piece reuses an image if stronger pieces match this share of its features there elsewhere.
 const double REUSED_SHARE = 0.2;
 
+//! With this share in image 1 alone, it is surely a copy, and there may be more.
+const double COPIED_SHARE = 0.5;
+
 //! A blind link under this ratio is a witness: for its piece, or against one that matches either
 //! of its features to something less alike.
 const float WITNESS_RATIO = 0.9f;
@@ -53,13 +56,15 @@ std::vector<Link> sortedBy(const std::vector<Link>& links, int keys, const Key& 
 struct Claim
 {
     std::vector<Link> links;
-    Both<bool> reuses = {{false, false}}; //!< each image; see REUSED_SHARE
+    Both<double> reused = {{0, 0}}; //!< the share of its features in each image
     int witnessesFor = 0, witnessesAgainst = 0;
+
+    bool reuses(int image) const { return reused[image] > REUSED_SHARE; }
 
     //! A repeated pattern matches features of both images a second time. A copy of an object has
     //! its own features in one image.
-    bool isRival() const { return reuses[0] && reuses[1]; }
-    bool isCopy() const { return reuses[0] && !reuses[1]; }
+    bool isRival() const { return reuses(0) && reuses(1); }
+    bool isCopy() const { return reused[0] > COPIED_SHARE && !reuses(1); }
 
     //! The ratio test, for a whole piece. A facade that is matched to another like it, or one
     //! period off, overrules many nearest descriptors, and a true surface few.
@@ -137,7 +142,7 @@ private:
     {
         Claim& claim = claims_[piece];
         for (int image = 0; image < 2; ++image)
-            claim.reuses[image] = reusesImage(image, claim.links);
+            claim.reused[image] = reusedShare(image, claim.links);
         if (claim.isRival())
             return;
         guided_.weigh(piece, claim.links);
@@ -192,18 +197,18 @@ private:
         return partner.exists() && areApart(1 - image, partner.feature(), link.feature[1 - image]);
     }
 
-    bool reusesImage(int image, const std::vector<Link>& links) const
+    double reusedShare(int image, const std::vector<Link>& links) const
     {
         const auto isHeld = [&](const Link& link) { return isHeldElsewhere(link, image); };
-        return static_cast<double>(std::count_if(links.begin(), links.end(), isHeld)) >
-               REUSED_SHARE * static_cast<double>(links.size());
+        return static_cast<double>(std::count_if(links.begin(), links.end(), isHeld)) /
+               static_cast<double>(links.size());
     }
 
     //! Both links have the same feature in that image.
     bool mayShare(const Link& a, const Link& b, int image) const
     {
         return sheetOf(a) != sheetOf(b) &&
-               (claims_[a.piece].reuses[image] || claims_[b.piece].reuses[image]) &&
+               (claims_[a.piece].reuses(image) || claims_[b.piece].reuses(image)) &&
                areApart(1 - image, a.feature[1 - image], b.feature[1 - image]);
     }
 

@@ -66,6 +66,31 @@ inline Features described(const Scene& scene, int type, int seed, double change 
     return {scene.keypoints1, scene.keypoints2, encode(first), encode(second)};
 }
 
+/** The same with 128 floats that are whole numbers from 0 to 255, as SIFT's are.
+
+As in SIFT, the 32 main directions hold about 80% of the variance.
+*/
+inline Features describedLikeSift(const Scene& scene, int seed, double change = 0.5)
+{
+    const int width = 128;
+    RNG rng = seededRng(seed);
+    Mat1f first(scene.count(), width), second(first.size()), spreads(1, width);
+    for (Mat1f values : {first, second})
+        rng.fill(values, RNG::NORMAL, 0, 1);
+    for (int k = 0; k < width; ++k)
+        spreads(k * 37 % width) = 140 * std::pow(static_cast<float>(k + 4), -0.7f);
+    for (int i = 0; i < scene.count(); ++i)
+        if (scene.labels[i] >= RIGHT)
+            scaleAdd(second.row(i), rng.uniform(0., change), first.row(i), second.row(i));
+
+    const auto encode = [&](const Mat1f& looks) {
+        Mat bytes;
+        Mat(looks.mul(repeat(spreads, looks.rows, 1))).convertTo(bytes, CV_8U, 1, 64);
+        return Mat1f(bytes);
+    };
+    return {scene.keypoints1, scene.keypoints2, encode(first), encode(second)};
+}
+
 } // namespace svmcv_test
 
 #endif

@@ -1,0 +1,92 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "match_checks.hpp"
+
+#include "support/rigid_scenes.hpp"
+
+namespace opencv_test {
+namespace matching {
+namespace {
+
+std::vector<float> residualsOf(const Scene& scene, const Found& found)
+{
+    std::vector<Point2f> points1, points2;
+    for (const DMatch& match : found.matches)
+    {
+        points1.push_back(scene.points1[match.queryIdx]);
+        points2.push_back(scene.points2[match.trainIdx]);
+    }
+    std::vector<float> residuals;
+    found.views->computeResiduals(points1, points2, residuals);
+    return residuals;
+}
+
+TEST(Svmcv_MatchGeometry, everyMatchObeysTheFundamentalMatrix)
+{
+    for (int seed = 0; seed < 3; ++seed)
+    {
+        const Scene scene = courtyardScene(seed, 800, 800, 1);
+        const Found found(described(scene, CV_32F, seed, 1),
+                          CorrespondenceViewFilter::create(METHOD_RIGID));
+        ASSERT_FALSE(found.views->getFundamentalMat().empty());
+        const Matx33d F = found.views->getFundamentalMat();
+        for (const DMatch& match : found.matches)
+            ASSERT_LE(sampsonError(F, scene.points1[match.queryIdx], scene.points2[match.trainIdx]),
+                      found.views->getThreshold() * 1.001);
+        EXPECT_GE(countTrue(scene, found.matches), 0.8 * scene.countRight());
+    }
+}
+
+TEST(Svmcv_MatchGeometry, everyMatchObeysTheMatrixOfAMatrixMethod)
+{
+    SceneBuilder builder(1, STANDARD_SIZE, STANDARD_SIZE);
+    const Matx33d similarity(0.9, -0.2, 90, 0.2, 0.9, -40, 0, 0, 1);
+    builder.addPlane(600, evenIn(shrunk(frameOf(STANDARD_SIZE), 100)), similarity, 0.7);
+    builder.addPlane(100, evenIn(Rect2d(100, 100, 200, 200)), translation(Point2d(300, 250)), 0.7,
+                     2);
+    builder.addEvenClutter(500);
+    const Scene scene = builder.finish();
+    for (const int method : {METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY})
+        for (const double threshold : {0., 2.})
+        {
+            const Found found(described(scene, CV_8U, 1, 1),
+                              CorrespondenceViewFilter::create(method, threshold));
+            ASSERT_FALSE(found.views->getHomography().empty());
+            const Matx33d H = found.views->getHomography();
+            for (const DMatch& match : found.matches)
+                ASSERT_LE(cv::norm(project(H, scene.points1[match.queryIdx]) -
+                                   Point2d(scene.points2[match.trainIdx])),
+                          found.views->getThreshold() * 1.001);
+            EXPECT_GE(countTrue(scene, found.matches), 520) << method;
+        }
+}
+
+TEST(Svmcv_MatchGeometry, linesGuideWhereTheDepthIsTooRoughForAView)
+{
+    // A rectified pair, whose disparity has a jitter of 12 px on a slow wave.
+    RNG rng = seededRng(2);
+    SceneBuilder builder(2, STANDARD_SIZE, STANDARD_SIZE);
+    for (int i = 0; i < 1500; ++i)
+    {
+        const Point2d point = evenPoint(rng, shrunk(frameOf(STANDARD_SIZE), 100));
+        const double disparity =
+            40 * std::sin(point.x / 170) * std::cos(point.y / 130) + rng.uniform(-6., 6.);
+        builder.addMatch(point, warpOf(translation(Point2d(disparity, 0))), 0.3);
+    }
+    const Scene scene = builder.finish();
+    const Features features = described(scene, CV_32F, 2, 1.3);
+    const Filter filter = CorrespondenceViewFilter::create(METHOD_RIGID);
+    std::vector<DMatch> nearest;
+    BFMatcher().match(features.descriptors1, features.descriptors2, nearest);
+    const Found found(features, filter);
+    EXPECT_GE(countTrue(scene, found.matches), 1.2 * countTrue(scene, nearest));
+    EXPECT_GE(countTrue(scene, found.matches), 0.97 * found.matches.size());
+    const std::vector<float> residuals = residualsOf(scene, found);
+    EXPECT_LE(*std::max_element(residuals.begin(), residuals.end()), found.views->getThreshold());
+}
+
+} // namespace
+} // namespace matching
+} // namespace opencv_test

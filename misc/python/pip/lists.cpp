@@ -118,6 +118,24 @@ void readKeypointRows(const py::array& source, py::ssize_t width, Keypoints& key
         keypoints.places.emplace_back(row[0], row[1]);
 }
 
+// Read as x, y and size, unit rays all round a camera would be folded, with negative sizes.
+void refuseRays(const std::vector<cv::KeyPoint>& keypoints, const char* name)
+{
+    const float rounding = 0.01f; // of a squared length, with three decimals
+    size_t behind = 0;
+    for (const cv::KeyPoint& k : keypoints)
+    {
+        if (std::abs(k.pt.dot(k.pt) + k.size * k.size - 1) > rounding)
+            return;
+        behind += k.size < 0;
+    }
+    if (behind > 0 && behind < keypoints.size())
+        throw py::value_error(
+            cv::format("%s holds unit rays on both sides of the camera, as from a 360 degree one; "
+                       "expected rows of x, y[, size[, angle]]. Pass the pixels of the panorama",
+                       name));
+}
+
 py::tuple flatten(Object object, std::vector<size_t>& rowEnds)
 {
     std::vector<py::tuple> rows;
@@ -206,6 +224,8 @@ Keypoints::Keypoints(Object object, const char* name) : form(formOf(object, "pt"
         readKeypointRows<float>(array, width, *this);
     else
         readKeypointRows<double>(array, width, *this);
+    if (width == 3)
+        refuseRays(all, name);
 }
 
 py::object Keypoints::toPython() const

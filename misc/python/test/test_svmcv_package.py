@@ -137,6 +137,13 @@ class Package(unittest.TestCase):
         kept = self.filter.filterMatches(src, dst, np.c_[candidates, np.arange(3600) % 6])[1]
         self.assertGreater(self.scene.f1(kept[:, 1]), 0.95)
 
+    def test_rays_of_a_panorama_are_no_keypoints(self):
+        rays = self.scene.rng.normal(size=(600, 3))
+        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+        with self.assertRaisesRegex(ValueError, "keypoints1.*360.*pixels"):
+            self.filter.filterMatches(rays, rays, self.pairs)
+        self.assertGreater(len(self.filter.filterMatches(abs(rays), abs(rays), self.pairs)[1]), 590)
+
     def test_float64_keypoints_keep_map_coordinates(self):
         src, origin = self.scene.src, (612345, 5412345)
         dst = self.scene.dst.astype(np.float64) * (0.02, -0.02) + origin

@@ -13,32 +13,61 @@ namespace cv {
 namespace svmcv {
 namespace {
 
+//! Of the tested matches, this share must align before any moves. On images that are not those of
+//! the views, a few in a hundred do.
 const float MIN_SHARE = 0.25f;
-const float UNMOVED_DEVIATION = 1;
-const float FLOOR_DEVIATION = 0.1f;
-const float DROP_DOUBTFUL = 0;
-const float GROW = 1;
 
-int countOf(const std::vector<Track>& tracks, Outcome outcome)
-{
-    return static_cast<int>(std::count_if(tracks.begin(), tracks.end(), [=](const Track& track) {
-        return track.outcome == outcome;
-    }));
-}
+//! From this share on, the pixels are trusted to refute the other matches.
+const float MOST = 0.5f;
+
+//! The deviation of a match that was not moved, in steps of Tracker::pitch().
+const float UNMOVED_DEVIATION = 1;
+
+//! What no patch can tell, in pixels: the errors of the lens, and of a surface that is not flat.
+const float MIN_DEVIATION = 0.1f;
 
 //! The share of the tested matches that are aligned, or 0 if those are too few to tell.
 float alignedShare(const std::vector<Track>& tracks)
 {
-    const int aligned = countOf(tracks, Outcome::ALIGNED), all = static_cast<int>(tracks.size());
-    if (aligned < std::min<int>(MIN_MATCHES, all))
-        return 0;
-    return static_cast<float>(aligned) /
-           static_cast<float>(all - countOf(tracks, Outcome::UNTESTED));
+    size_t aligned = 0, tested = 0;
+    for (const Track& track : tracks)
+    {
+        aligned += track.aligned();
+        tested += track.outcome != Outcome::UNTESTED;
+    }
+    return aligned < std::min<size_t>(MIN_MATCHES, tracks.size())
+               ? 0
+               : static_cast<float>(aligned) / static_cast<float>(tested);
 }
 
-//! A track's deviation is its keypoints' size and its descriptor distance, so that the estimator
-//! prefers the precise ones.
-Model learnTracks(const std::vector<Track>& tracks, bool drop, float unit, const Settings& settings,
+//! Whether the matches came more precise than patches can make them: they moved by less than the
+//! patches' own error, and had followed their views far more closely still.
+bool cameMorePrecise(const std::vector<Track>& before, const std::vector<Track>& after)
+{
+    const auto start = [&](const Track& track) -> const Track& {
+        return before[&track - after.data()];
+    };
+    const float shift = medianOfAligned(after, [&](const Track& track) {
+        return static_cast<float>(norm(track.target - start(track).target));
+    });
+    const float deviation = medianOfAligned(
+        after, [](const Track& track) { return track.deviation * std::max(1.f, track.zoom()); });
+    return shift < deviation && medianOfAligned(after, [&](const Track& track) {
+                                    return start(track).residual;
+                                }) < shift / 2;
+}
+
+//! Rows that are not finite get label 0.
+void dropRefuted(std::vector<Track>& tracks)
+{
+    for (Track& track : tracks)
+        if (track.outcome == Outcome::DISAGREES || track.outcome == Outcome::DOUBTFUL)
+            track.target.x = std::numeric_limits<double>::quiet_NaN();
+}
+
+//! A track's deviation serves as its keypoints' size and as its descriptor distance, so that the
+//! estimator samples the precise tracks first, and weighs them more.
+Model learnTracks(const std::vector<Track>& tracks, float pitch, const Settings& settings,
                   Learner learn)
 {
     const int count = static_cast<int>(tracks.size());
@@ -50,12 +79,9 @@ Model learnTracks(const std::vector<Track>& tracks, bool drop, float unit, const
         const Track& track = tracks[i];
         sources[i] = track.source;
         targets[i] = track.target;
-        if (drop && (track.outcome == Outcome::DISAGREES ||
-                     (DROP_DOUBTFUL && track.outcome != Outcome::ALIGNED)))
-            targets[i].x = std::numeric_limits<double>::quiet_NaN();
-        keypoints[i].size = track.outcome == Outcome::ALIGNED
-                                ? std::hypot(track.deviation, FLOOR_DEVIATION)
-                                : UNMOVED_DEVIATION * unit;
+        keypoints[i].size = track.aligned()
+                                ? std::sqrt(square(track.deviation) + square(MIN_DEVIATION))
+                                : UNMOVED_DEVIATION * pitch;
         list[i] = DMatch(i, i, keypoints[i].size);
     }
     return learn(makeMatches(KeypointList(keypoints, sources.data()),
@@ -63,25 +89,64 @@ Model learnTracks(const std::vector<Track>& tracks, bool drop, float unit, const
                  settings);
 }
 
+bool isOfMethod(const TwoViewGeometry& geometry, int method)
+{
+    const Matx33d& m = geometry.matrix;
+    const bool matrix = geometry.binding && geometry.kind != GEOMETRY_GENERAL;
+    const bool affine = matrix && m(2, 0) == 0 && m(2, 1) == 0;
+    switch (method)
+    {
+    case METHOD_RIGID:
+        return geometry.kind != GEOMETRY_NONE && !matrix;
+    case METHOD_HOMOGRAPHY:
+        return matrix;
+    case METHOD_AFFINE:
+        return affine;
+    case METHOD_SIMILARITY:
+        return affine && std::hypot(m(0, 0) - m(1, 1), m(0, 1) + m(1, 0)) <=
+                             FLT_EPSILON * std::hypot(m(0, 0), m(0, 1));
+    default:
+        return geometry.kind == GEOMETRY_NONE;
+    }
+}
+
+bool areEqual(const Cameras& a, const Cameras& b)
+{
+    return a.size() == b.size() &&
+           std::equal(a.begin(), a.end(), b.begin(), [](const Camera& x, const Camera& y) {
+               return x.matrix == y.matrix && x.distortion == y.distortion;
+           });
+}
+
 //! Whether the settings could have given the model.
 bool suits(const Model& model, const Settings& settings)
 {
-    const bool geometric = settings.method != METHOD_SHEETS && settings.method != METHOD_GLOBAL;
-    return geometric == (model.geometry.kind != GEOMETRY_NONE) &&
-           (!geometric || model.geometry.cameras.size() == settings.cameras.size()) &&
+    return isOfMethod(model.geometry, settings.method) &&
+           (model.geometry.kind == GEOMETRY_NONE ||
+            areEqual(model.geometry.cameras, settings.cameras)) &&
            (settings.threshold == 0 || model.threshold <= settings.threshold) &&
            (settings.maxSheets == 0 || model.sheets <= settings.maxSheets);
 }
 
-//! The model of the kept matches as they are. Learning again could only lose some of them.
+//! The model of the kept matches as they are. Learning it again could only lose some of them.
 Model leaveUnmoved(const Model& model, const Settings& settings, Learner learn)
 {
     if (model.kept.size() > 0 && !suits(model, settings))
-        return learnTracks(tracksOf(model), false, 1, settings, learn);
+        return learnTracks(tracksOf(model), 1, settings, learn);
     Model same = model;
     same.inputSize = model.kept.size();
     std::iota(same.keptRow.begin(), same.keptRow.end(), 0);
     return same;
+}
+
+//! Whether a model keeps most of the aligned matches, which are its first rows.
+bool keepsMost(const Model& model, const std::vector<Track>& tracks, int matches)
+{
+    const auto kept = std::count_if(model.keptRow.begin(), model.keptRow.end(), [&](int row) {
+        return row < matches && tracks[row].aligned();
+    });
+    return 2 * kept > std::count_if(tracks.begin(), tracks.begin() + matches,
+                                    [](const Track& track) { return track.aligned(); });
 }
 
 } // namespace
@@ -90,29 +155,39 @@ Model alignModel(InputArray image1, InputArray image2, const Model& model, const
                  Learner learn)
 {
     const Mat pixels1 = readImage(image1, "image1"), pixels2 = readImage(image2, "image2");
-    if (model.kept.size() == 0)
+    const int matches = model.kept.size();
+    if (matches == 0)
         return leaveUnmoved(model, settings, learn);
     const Pyramid pyramid1(pixels1), pyramid2(pixels2);
     if (pyramid1.levels() == 0 || pyramid2.levels() == 0)
         return leaveUnmoved(model, settings, learn);
 
-    const float unit = static_cast<float>(
-        std::min(std::max(1.0, std::min(model.frame1.unit, model.frame2.unit)), 64.0));
-    const Tracker tracker(pyramid1, pyramid2, 1 + cvRound(std::log2(unit)));
-    std::vector<Track> tracks = tracksOf(model);
-    tracker.align(tracks, false);
+    const Tracker tracker(pyramid1, pyramid2, std::min(model.frame1.unit, model.frame2.unit));
+    const std::vector<Track> starts = tracksOf(model);
+    std::vector<Track> tracks = starts;
+    tracker.alignMatches(tracks);
     if (alignedShare(tracks) < MIN_SHARE)
         return leaveUnmoved(model, settings, learn);
 
-    const std::vector<Track> corners =
-        GROW ? propagate(tracker, pyramid1.size(), tracks) : std::vector<Track>();
-    const bool drop = alignedShare(tracks) > 0.5f;
+    const std::vector<Track> corners = propagate(tracker, tracks);
+    if (alignedShare(tracks) > 0 && cameMorePrecise(starts, tracks))
+        for (int i = 0; i < matches; ++i)
+            if (tracks[i].aligned() && tracker.gapBetween(starts[i], tracks[i]) < 1)
+                tracks[i].target = starts[i].target;
+    if (alignedShare(tracks) > MOST)
+        dropRefuted(tracks);
     tracks.insert(tracks.end(), corners.begin(), corners.end());
-    Model aligned = learnTracks(tracks, drop, unit, settings, learn);
-    if (aligned.kept.size() == 0 ||
-        (aligned.geometry.kind == GEOMETRY_NONE && model.geometry.kind != GEOMETRY_NONE &&
-         suits(model, settings)))
-        return leaveUnmoved(model, settings, learn);
+    Model aligned = learnTracks(tracks, tracker.pitch(), settings, learn);
+
+    // Corners spread over creases, and may outvote the surface that was matched. Only a rigid
+    // motion is the better for that: all surfaces share it.
+    if (settings.method != METHOD_RIGID && !corners.empty() && !keepsMost(aligned, tracks, matches))
+    {
+        tracks.resize(matches);
+        aligned = learnTracks(tracks, tracker.pitch(), settings, learn);
+    }
+    if (aligned.kept.size() == 0 || !isOfMethod(aligned.geometry, settings.method))
+        return suits(model, settings) ? leaveUnmoved(model, settings, learn) : aligned;
     return aligned;
 }
 

@@ -24,7 +24,7 @@ std::vector<Track> tracksOf(const Model& model)
     std::vector<Track> tracks(kept.size);
     forEachRun(kept.size, [&](const Range& run) {
         Pairs cross;
-        cross.resize(4);
+        cross.resize(5);
         Errors errors;
         for (int i = run.start; i < run.end; ++i)
         {
@@ -33,9 +33,12 @@ std::vector<Track> tracksOf(const Model& model)
             cross.set(1, x + SPAN, y, u, v);
             cross.set(2, x, y - SPAN, u, v);
             cross.set(3, x, y + SPAN, u, v);
+            cross.set(4, x, y, u, v);
             errors.measure(model.pieces[model.keptPiece[i]].forward, cross.span());
             tracks[i].source = model.frame1.toCaller(x, y);
             tracks[i].target = model.frame2.toCaller(u, v);
+            tracks[i].residual =
+                std::sqrt(errors.error2[4]) * static_cast<float>(model.frame2.unit);
             tracks[i].shape = Matx22f(errors.u[0] - errors.u[1], errors.u[2] - errors.u[3],
                                       errors.v[0] - errors.v[1], errors.v[2] - errors.v[3]) *
                               scale;

@@ -2,170 +2,167 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// Match propagation with affine maps (Kannala and Brandt, "Quasi-Dense Wide Baseline Matching Using
+// Match Propagation"), but in waves over a grid, so that the tracks of a wave run in parallel.
+
 #include "../precomp.hpp"
 
 #include "propagation.hpp"
 
-#include "../base/numeric.hpp"
+#include "track_grid.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-const float CELLS = 4000;
-const float MIN_CELL = 8;
-const float TRIES = 1;
-const float CORNER_DEVIATION = 0.5f;
+//! The grid has about this many cells, which bounds the time. They are no smaller than half a
+//! patch, in samples: closer patches would tell the same again.
+const double CELLS = 4000;
+const double MIN_CELL = 8;
+
+//! No descriptor vouches for a corner, so it needs a higher correlation than a match.
 const float CORNER_CORRELATION = 0.85f;
-const float FOCUS = 1;
-const float RETRY = 1;
-const float REACH = 1;
 
-class Grid
+//! A corner may be this many times less precise than the median match, within these bounds in
+//! samples. A vaguer track lies on an edge: it leads on to further cells, but is no corner.
+const float CORNER_SLACK = 2.5f;
+const float PRECISE = 0.2f;
+const float VAGUE_CORNER = 0.8f;
+
+//! A neighbour bears a match out if its map comes this close, in samples. Beyond FOREIGN it lies on
+//! another surface, and says nothing of the match's place.
+const float CONFIRMED = 1.5f;
+const float FOREIGN = 32;
+
+//! A match is moved no further than this, in samples. If its patch lies further off, it was wrong.
+const float MAX_CORRECTION = 8;
+
+//! A shape that differs by a smaller share would end at the same place.
+const float OTHER_SHAPE = 0.15f;
+
+//! The neighbour whose map should predict the centre of the cell best. There is one.
+const Track& bestParent(const TrackGrid& grid, int cell)
 {
-public:
-    Grid(const Size& size, double side)
-        : side_(side), columns_(cvCeil(size.width / side)), rows_(cvCeil(size.height / side))
+    const Point2d centre = grid.centre(cell);
+    int best = -1;
+    double least = 0;
+    grid.forAround(cell, 1, [&](int other) {
+        if (!grid[other].aligned())
+            return;
+        const Point2d step = centre - grid[other].source;
+        const double error2 = square(grid[other].deviation) * step.dot(step);
+        if (best < 0 || error2 < least)
+        {
+            best = other;
+            least = error2;
+        }
+    });
+    return grid[best];
+}
+
+//! Tries each empty cell once, when a neighbour has been filled. Returns the new tracks.
+std::vector<Track> fillGrid(const Tracker& tracker, TrackGrid& grid)
+{
+    std::vector<int> filled, wave;
+    for (int cell = 0; cell < grid.size(); ++cell)
+        if (grid[cell].aligned())
+            filled.push_back(cell);
+    std::vector<uchar> tried(grid.size());
+    std::vector<Track> found, trials;
+    while (!filled.empty())
     {
+        wave.clear();
+        trials.clear();
+        for (const int from : filled)
+            grid.forAround(from, 1, [&](int cell) {
+                if (tried[cell] || grid[cell].aligned())
+                    return;
+                tried[cell] = 1;
+                wave.push_back(cell);
+                trials.push_back(bestParent(grid, cell).movedTo(grid.centre(cell)));
+            });
+        tracker.alignCorners(trials);
+        filled.clear();
+        for (size_t k = 0; k < wave.size(); ++k)
+            if (trials[k].aligned() && trials[k].correlation >= CORNER_CORRELATION)
+            {
+                found.push_back(trials[k].movedTo(trials[k].source + Point2d(trials[k].focus)));
+                grid.offer(wave[k], found.back());
+                filled.push_back(wave[k]);
+            }
     }
+    return found;
+}
 
-    int size() const { return columns_ * rows_; }
+//! Sets `start` from the neighbour whose map comes closest to the match, if that is worth a try.
+bool findOtherStart(const Tracker& tracker, const TrackGrid& grid, const Track& match, Track& start)
+{
+    double least = HUGE_VAL;
+    grid.forAround(grid.cellOf(match.source), match.aligned() ? 1 : 2, [&](int cell) {
+        if (!grid[cell].aligned())
+            return;
+        const Track moved = grid[cell].movedTo(match.source);
+        const Point2d miss = moved.target - match.target;
+        if (miss.dot(miss) < least)
+        {
+            least = miss.dot(miss);
+            start = moved;
+        }
+    });
+    if (least == HUGE_VAL)
+        return false;
+    const float gap = tracker.gapBetween(start, match);
+    if (gap > CONFIRMED && gap < FOREIGN)
+        return true;
+    start.target = match.target;
+    return !(norm(start.shape - match.shape) < OTHER_SHAPE * norm(start.shape));
+}
 
-    //! A point outside the image is in the nearest cell.
-    int cellOf(const Point2d& point) const
+void retryMatches(const Tracker& tracker, const TrackGrid& grid, std::vector<Track>& matches)
+{
+    std::vector<Track> retries;
+    std::vector<Track*> retried;
+    Track start;
+    for (Track& match : matches)
+        if (findOtherStart(tracker, grid, match, start))
+        {
+            retries.push_back(start);
+            retried.push_back(&match);
+        }
+    tracker.alignMatches(retries);
+    for (size_t k = 0; k < retries.size(); ++k)
     {
-        return along(point.y, rows_) * columns_ + along(point.x, columns_);
+        Track& match = *retried[k];
+        if (!retries[k].aligned() ||
+            (match.aligned() && retries[k].correlation <= match.correlation))
+            continue;
+        if (tracker.gapBetween(retries[k], match) <= MAX_CORRECTION)
+            match = retries[k];
+        else if (match.outcome != Outcome::UNTESTED)
+            match.outcome = Outcome::DISAGREES;
     }
-
-    Point2d centre(int cell) const
-    {
-        const int row = cell / columns_;
-        return Point2d(cell % columns_ + 0.5, row + 0.5) * side_;
-    }
-
-    //! Visits the cell and those around it.
-    template <typename Visit>
-    void forAround(int cell, int reach, const Visit& visit) const
-    {
-        const int column = cell % columns_, row = cell / columns_;
-        for (int y = std::max(row - reach, 0); y <= std::min(row + reach, rows_ - 1); ++y)
-            for (int x = std::max(column - reach, 0); x <= std::min(column + reach, columns_ - 1);
-                 ++x)
-                visit(y * columns_ + x);
-    }
-
-private:
-    int along(double place, int cells) const
-    {
-        return static_cast<int>(std::min(std::max(place / side_, 0.0), cells - 1.0));
-    }
-
-    double side_;
-    int columns_, rows_;
-};
+}
 
 } // namespace
 
-std::vector<Track> propagate(const Tracker& tracker, const Size& size1, std::vector<Track>& matches)
+std::vector<Track> propagate(const Tracker& tracker, std::vector<Track>& matches)
 {
-    std::vector<Track> front, corners;
-    std::vector<float> zooms;
+    const float zoom = medianOfAligned(matches, [](const Track& track) { return track.zoom(); });
+    const float usual =
+        medianOfAligned(matches, [](const Track& track) { return track.deviation; });
+    const Size size = tracker.size1();
+    TrackGrid grid(size, std::max(std::sqrt(size.area() / CELLS), MIN_CELL / std::min(zoom, 1.f)));
     for (const Track& match : matches)
-        if (match.outcome == Outcome::ALIGNED)
-        {
-            front.push_back(match);
-            zooms.push_back(static_cast<float>(std::sqrt(std::abs(determinant(match.shape)))));
-        }
-    if (front.empty())
-        return corners;
-    const float zoom = median(zooms.data(), static_cast<int>(zooms.size()));
-    const double even = std::sqrt(size1.area() / CELLS);
-    const Grid grid(size1, std::max<double>(even, MIN_CELL / std::min(zoom, 1.f)));
-    const float unit = std::max(1.f, (float)norm(Point2d(size1)) / 2000);
-    std::vector<Track> held(grid.size());
-    std::vector<int> tries(grid.size());
-    for (const Track& track : front)
-    {
-        Track& holder = held[grid.cellOf(track.source)];
-        if (holder.outcome != Outcome::ALIGNED || track.deviation < holder.deviation)
-            holder = track;
-    }
-    std::vector<int> cells;
-    for (int cell = 0; cell < grid.size(); ++cell)
-        if (held[cell].outcome == Outcome::ALIGNED)
-            cells.push_back(cell);
+        if (match.aligned())
+            grid.offer(grid.cellOf(match.source), match);
 
-    std::vector<int> slot(grid.size(), -1);
-    while (!cells.empty())
-    {
-        std::vector<int> next;
-        std::vector<float> costs;
-        std::vector<Track> trials;
-        for (const int from : cells)
-            grid.forAround(from, (int)REACH, [&](int cell) {
-                if (held[cell].outcome == Outcome::ALIGNED || tries[cell] >= TRIES)
-                    return;
-                const Track& parent = held[from];
-                const float cost =
-                    parent.deviation * (float)norm(grid.centre(cell) - parent.source);
-                if (slot[cell] < 0)
-                {
-                    slot[cell] = static_cast<int>(next.size());
-                    next.push_back(cell);
-                    costs.push_back(FLT_MAX);
-                    trials.emplace_back();
-                }
-                if (cost < costs[slot[cell]])
-                {
-                    costs[slot[cell]] = cost;
-                    trials[slot[cell]] = parent.movedTo(grid.centre(cell));
-                }
-            });
-        tracker.align(trials, true);
-        cells.clear();
-        for (size_t k = 0; k < next.size(); ++k)
-        {
-            slot[next[k]] = -1;
-            ++tries[next[k]];
-            if (trials[k].outcome != Outcome::ALIGNED || trials[k].correlation < CORNER_CORRELATION)
-                continue;
-            const Track corner =
-                trials[k].movedTo(trials[k].source + FOCUS * Point2d(trials[k].focus));
-            held[next[k]] = corner;
-            cells.push_back(next[k]);
-            if (corner.deviation < CORNER_DEVIATION * unit)
-                corners.push_back(corner);
-        }
-    }
-
-    std::vector<Track> retries;
-    std::vector<size_t> rows;
-    for (size_t i = 0; i < matches.size() && RETRY; ++i)
-    {
-        if (matches[i].outcome == Outcome::ALIGNED)
-            continue;
-        Track retry = matches[i];
-        double least = HUGE_VAL;
-        grid.forAround(grid.cellOf(retry.source), 2, [&](int cell) {
-            if (held[cell].outcome != Outcome::ALIGNED)
-                return;
-            const double miss = norm(held[cell].movedTo(retry.source).target - retry.target);
-            if (miss < least)
-            {
-                least = miss;
-                retry.shape = held[cell].shape;
-            }
-        });
-        if (least < HUGE_VAL && norm(retry.shape - matches[i].shape) > 0.15 * norm(retry.shape))
-        {
-            retries.push_back(retry);
-            rows.push_back(i);
-        }
-    }
-    tracker.align(retries, false);
-    for (size_t k = 0; k < rows.size(); ++k)
-        if (retries[k].outcome > matches[rows[k]].outcome)
-            matches[rows[k]] = retries[k];
+    std::vector<Track> corners = fillGrid(tracker, grid);
+    retryMatches(tracker, grid, matches);
+    const float limit =
+        clamped(CORNER_SLACK * usual, PRECISE * tracker.pitch(), VAGUE_CORNER * tracker.pitch());
+    corners.erase(std::remove_if(corners.begin(), corners.end(),
+                                 [&](const Track& corner) { return corner.deviation > limit; }),
+                  corners.end());
     return corners;
 }
 

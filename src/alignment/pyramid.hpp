@@ -29,6 +29,12 @@ public:
     PixelSpan level(int n) const { return {levels_[n][0], levels_[n].cols, levels_[n].rows}; }
     Size size() const { return levels_[0].size(); }
 
+    bool contains(const Point2d& point) const
+    {
+        return point.x >= -0.5 && point.y >= -0.5 && point.x < levels_[0].cols &&
+               point.y < levels_[0].rows;
+    }
+
     //! The range of the grey levels, without the extremes.
     float contrast() const { return contrast_; }
 

@@ -2,62 +2,44 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Aligns the patch around a point of image 1 with image 2.
+// Aligns many tracks, each at the scale that suits it.
 
 #ifndef OPENCV_SVMCV_TRACKER_HPP
 #define OPENCV_SVMCV_TRACKER_HPP
 
 #include "pyramid.hpp"
+#include "track.hpp"
 
 namespace cv {
 namespace svmcv {
 
-enum class Outcome
-{
-    UNTESTED,  //!< a patch has no texture, or lies outside its image
-    DISAGREES, //!< the patches show different things
-    DOUBTFUL,  //!< they are alike, but not enough to move the match
-    ALIGNED
-};
-
-//! A match and the affine map around it, in the caller's pixels.
-struct Track
-{
-    Point2d source, target;
-    Matx22f shape; //!< the derivative of the target by the source
-    Outcome outcome = Outcome::UNTESTED;
-
-    // Of an aligned track:
-    float correlation = 0;
-    float deviation = 0; //!< of the target in its worst direction, in pixels of the coarser image
-    Point2f focus;       //!< from the source to the centre of the patch's texture
-
-    //! The same affine map, around another source.
-    Track movedTo(const Point2d& place) const
-    {
-        Track moved = *this;
-        moved.source = place;
-        moved.target += Point2d(shape * Point2f(place - source));
-        moved.focus -= Point2f(place - source);
-        return moved;
-    }
-};
-
 class Tracker
 {
 public:
-    //! Both pyramids have a level. At `coarsest`, 2^coarsest pixels span the error of a match.
-    Tracker(const Pyramid& image1, const Pyramid& image2, int coarsest);
+    //! Both pyramids have a level. Tracks start within a few times `unit` pixels of the truth.
+    Tracker(const Pyramid& image1, const Pyramid& image2, double unit);
 
-    //! Sets the outcome of each track, and the rest only if it is aligned.
-    void align(std::vector<Track>& tracks, bool corners) const;
+    //! The pixels between the samples of the first patch that is tried.
+    float pitch() const { return static_cast<float>(1 << octave_); }
+    Size size1() const { return image1_.size(); }
+
+    //! Each sets the outcome of every track, and the rest only if it is aligned. A match may start
+    //! several pixels off, and a corner about one.
+    void alignMatches(std::vector<Track>& tracks) const;
+    void alignCorners(std::vector<Track>& tracks) const;
+
+    //! The distance between the targets of two tracks of one source, in steps of pitch().
+    float gapBetween(const Track& a, const Track& b) const;
 
 private:
     Track alignAt(const Track& start, int octave) const;
-    Track alignOne(const Track& start, bool corners) const;
+    Track alignMatch(const Track& start) const;
+    Track alignCorner(const Track& start) const;
+    Track sharpen(Track track) const;
 
+    const PatchKernels& kernel_;
     const Pyramid &image1_, &image2_;
-    int coarsest_;
+    int octave_ = 0;
 };
 
 } // namespace svmcv

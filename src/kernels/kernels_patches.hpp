@@ -15,8 +15,11 @@ namespace cv {
 namespace svmcv {
 
 //! A patch is a square of samples, by rows. Its rim only serves the gradients, and weighs nothing.
-const int MAX_PATCH_SIDE = 32;
-const int PATCH_ROOM = MAX_PATCH_SIDE * MAX_PATCH_SIDE + PADDING;
+//! On photographs, larger ones gave no better poses: more of them lie across two surfaces.
+const int PATCH_SIDE = 16, PATCH_SIZE = PATCH_SIDE * PATCH_SIDE;
+
+//! The samples of all rows but the first and the last. They fill whole vectors.
+const int INNER_SIZE = PATCH_SIZE - 2 * PATCH_SIDE;
 
 //! A grey image of at least 2 x 2 and at most 2^30 pixels, whose rows have no gaps.
 struct PixelSpan
@@ -32,11 +35,10 @@ struct PatchPlace
     float xx, xy, x0, yx, yy, y0;
 };
 
-//! The places of the samples about the patch's centre, and their weights. The rest is 0.
+//! The places of the samples about the patch's centre, and their weights.
 struct PatchWindow
 {
-    alignas(64) float x[PATCH_ROOM], y[PATCH_ROOM], weight[PATCH_ROOM];
-    int side;
+    alignas(64) float x[PATCH_SIZE], y[PATCH_SIZE], weight[PATCH_SIZE];
 };
 
 //! Weighted sums over the values v of a patch, less some constant. They use the values t and the
@@ -44,17 +46,20 @@ struct PatchWindow
 struct PatchSums
 {
     float value, square, product; //!< v, v v and v t
+    float blur;                   //!< v times the Laplacian of t, which is how blur changes t
     float descent[6];             //!< v times each steepest-descent image
 };
 
-//! The patch of image 1, prepared for any number of comparisons. Arrays begin at the second row.
+//! The patch of image 1, prepared for any number of comparisons. Its arrays hold the inner rows.
 struct PatchTemplate
 {
-    alignas(64) float weight[PATCH_ROOM], value[PATCH_ROOM], gx[PATCH_ROOM], gy[PATCH_ROOM];
+    alignas(64) float weight[INNER_SIZE], value[INNER_SIZE], gx[INNER_SIZE], gy[INNER_SIZE];
+    alignas(64) float laplacian[INNER_SIZE];
     float totalWeight;
     float descent[6];   //!< the weighted sum of each steepest-descent image
     float tensor[3][6]; //!< of gx gx, gx gy and gy gy, each times 1, x, y, xx, xy and yy
     PatchSums own;      //!< the template compared with itself
+    PatchSums blur;     //!< and with its Laplacian
 };
 
 struct PatchKernels

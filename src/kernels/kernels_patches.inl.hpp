@@ -55,32 +55,35 @@ struct Placement
 //! none.
 inline void sample(const PatchPlace& place, const float* x, const float* y, int size, float* values)
 {
-    alignas(64) int offsets[PATCH_ROOM];
-    alignas(64) float shareX[PATCH_ROOM], shareY[PATCH_ROOM];
-    alignas(64) ushort upper[2 * PATCH_ROOM], lower[2 * PATCH_ROOM];
+    alignas(64) int offsets[PATCH_SIZE];
+    alignas(64) float shareX[PATCH_SIZE], shareY[PATCH_SIZE];
+    alignas(64) ushort upper[2 * PATCH_SIZE], lower[2 * PATCH_SIZE];
     const Placement at(place);
     const Floats zero = all(0.f);
     const Ints width = all(place.image.width);
-    int count = 0;
-    for (; count < size; count += LANES)
+    for (int k = 0; k < size; k += LANES)
     {
-        const Floats i = load(x + count), j = load(y + count);
+        const Floats i = load(x + k), j = load(y + k);
         const Floats u = min(max(at.column(i, j), zero), at.right);
         const Floats v = min(max(at.row(i, j), zero), at.bottom);
         const Ints column = truncate(u), row = truncate(v);
-        store(offsets + count, multiply(row, width) + column);
-        store(shareX + count, u - toFloats(column));
-        store(shareY + count, v - toFloats(row));
+        store(offsets + k, multiply(row, width) + column);
+        store(shareX + k, u - toFloats(column));
+        store(shareY + k, v - toFloats(row));
     }
     const ushort *above = place.image.pixels, *beneath = above + place.image.width;
-    for (int first = 0; first < count; first += LANES)
-        for (int i = first; i < first + LANES; ++i)
+    // Volatile, or GCC vectorises the copies into shuffles that take three times as long.
+    const volatile int* offset = offsets;
+    for (int first = 0; first < size; first += LANES)
+        for (size_t lane = 0; lane < LANES; ++lane)
         {
-            std::memcpy(upper + 2 * i, above + offsets[i], 2 * sizeof(ushort));
-            std::memcpy(lower + 2 * i, beneath + offsets[i], 2 * sizeof(ushort));
+            const size_t i = first + lane;
+            const ptrdiff_t pixel = offset[i];
+            std::memcpy(upper + 2 * i, above + pixel, 2 * sizeof(ushort));
+            std::memcpy(lower + 2 * i, beneath + pixel, 2 * sizeof(ushort));
         }
     const Floats base = all(static_cast<float>(above[offsets[size / 2]]));
-    for (int i = 0; i < count; i += LANES)
+    for (int i = 0; i < size; i += LANES)
     {
         Floats a, b, c, d;
         loadPixelPairs(upper + 2 * i, a, b);
@@ -91,18 +94,13 @@ inline void sample(const PatchPlace& place, const float* x, const float* y, int 
     }
 }
 
-inline int innerSize(const PatchWindow& window)
-{
-    return window.side * (window.side - 2);
-}
-
 inline void sumAgainst(const PatchWindow& window, const PatchTemplate& source, const float* values,
                        PatchSums& out)
 {
-    const float *xs = window.x + window.side, *ys = window.y + window.side;
-    Floats value = all(0.f), square = value, product = value;
+    const float *xs = window.x + PATCH_SIDE, *ys = window.y + PATCH_SIDE;
+    Floats value = all(0.f), square = value, product = value, blur = value;
     Floats descent[6] = {value, value, value, value, value, value};
-    for (int i = 0, size = innerSize(window); i < size; i += LANES)
+    for (int i = 0; i < INNER_SIZE; i += LANES)
     {
         const Floats v = load(values + i), weighted = v * load(source.weight + i);
         const Floats x = load(xs + i), y = load(ys + i);
@@ -110,6 +108,7 @@ inline void sumAgainst(const PatchWindow& window, const PatchTemplate& source, c
         value = value + weighted;
         square = fma(weighted, v, square);
         product = fma(weighted, load(source.value + i), product);
+        blur = fma(weighted, load(source.laplacian + i), blur);
         descent[0] = descent[0] + gx;
         descent[1] = fma(gx, x, descent[1]);
         descent[2] = fma(gx, y, descent[2]);
@@ -120,6 +119,7 @@ inline void sumAgainst(const PatchWindow& window, const PatchTemplate& source, c
     out = {sum(value),
            sum(square),
            sum(product),
+           sum(blur),
            {sum(descent[0]), sum(descent[1]), sum(descent[2]), sum(descent[3]), sum(descent[4]),
             sum(descent[5])}};
 }
@@ -128,9 +128,9 @@ inline void sumAgainst(const PatchWindow& window, const PatchTemplate& source, c
 inline void sumMoments(const PatchWindow& window, const float* weight, const float* a,
                        const float* b, float* out)
 {
-    const float *xs = window.x + window.side, *ys = window.y + window.side;
+    const float *xs = window.x + PATCH_SIDE, *ys = window.y + PATCH_SIDE;
     Floats s = all(0.f), sx = s, sy = s, sxx = s, sxy = s, syy = s;
-    for (int i = 0, size = innerSize(window); i < size; i += LANES)
+    for (int i = 0; i < INNER_SIZE; i += LANES)
     {
         const Floats x = load(xs + i), y = load(ys + i);
         const Floats w = load(weight + i) * load(a + i) * load(b + i), wx = w * x, wy = w * y;
@@ -149,23 +149,22 @@ inline void sumMoments(const PatchWindow& window, const float* weight, const flo
 void makeTemplate(const PatchWindow& window, const PatchPlace& source, const PatchPlace& target,
                   PatchTemplate& out)
 {
-    const int side = window.side;
-    alignas(64) float values[PATCH_ROOM + PADDING];
-    // The last vector of the inner rows reads its neighbours up to a vector past the square.
-    sample(source, window.x, window.y, side * side + (innerSize(window) % LANES ? LANES : 0),
-           values);
+    alignas(64) float values[PATCH_SIZE];
+    sample(source, window.x, window.y, PATCH_SIZE, values);
 
     const Placement from(source), to(target);
     const Floats zero = all(0.f), one = all(1.f), half = all(0.5f);
     Floats total = zero, descent[6] = {zero, zero, zero, zero, zero, zero};
-    for (int i = 0, size = innerSize(window); i < size; i += LANES)
+    for (int i = 0; i < INNER_SIZE; i += LANES)
     {
-        const float* centre = values + side + i;
-        const Floats x = load(window.x + side + i), y = load(window.y + side + i);
+        const float* centre = values + PATCH_SIDE + i;
+        const Floats x = load(window.x + PATCH_SIDE + i), y = load(window.y + PATCH_SIDE + i);
         const Floats inside = min(from.depth(x, y), to.depth(x, y)) - one;
-        const Floats w = load(window.weight + side + i) * min(max(inside, zero), one);
-        const Floats gx = half * (load(centre + 1) - load(centre - 1));
-        const Floats gy = half * (load(centre + side) - load(centre - side));
+        const Floats w = load(window.weight + PATCH_SIDE + i) * min(max(inside, zero), one);
+        const Floats left = load(centre - 1), right = load(centre + 1);
+        const Floats up = load(centre - PATCH_SIDE), down = load(centre + PATCH_SIDE);
+        const Floats gx = half * (right - left), gy = half * (down - up);
+        store(out.laplacian + i, fma(all(-4.f), load(centre), (left + right) + (up + down)));
         store(out.weight + i, w);
         store(out.value + i, load(centre));
         store(out.gx + i, gx);
@@ -185,13 +184,14 @@ void makeTemplate(const PatchWindow& window, const PatchPlace& source, const Pat
     sumMoments(window, out.weight, out.gx, out.gy, out.tensor[1]);
     sumMoments(window, out.weight, out.gy, out.gy, out.tensor[2]);
     sumAgainst(window, out, out.value, out.own);
+    sumAgainst(window, out, out.laplacian, out.blur);
 }
 
 void compare(const PatchWindow& window, const PatchTemplate& source, const PatchPlace& target,
              PatchSums& out)
 {
-    alignas(64) float values[PATCH_ROOM];
-    sample(target, window.x + window.side, window.y + window.side, innerSize(window), values);
+    alignas(64) float values[PATCH_SIZE];
+    sample(target, window.x + PATCH_SIDE, window.y + PATCH_SIDE, INNER_SIZE, values);
     sumAgainst(window, source, values, out);
 }
 

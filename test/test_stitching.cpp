@@ -1,0 +1,120 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "test_precomp.hpp"
+
+#include "opencv2/svmcv/stitching.hpp"
+
+#ifdef HAVE_OPENCV_STITCHING
+
+#include "support/image_pairs.hpp"
+
+#include "opencv2/stitching.hpp"
+
+namespace opencv_test {
+namespace {
+
+const Size SIZE(400, 300), SCENE(1000, 440);
+const double FOCAL_LENGTH = 600;
+
+//! From the pixels of a camera that has turned by this many radians, to the scene's.
+Matx33d panned(double angle)
+{
+    const auto camera = [](const Size& size) {
+        return Matx33d(FOCAL_LENGTH, 0, size.width / 2., 0, FOCAL_LENGTH, size.height / 2., 0, 0,
+                       1);
+    };
+    const double c = std::cos(angle), s = std::sin(angle);
+    return camera(SCENE) * Matx33d(c, 0, s, 0, 1, 0, -s, 0, c) * camera(SIZE).inv();
+}
+
+Matx33d scanned(double x, double angle)
+{
+    return similarity(centreOf(frameOf(SIZE)), Point2d(x, 220), angle, 1);
+}
+
+Mat shotOf(int seed, const Matx33d& toScene)
+{
+    Mat shot;
+    warpPerspective(texturedImage(seed, SCENE), shot, toScene, SIZE,
+                    WARP_INVERSE_MAP | INTER_LINEAR);
+    cvtColor(shot, shot, COLOR_GRAY2BGR);
+    return shot;
+}
+
+detail::MatchesInfo matchesOf(const Mat& image1, const Mat& image2, int method)
+{
+    detail::ImageFeatures features1, features2;
+    detail::computeImageFeatures(ORB::create(), image1, features1);
+    detail::computeImageFeatures(ORB::create(), image2, features2);
+    detail::MatchesInfo info;
+    (*createStitchingMatcher(method))(features1, features2, info);
+    return info;
+}
+
+TEST(Svmcv_Stitching, gives_the_matrix_in_the_coordinates_of_each_mode)
+{
+    const Matx33d from = scanned(400, 0.1), to = scanned(550, -0.1);
+    for (const int method : {METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY})
+    {
+        const detail::MatchesInfo info = matchesOf(shotOf(0, from), shotOf(0, to), method);
+        ASSERT_EQ(info.H.type(), CV_64F);
+        EXPECT_GT(info.confidence, 2);
+        EXPECT_EQ(info.inliers_mask.size(), info.matches.size());
+        EXPECT_EQ(countNonZero(info.inliers_mask), info.num_inliers);
+        const Point2d origin = method == METHOD_HOMOGRAPHY ? centreOf(frameOf(SIZE)) : Point2d();
+        const Point2d p(280, 100);
+        EXPECT_LT(cv::norm(project(info.H, p - origin) + origin - project(to.inv() * from, p)), 1);
+    }
+}
+
+TEST(Svmcv_Stitching, links_no_unrelated_or_blank_image)
+{
+    const Mat shot = shotOf(0, panned(0));
+    for (const Mat& other : {shotOf(1, panned(0)), Mat(SIZE, CV_8UC3, Scalar::all(9))})
+    {
+        const detail::MatchesInfo info = matchesOf(shot, other, METHOD_HOMOGRAPHY);
+        EXPECT_EQ(info.confidence, 0);
+        EXPECT_TRUE(info.H.empty() && info.matches.empty());
+    }
+}
+
+TEST(Svmcv_Stitching, finds_the_cameras_of_a_panorama_and_leaves_out_a_stray_image)
+{
+    const Ptr<Stitcher> stitcher = Stitcher::create();
+    stitcher->setFeaturesMatcher(createStitchingMatcher());
+    const std::vector<Mat> shots = {shotOf(0, panned(-0.3)), shotOf(1, panned(0)),
+                                    shotOf(0, panned(0)), shotOf(0, panned(0.3))};
+    ASSERT_EQ(stitcher->estimateTransform(shots), Stitcher::OK);
+    ASSERT_EQ(stitcher->component(), std::vector<int>({0, 2, 3}));
+    const std::vector<detail::CameraParams> cameras = stitcher->cameras();
+    EXPECT_NEAR(cameras[1].focal, FOCAL_LENGTH, 0.05 * FOCAL_LENGTH);
+    EXPECT_NEAR(std::acos((trace(cameras[0].R.t() * cameras[2].R)[0] - 1) / 2), 0.6, 0.03);
+}
+
+TEST(Svmcv_Stitching, places_scans)
+{
+    const Ptr<Stitcher> stitcher = Stitcher::create(Stitcher::SCANS);
+    stitcher->setFeaturesMatcher(createStitchingMatcher(METHOD_SIMILARITY));
+    const std::vector<Matx33d> places = {scanned(300, 0), scanned(480, 0.1), scanned(660, -0.1)};
+    const std::vector<Mat> shots = {shotOf(0, places[0]), shotOf(0, places[1]),
+                                    shotOf(0, places[2])};
+    ASSERT_EQ(stitcher->estimateTransform(shots), Stitcher::OK);
+    const std::vector<detail::CameraParams> cameras = stitcher->cameras();
+    ASSERT_EQ(cameras.size(), 3u);
+    const Point2d p(300, 150);
+    EXPECT_LT(cv::norm(project(Mat(cameras[2].R * cameras[0].R.inv()), p) -
+                       project(places[2].inv() * places[0], p)),
+              2);
+}
+
+TEST(Svmcv_Stitching, refuses_a_method_without_a_matrix)
+{
+    EXPECT_THROW(createStitchingMatcher(METHOD_SHEETS), cv::Exception);
+}
+
+} // namespace
+} // namespace opencv_test
+
+#endif

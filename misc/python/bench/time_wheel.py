@@ -21,7 +21,8 @@ def time_calls() -> dict[str, float]:
 
     svmcv.setNumThreads(1)
     image1, image2 = (cv2.imread(cv2.samples.findFile(f"graf{i}.png"), 0) for i in (1, 3))
-    sift = cv2.SIFT_create()
+    assert image1 is not None and image2 is not None
+    sift = cv2.SIFT.create()
     features1, features2 = (sift.detectAndCompute(image, None) for image in (image1, image2))
     matches = cv2.BFMatcher().match(features1[1], features2[1])
     src = np.array([features1[0][match.queryIdx].pt for match in matches])

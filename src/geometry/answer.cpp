@@ -84,7 +84,11 @@ TwoViewGeometry invertGeometry(TwoViewGeometry geometry)
         geometry.matrix = scaledAsUsual(cofactors(geometry.matrix).t());
     std::reverse(geometry.cameras.begin(), geometry.cameras.end());
     for (Pose& pose : geometry.poses)
-        pose = {pose.rotation.t(), -(pose.rotation.t() * pose.translation)};
+    {
+        const Matx33d back = pose.rotation.t();
+        pose.translation = -(back * pose.translation);
+        pose.rotation = back;
+    }
     return geometry;
 }
 

@@ -27,11 +27,8 @@ const float SMALL_SHARE = 0.05f;
 //! that is off by the root of this. So other sizes and zooms are tried in such steps.
 const float SCALE_STEP = 4;
 
-//! A search gives up after so many failed seeds in a row.
+//! A search gives up after so many failed seeds in a row, and a second look after half as many.
 const int PATIENCE = 28;
-const float FINE = 0.1f;
-const float FINE_P = 0.5f;
-const float NOTABLE = 2;
 
 //! A patch draws on this many times the width of the neighbourhood that ranked its seed, and on at
 //! least so many places either way.
@@ -163,8 +160,9 @@ bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vect
     const float smallPart = SMALL_SHARE * static_cast<float>(size);
     SeedSearch search(pool, precision, pieces);
     search.trySeeds(1, 1, PATIENCE);
+    // Small objects stand out only in small neighbourhoods.
     if (thorough || explained() > 0)
-        search.trySeeds(FINE, 1, PATIENCE * FINE_P);
+        search.trySeeds(1 / square(SCALE_STEP), 1, PATIENCE / 2);
     if (thorough)
     {
         for (const float zoom : {SCALE_STEP, 1 / SCALE_STEP})
@@ -179,7 +177,7 @@ bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vect
 
     // Further copies of an object have about its zoom.
     const float zoom = relativeZoom(pool, pieces);
-    if (std::max(zoom, 1 / zoom) > NOTABLE)
+    if (std::max(zoom, 1 / zoom) > std::sqrt(SCALE_STEP))
         search.trySeeds(1, zoom, PATIENCE);
 
     // The tests took wrong matches to be independent, but smooth descriptors send neighbours to

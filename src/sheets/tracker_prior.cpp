@@ -69,7 +69,8 @@ void TrackerPrior::estimate(const PairSpan& pairs)
     const bool alongLine =
         spread2 > square(least_ / 2) &&
         spread2 > square(ROW_ASPECT) * std::min(median(du2, count), median(dv2, count));
-    perLength_ = alongLine ? 0.77f / std::sqrt(spread2) : 0;
+    // No row that is searched is shorter than a window is wide.
+    perLength_ = alongLine ? 0.77f / std::max(std::sqrt(spread2), 2 * least_) : 0;
 }
 
 } // namespace svmcv

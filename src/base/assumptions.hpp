@@ -17,6 +17,9 @@ const float SAME_POINT = 2.5f;
 const float DETECTOR_NOISE = 1.3f;
 const float DETECTOR_ERROR = 4.5f;
 
+//! Trackers and sub-pixel detectors have a smaller deviation than this.
+const float PRECISE_NOISE = 0.5f;
+
 //! A surface leaves the map that fits one part of it by up to this share of the distance from
 //! there.
 const float BENDING = 0.15f;

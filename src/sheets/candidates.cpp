@@ -71,9 +71,15 @@ Array<int> listCandidates(const Array<int>& winners, const Array<int>& owner)
     const int size = static_cast<int>(owner.size());
     if (winners.empty())
         return listWhere<Array<int>>(size, [piece](int i) { return piece[i] == NO_PIECE; });
-    return listWhere<Array<int>>(size, [piece, winner](int i) {
-        return (piece[i] == NO_PIECE) & ((winner[i] == i) | (piece[winner[i]] != NO_PIECE));
-    });
+    Array<int> list(size + 1);
+    int count = 0;
+    for (int i = 0; i < size; ++i)
+    {
+        list[count] = i;
+        count += (piece[i] == NO_PIECE) & ((winner[i] == i) | (piece[winner[i]] != NO_PIECE));
+    }
+    list.resize(count);
+    return list;
 }
 
 std::vector<Array<int>> splitIntoTiles(const Matches& matches, const Array<int>& list, int size)

@@ -68,19 +68,17 @@ std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces
     const int size = static_cast<int>(owner.size()),
               sampled = static_cast<int>(std::min(owner.size(), MEMBER_SAMPLE * pieces));
     std::vector<std::vector<int>> members(pieces);
-    std::vector<int> next(pieces + 1), rows(sampled);
+    Array<int> owned(sampled + 1);
+    int count = 0;
     for (int k = 0; k < sampled; ++k)
-        ++next[owner[sampleIndex(k, sampled, size)] + 1];
-    // A counting sort takes no branch on whether a match has an owner.
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (int k = sampled - 1; k >= 0; --k)
     {
-        const int i = sampleIndex(k, sampled, size);
-        rows[--next[owner[i] + 1]] = i;
+        owned[count] = sampleIndex(k, sampled, size);
+        count += owner[owned[count]] != NO_PIECE;
     }
-    next.push_back(sampled);
-    for (size_t p = 0; p < pieces; ++p)
-        members[p].assign(rows.begin() + next[p + 1], rows.begin() + next[p + 2]);
+    for (std::vector<int>& rows : members)
+        rows.reserve(count / pieces);
+    for (int k = 0; k < count; ++k)
+        members[owner[owned[k]]].push_back(owned[k]);
     return members;
 }
 

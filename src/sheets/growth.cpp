@@ -20,9 +20,11 @@ const float MIN_GROWTH = 0.07f;
 const float IMPROVED = 0.45f;
 const int MAX_ROUNDS = 14;
 
-//! With fewer members, each new one still changes the view much, and near misses cannot be told.
-const float DENSE_MEMBERS = 300;
+//! A piece with fewer members gets one more round: each new match still changes its view much.
 const float FEW_MEMBERS = 120;
+
+//! Fewer members lie too far apart to tell near misses from bends.
+const float DENSE_MEMBERS = 300;
 
 //! How finely a view is learnt.
 struct Detail
@@ -44,7 +46,7 @@ const Detail DETAILS[] = {{448, 30, 2.5f, 2, 2.5f, 0.01f, 1.3f, 2},
                           {1200, 120, 0.4f, 1, 2.3f, 0.002f, 4, 0.5f}};
 
 //! A finer view is learnt if this share of the members are near misses.
-const float STRAY_SHARE = 0.065f;
+const float STRAY_SHARE = 0.1f;
 
 //! An anchor's ridge is its squared noise over that of the signal, times this.
 const float MATCH_RIDGE = 2;

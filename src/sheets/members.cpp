@@ -36,9 +36,6 @@ const float BOLD_NOISE = 6;
 //! Each anchor of a curved view fits about this share of a match exactly.
 const float ANCHOR_FREEDOM = 0.5f;
 
-//! A flat view with less noise than this is more likely harmed by a far guess than taught.
-const float PRECISE = 0.5f;
-
 } // namespace
 
 void Membership::start(const SeedPatch& patch, View& view)
@@ -218,7 +215,7 @@ void Membership::keepPlausible(const Pool& pool, const Piece& piece)
     // A surface that left its view twice as steeply as any bends would be folding onto another.
     const float radius2 = radius2_, cone2 = square(2 * BENDING) * zoom2_;
     // A guess far out must not lever a precise homography, so it counts by its inverse variance.
-    const bool precise = piece.forward.flat && bold.noise2 < square(PRECISE);
+    const bool precise = piece.forward.flat && bold.noise2 < square(PRECISE_NOISE);
     const float perSpacing2 = 1 / bold.spacing2, widening = precise ? bold.drift2 / bold.noise2 : 0;
     int* kept = roomFor(kept_, size);
     int count = 0;

@@ -72,7 +72,7 @@ void search(const Matches& matches, const Precision& precision, Verdict& verdict
         judgeMatches(matches, pieces, known, 0, NO_PIECE, verdict.owner);
 
         const size_t judged = pieces.size();
-        if (pool.weight() > 1 && holdsSmallObjects)
+        if (holdsSmallObjects)
         {
             searchTiles(matches, listCandidates(winners, verdict.owner), precision, pieces);
             judgeMatches(matches, pieces, judged, 0, NO_PIECE, verdict.owner);

@@ -6,6 +6,7 @@
 
 #include "movers.hpp"
 
+#include "../base/judge.hpp"
 #include "grouping.hpp"
 
 namespace cv {
@@ -44,7 +45,7 @@ bool regrow(const Matches& matches, const Precision& precision, const Array<int>
 
 } // namespace
 
-void splitMovers(const Matches& matches, const Precision& precision, const Array<int>& owner,
+void splitMovers(const Matches& matches, const Precision& precision, Array<int>& owner,
                  std::vector<Piece>& pieces)
 {
     if (pieces.size() < 2)
@@ -79,10 +80,18 @@ void splitMovers(const Matches& matches, const Precision& precision, const Array
         if (!regrow(matches, precision, ways[1], pieces[p], halves[1]) ||
             !regrow(matches, precision, ways[0], pieces[p], halves[0]))
             continue;
-        halves[0].heading = axis;
-        halves[1].heading = -axis;
         pieces[p].sheet = 0;
-        pieces.insert(pieces.end(), halves, halves + 2);
+        for (int way = 0; way < 2; ++way)
+        {
+            halves[way].heading = way == 0 ? axis : -axis;
+            pieces.push_back(std::move(halves[way]));
+            // Each half has the first claim on the matches that head its way.
+            const int offered = NO_PIECE - 1;
+            for (const int i : ways[way])
+                owner[i] = offered;
+            judgeMatches(matches, pieces, pieces.size() - 1, 0, offered, owner);
+            std::replace(owner.begin(), owner.end(), offered, static_cast<int>(p));
+        }
     }
 }
 

@@ -14,7 +14,7 @@ namespace svmcv {
 
 //! Finds the pieces that are far rougher than the strongest, and notes their heading against it.
 //! One whose matches head opposite ways gives way to a piece for each way, and gets sheet 0.
-void splitMovers(const Matches& matches, const Precision& precision, const Array<int>& owner,
+void splitMovers(const Matches& matches, const Precision& precision, Array<int>& owner,
                  std::vector<Piece>& pieces);
 
 } // namespace svmcv

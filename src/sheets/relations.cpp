@@ -120,7 +120,7 @@ Vec2f Relations::overlapOf(const std::vector<Footprint>& footprints, int piece,
         for (int k = 0; k < count; ++k)
         {
             within[k] |= distance2[k] < square(WITHIN_REACH * footprints[other].spacing);
-            same[k] |= distance2[k] < square(SAME_POINT);
+            same[k] |= distance2[k] == 0;
         }
     }
     return Vec2f(static_cast<float>(std::count(within, within + count, true)),
@@ -130,7 +130,9 @@ Vec2f Relations::overlapOf(const std::vector<Footprint>& footprints, int piece,
 
 Relation Relations::between(int stronger, int weaker)
 {
-    if (pieces_[stronger].heading.dot(pieces_[weaker].heading) < 0)
+    // A mover is of one thing only with another that heads its way.
+    const Point2f heading1 = pieces_[stronger].heading, heading2 = pieces_[weaker].heading;
+    if (heading1 != heading2 && heading1.dot(heading2) <= 0)
         return LAYERED;
     const bool nearby =
         overlap(footprints_[0][stronger].surroundings, footprints_[0][weaker].surroundings) &&
@@ -184,8 +186,9 @@ bool Relations::shareHomography(int stronger, int weaker)
     const Point2f target(second.u[0], second.v[0]);
     const Point2f miss =
         project(pieces_[stronger].forward.homography, Point2f(second.x[0], second.y[0])) - target;
+    // Most pairs are not worth a fit: one's homography misses the other by far.
     const Point2f distance = target - Point2f(first.u[0], first.v[0]);
-    if (!(miss.dot(miss) < square(BENDING) * distance.dot(distance)))
+    if (!(miss.dot(miss) < square(2 * BENDING) * distance.dot(distance)))
         return false;
 
     both_.resize(2 * PROBES);
@@ -196,13 +199,19 @@ bool Relations::shareHomography(int stronger, int weaker)
         both_.set(k, from.x[i], from.y[i], from.u[i], from.v[i]);
     }
     Matx33f joint;
-    float ones[2 * PROBES + PADDING];
-    std::fill_n(ones, 2 * PROBES + PADDING, 1.f);
-    if (!fitHomography(both_.span(), ones, USUAL_PERSPECTIVE, joint))
-        return false;
-    errors_.measure(joint, both_.span());
-    return median(errors_.error2.data(), 2 * PROBES) <
-           square(NOISE_DEVIATIONS) * commonNoise2(stronger, weaker);
+    // Either may hold a wrong match, so the second fit is weighted by the errors of the first. A
+    // view of few matches may understate its noise, so both set the standard.
+    const float noise2 = std::sqrt(pieces_[stronger].forward.tolerance.noise2 *
+                                   pieces_[weaker].forward.tolerance.noise2);
+    std::fill_n(roomFor(errors_.weight, 2 * PROBES), 2 * PROBES, 1.f);
+    for (int fit = 0; fit < 2; ++fit)
+    {
+        if (!fitHomography(both_.span(), errors_.weight.data(), USUAL_PERSPECTIVE, joint))
+            return false;
+        errors_.measure(joint, both_.span());
+        errors_.weigh({noise2, 0, FLT_MAX, 0}, 2 * PROBES);
+    }
+    return median(errors_.error2.data(), 2 * PROBES) < square(NOISE_DEVIATIONS) * noise2;
 }
 
 } // namespace svmcv

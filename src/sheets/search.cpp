@@ -35,6 +35,9 @@ const int PATIENCE = 28;
 const float PATCH_WIDTH = 3.5f;
 const int MIN_PATCH_PLACES = 16;
 
+//! Of matches that agree with their neighbours by accident, the best piece gets under so many nats
+//! each.
+const float ACCIDENTAL_NATS = 2;
 class SeedSearch
 {
 public:
@@ -133,10 +136,10 @@ private:
     int mostTaken_ = 0;
 };
 
-bool anyConvinces(const std::vector<Piece>& pieces)
+bool anyReaches(const std::vector<Piece>& pieces, float significance)
 {
     return std::any_of(pieces.begin(), pieces.end(),
-                       [](const Piece& piece) { return piece.significance >= CONVINCING; });
+                       [=](const Piece& piece) { return piece.significance >= significance; });
 }
 
 //! How many times more of image 2 than of image 1 the strongest piece spans.
@@ -166,12 +169,12 @@ bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vect
     if (thorough)
     {
         for (const float zoom : {SCALE_STEP, 1 / SCALE_STEP})
-            if (!anyConvinces(pieces))
+            if (!anyReaches(pieces, CONVINCING))
                 search.trySeeds(1, zoom, PATIENCE / 2);
         // A larger neighbourhood ranks worse, so it takes as many times more seeds.
-        if (!anyConvinces(pieces) || explained() < smallPart)
+        if (!anyReaches(pieces, CONVINCING) || explained() < smallPart)
             search.trySeeds(SCALE_STEP, 1, cvRound(SCALE_STEP * PATIENCE));
-        if (!anyConvinces(pieces))
+        if (!anyReaches(pieces, CONVINCING))
             search.tryWholePool();
     }
 
@@ -184,9 +187,9 @@ bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vect
     // neighbours. Weak pieces that explain less of that than they leave are only its best cases.
     pool.compact();
     const float coherent = pool.countCoherent();
-    if (thorough && !anyConvinces(pieces) && explained() < coherent)
+    if (thorough && explained() < coherent && !anyReaches(pieces, ACCIDENTAL_NATS * coherent))
         pieces.clear();
-    return coherent > 0 && static_cast<float>(search.mostTaken()) < smallPart;
+    return pool.weight() > 1 && coherent > 0 && static_cast<float>(search.mostTaken()) < smallPart;
 }
 
 } // namespace svmcv

@@ -11,7 +11,8 @@ namespace cv {
 namespace svmcv {
 
 //! Appends the pieces of surface that the pool holds. A `thorough` search also looks for sparse
-//! surfaces. Returns whether the pool seems to hold many more objects that are too small to find.
+//! surfaces. Returns whether the pool is too thin a sample for the small objects that it seems to
+//! hold.
 bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vector<Piece>& pieces);
 
 } // namespace svmcv

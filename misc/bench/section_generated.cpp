@@ -56,13 +56,34 @@ Table randomTable()
     return table;
 }
 
+Table moversTable(const Bench& bench)
+{
+    const std::vector<Contestant> entrants = {contestantNamed("sheets-points")};
+    Table table{"movers",
+                "Objects that each move their own way, among 30% of wrong matches",
+                {{"objects", "matches each", "sheets", "F1", "ms"}}};
+    for (const int each : {10, 30})
+        for (const int objects : {30, 300, 1000, 3000})
+        {
+            const Scene scene = moversScene(objects, objects, each, 0.3);
+            const Result result = bench.race(entrants, scene)[0];
+            table.rows.push_back(
+                {std::to_string(objects), std::to_string(each),
+                 std::to_string(*std::max_element(result.labels.begin(), result.labels.end())),
+                 percent(scoreOf(scene, result.labels).f1()), figure(result.ms)});
+        }
+    return table;
+}
+
 void run(Bench& bench)
 {
     bench.report(standardTable(bench));
+    bench.report(moversTable(bench));
     bench.report(randomTable());
 }
 
-const bool registered = addSection("generated", "Few matches, few right, and random sets", run);
+const bool registered =
+    addSection("generated", "Few matches, few right, many objects, and random sets", run);
 
 } // namespace
 } // namespace svmcv_test

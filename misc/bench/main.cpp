@@ -90,6 +90,14 @@ std::vector<Section> chosenSections(std::string names, bool onPhotos)
     return chosen;
 }
 
+bool hasScene(const std::string& folder, const std::string& scene)
+{
+    const Names parts = {"/pose/", "/planes/", "/parallax/", "/panoramas/"};
+    return std::any_of(parts.begin(), parts.end(), [&](const std::string& part) {
+        return utils::fs::isDirectory(folder + part + scene);
+    });
+}
+
 PhotoOptions photoOptions(const CommandLineParser& parser, const Names& methods)
 {
     PhotoOptions options;
@@ -101,6 +109,11 @@ PhotoOptions photoOptions(const CommandLineParser& parser, const Names& methods)
     options.picturesFolder = parser.get<std::string>("pictures");
     if (options.byScene && parser.get<std::string>("rows") != "scenes")
         throw std::runtime_error("expected --rows=scenes");
+    if (options.detectorsAmong({"sift", "orb", "aliked"}).size() < options.detectors.size())
+        throw std::runtime_error("expected --detectors from sift, orb and aliked, each once");
+    for (const std::string& scene : options.scenes)
+        if (scene != "aside" && scene != "tuning" && !hasScene(options.folder, scene))
+            throw std::runtime_error("no scene '" + scene + "' in '" + options.folder + "'");
     if (!options.picturesFolder.empty())
         utils::fs::createDirectories(options.picturesFolder);
     return options;

@@ -124,9 +124,8 @@ Table worstTable(const Bench& bench, const Contest& contest, const Measurements&
     }
 
     Table table{contest.name + "-worst",
-                contest.name + ": the " + contest.loss + " where " + contest.methods[0] +
-                    " loses most",
-                {{"features", "scene", "pair", "kept"}}};
+                contest.name + ": where " + contest.methods[0] + " loses most, by " + contest.loss,
+                {{"features", "scene", "pair", "matches"}}};
     table.rows[0].insert(table.rows[0].end(), contest.methods.begin(), contest.methods.end());
     table.rows[0].push_back("picture");
     for (const auto& entry : ranked)

@@ -7,196 +7,239 @@
 #include "residuals.hpp"
 
 #include "box.hpp"
-#include "groups.hpp"
+#include "homography.hpp"
 #include "mesh.hpp"
 #include "parallel.hpp"
+
+#include <unordered_map>
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! With more pieces than this, it pays to sort the matches into a tree.
-const size_t MANY_PIECES = 256;
+//! With more pieces than this, it pays to sort the matches into cells, so many at a time.
+const size_t MANY_PIECES = 200;
+const int SORTED_SIZE = 32 * BLOCK_SIZE;
 
-//! A tree holds up to so many matches, and a leaf so many: a few vectors.
-const int TREE_SIZE = 64 * BLOCK_SIZE, LEAF_SIZE = 256;
+//! Fewer matches in a cell are quicker to measure one by one.
+const int MIN_CELL_SIZE = 3;
 
-//! A box is judged only where a homography's denominator is at least this: the kernels hold it at a
-//! little less. Rounding then moves a prediction by under the second, as a share of its size.
-const float LEAST_DENOMINATOR = 0.03f, ROUNDING = 1e-4f;
+//! A cell's number along each axis has 16 bits, and this one lies at the origin.
+const float MIDDLE_CELL = 1 << 15;
 
-//! The furthest that a view can stray from its homography, since no basis function exceeds 1.
-float largestBend(const View& view)
+//! The kernels hold a homography's denominator at a little under this.
+const float LEAST_DENOMINATOR = 0.03f;
+
+struct Views
 {
-    const PairSpan anchors = view.anchors.span();
-    double sum = norm(view.bias);
-    for (int i = 0; i < anchors.size; ++i)
-        sum += norm(Point2f(anchors.u[i], anchors.v[i]));
-    return static_cast<float>(sum + (view.mesh ? 2 * norm(view.mesh->offsets, NORM_INF) : 0));
-}
+    const std::vector<Piece>& pieces;
+    const Frame &frame1, &frame2;
+};
 
-//! A lower bound on the distance between a box of targets and the image of a box of sources.
-float leastDistance(const Matx33f& h, const Box& sources, const Box& targets)
-{
-    const float x[] = {sources.left, sources.right, sources.left, sources.right};
-    const float y[] = {sources.top, sources.top, sources.bottom, sources.bottom};
-    float u[4], v[4], w[4];
-    for (int i = 0; i < 4; ++i)
-    {
-        w[i] = h(2, 0) * x[i] + h(2, 1) * y[i] + h(2, 2);
-        const float scale = 1 / std::max(w[i], LEAST_DENOMINATOR);
-        u[i] = (h(0, 0) * x[i] + h(0, 1) * y[i] + h(0, 2)) * scale;
-        v[i] = (h(1, 0) * x[i] + h(1, 1) * y[i] + h(1, 2)) * scale;
-    }
-    const auto least = [](const float* a) {
-        return std::min(std::min(a[0], a[1]), std::min(a[2], a[3]));
-    };
-    const auto most = [](const float* a) {
-        return std::max(std::max(a[0], a[1]), std::max(a[2], a[3]));
-    };
-    if (!(least(w) >= LEAST_DENOMINATOR))
-        return 0;
-    const Box image = {least(u), least(v), most(u), most(v)};
-    const float across = std::max({image.left - targets.right, targets.left - image.right, 0.f});
-    const float down = std::max({image.top - targets.bottom, targets.top - image.bottom, 0.f});
-    return std::sqrt(square(across) + square(down)) -
-           ROUNDING * (1 + std::max({-image.left, -image.top, image.right, image.bottom}));
-}
-
-//! A k-d tree on the four coordinates of the matches. A view skips each branch whose matches are
-//! all nearer to another view already, so the results are those of trying every view on every
-//! match.
-class MatchTree
+//! The least squared error of each match under the forward views, and under the backward ones.
+class LeastErrors
 {
 public:
-    MatchTree(const PairSpan& pairs, int leafSize, const Frame& frame1, const Frame& frame2)
-        : frames_{frame2, frame1}, order_(pairs.size)
+    explicit LeastErrors(const PairSpan& pairs) : pairs_(pairs)
     {
         for (std::vector<float>& least2 : least2_)
             least2.assign(pairs.size, HUGE_VALF);
-        // Any units serve, but their ratio must be finite.
-        ratio_ = clamped(static_cast<float>(std::min(frame1.unit / frame2.unit, 1e30)), 0, 1e30f);
-        std::iota(order_.begin(), order_.end(), 0);
-        split(pairs, Range(0, pairs.size), leafSize);
-        sorted_.gather(pairs, order_.data(), pairs.size);
-        for (size_t n = nodes_.size(); n-- > 0;)
-        {
-            Node& node = nodes_[n];
-            const PairSpan own = slice(sorted_.span(), node.matches.start, node.matches.size());
-            node.boxes[0] = kernels().bounds(own.x, own.y, own.size);
-            node.boxes[1] = kernels().bounds(own.u, own.v, own.size);
-        }
     }
 
-    void offer(const View& view, bool backward)
+    void offer(const View& view, bool backward, int first, int count)
     {
-        descend({view, backward, nodes_.size() > 1 ? largestBend(view) : FLT_MAX}, 0);
+        const PairSpan some = slice(pairs_, first, count);
+        measureErrors(view, backward ? swapped(some) : some, errors_);
+        float* least2 = &least2_[backward][first];
+        const float* error2 = errors_.error2.data();
+        for (int i = 0; i < count; ++i)
+            least2[i] = std::min(least2[i], error2[i]);
     }
 
-    void write(float* residuals) const
+    float residual(int i, const Views& views) const
     {
-        for (size_t k = 0; k < order_.size(); ++k)
-            residuals[order_[k]] = std::min(residualOf(least2_[0][k], frames_[0]),
-                                            residualOf(least2_[1][k], frames_[1]));
+        return std::min(residualOf(least2_[0][i], views.frame2), residualOf(least2_[1][i], views.frame1));
     }
 
 private:
-    struct Node
-    {
-        Range matches;
-        int second;    //!< the first child follows its parent; a leaf has 0
-        float largest; //!< of its matches' residuals so far, in units of image 2
-        Box boxes[2];
-    };
-
-    struct Offer
-    {
-        const View& view;
-        bool backward;
-        float bend;
-    };
-
-    void split(const PairSpan& pairs, const Range& matches, int leafSize)
-    {
-        const size_t n = nodes_.size();
-        nodes_.push_back({matches, 0, FLT_MAX, {}});
-        if (matches.size() <= leafSize)
-            return;
-        int* order = order_.data();
-        const int middle = static_cast<int>(
-            cutInHalf(pairs, true, order + matches.start, order + matches.end) - order);
-        split(pairs, Range(matches.start, middle), leafSize);
-        nodes_[n].second = static_cast<int>(nodes_.size());
-        split(pairs, Range(middle, matches.end), leafSize);
-    }
-
-    void descend(const Offer& offer, int n)
-    {
-        Node& node = nodes_[n];
-        const float least = leastDistance(offer.view.homography, node.boxes[offer.backward],
-                                          node.boxes[!offer.backward]) -
-                            offer.bend;
-        if (least * (offer.backward ? ratio_ : 1) > node.largest)
-            return;
-        if (node.second > 0)
-        {
-            descend(offer, n + 1);
-            descend(offer, node.second);
-            node.largest = std::max(nodes_[n + 1].largest, nodes_[node.second].largest);
-            return;
-        }
-        const PairSpan own = slice(sorted_.span(), node.matches.start, node.matches.size());
-        measureErrors(offer.view, offer.backward ? swapped(own) : own, errors_);
-        float* least2 = &least2_[offer.backward][node.matches.start];
-        float* scratch = errors_.error2.data();
-        for (int i = 0; i < own.size; ++i)
-            least2[i] = std::min(least2[i], scratch[i]);
-        if (nodes_.size() == 1)
-            return;
-        const float *forward2 = &least2_[0][node.matches.start],
-                    *backward2 = &least2_[1][node.matches.start];
-        const float ratio2 = square(ratio_);
-        for (int i = 0; i < own.size; ++i)
-            scratch[i] = std::min(forward2[i], backward2[i] * ratio2);
-        node.largest =
-            std::sqrt(kernels().bounds(scratch, scratch, own.size).right) * (1 + ROUNDING);
-    }
-
-    const Frame frames_[2]; //!< of the targets of the forward views, and of the backward ones
-    float ratio_;           //!< of the second's unit to the first's
-    std::vector<Node> nodes_;
-    std::vector<int> order_;
-    Pairs sorted_;
-    std::vector<float> least2_[2]; //!< the squared errors each way, in the order of the tree
+    PairSpan pairs_;
+    std::vector<float> least2_[2];
     Errors errors_;
 };
+
+void tryEveryView(const PairSpan& pairs, const Views& views, float* residuals)
+{
+    forEachBlock(pairs.size, [&](const Range& block, int) {
+        LeastErrors least(slice(pairs, block.start, block.size()));
+        for (const Piece& piece : views.pieces)
+        {
+            least.offer(piece.forward, false, 0, block.size());
+            least.offer(piece.backward(), true, 0, block.size());
+        }
+        for (int i = 0; i < block.size(); ++i)
+            residuals[block.start + i] = least.residual(i, views);
+    });
+}
+
+//! The furthest that a view can stray from its homography, since no basis function exceeds 1.
+double largestBend(const View& view)
+{
+    const PairSpan anchors = view.anchors.span();
+    double sum = norm(view.bias) + (view.mesh ? 2 * norm(view.mesh->offsets, NORM_INF) : 0);
+    for (int i = 0; !view.flat && i < anchors.size; ++i)
+        sum += norm(Point2f(anchors.u[i], anchors.v[i]));
+    return sum;
+}
+
+//! A bound on how much a homography stretches any line in a box. Its derivative times its
+//! denominator is affine in the image of a point, so the norm of that is largest at a corner.
+double largestStretch(const Matx33f& h, const Box& box)
+{
+    double most = 0, least = DBL_MAX;
+    for (const float x : {box.left, box.right})
+        for (const float y : {box.top, box.bottom})
+        {
+            const double w = h(2, 0) * x + h(2, 1) * y + h(2, 2);
+            if (!(w >= LEAST_DENOMINATOR))
+                return HUGE_VAL;
+            const Matx22d a = Matx22d(jacobian(h, Point2f(x, y))) * w;
+            most = std::max(most, (norm(Vec2d(a(0, 0) + a(1, 1), a(1, 0) - a(0, 1))) +
+                                   norm(Vec2d(a(0, 0) - a(1, 1), a(1, 0) + a(0, 1)))) / 2);
+            least = std::min(least, w);
+        }
+    return most / least;
+}
+
+//! Matches in the cells of a grid on their four coordinates. Right matches crowd into few cells, and
+//! one prediction tells whether a view comes near any match of a cell.
+class MatchCells
+{
+public:
+    //! Lone matches are left out.
+    MatchCells(const PairSpan& pairs, const Vec2f& sides) : sides_(sides)
+    {
+        std::unordered_map<uint64, int> numbers;
+        std::vector<int> cellOf(pairs.size, -1), sizes;
+        std::vector<Vec4f> centres;
+        for (int i = 0; i < pairs.size; ++i)
+        {
+            Vec4f centre(pairs.x[i], pairs.y[i], pairs.u[i], pairs.v[i]);
+            uint64 key = 0;
+            if (!snap(centre, key))
+                continue;
+            int& number = numbers[key];
+            if (number == 0)
+            {
+                centres.push_back(centre);
+                sizes.push_back(0);
+                number = static_cast<int>(sizes.size());
+            }
+            ++sizes[cellOf[i] = number - 1];
+        }
+        std::vector<int> next(sizes.size(), -1);
+        centres_.resize(static_cast<int>(sizes.size()));
+        starts_.assign(1, 0);
+        for (size_t c = 0; c < sizes.size(); ++c)
+            if (sizes[c] >= MIN_CELL_SIZE)
+            {
+                const Vec4f& centre = centres[c];
+                centres_.set(static_cast<int>(starts_.size()) - 1, centre[0], centre[1], centre[2], centre[3]);
+                next[c] = starts_.back();
+                starts_.push_back(next[c] + sizes[c]);
+            }
+        centres_.resize(static_cast<int>(starts_.size()) - 1);
+        rows.resize(starts_.back());
+        for (int i = 0; i < pairs.size; ++i)
+            if (cellOf[i] >= 0 && next[cellOf[i]] >= 0)
+                rows[next[cellOf[i]]++] = i;
+        sorted.gather(pairs, rows.data(), starts_.back());
+        const PairSpan all = centres_.span();
+        boxes_[0] = inflated(kernels().bounds(all.x, all.y, all.size), sides[0]);
+        boxes_[1] = inflated(kernels().bounds(all.u, all.v, all.size), sides[1]);
+    }
+
+    //! Measures every match that is within `reach` of the view, and some more.
+    void offer(const View& view, bool backward, double reach, LeastErrors& least)
+    {
+        // Half a cell's diagonal, with a margin for rounding.
+        const double half = 0.72;
+        const double radius = reach + largestBend(view) + half * sides_[!backward] +
+                              half * sides_[backward] * largestStretch(view.homography, boxes_[backward]);
+        if (!(radius < MIDDLE_CELL * sides_[!backward]))
+            return least.offer(view, backward, 0, sorted.size());
+        int inBox = 0, *nearby = roomFor(nearby_, centres_.size());
+        const int count = kernels().selectNear(backward ? swapped(centres_.span()) : centres_.span(),
+            boxes_[backward], view.homography.val, static_cast<float>(square(radius)), nearby, &inBox);
+        for (int k = 0; k < count; ++k)
+            least.offer(view, backward, starts_[nearby[k]], starts_[nearby[k] + 1] - starts_[nearby[k]]);
+    }
+
+    Pairs sorted;
+    std::vector<int> rows; //!< of those in the input
+
+private:
+    //! Moves a match to the centre of its cell. False if it lies beyond the grid.
+    bool snap(Vec4f& match, uint64& key) const
+    {
+        for (int axis = 0; axis < 4; ++axis)
+        {
+            const float side = sides_[axis / 2], place = match[axis] / side + MIDDLE_CELL;
+            if (!(place >= 0 && place < 2 * MIDDLE_CELL))
+                return false;
+            const int cell = static_cast<int>(place);
+            key = key << 16 | static_cast<uint64>(cell);
+            match[axis] = (static_cast<float>(cell) + 0.5f - MIDDLE_CELL) * side;
+        }
+        return true;
+    }
+
+    Vec2f sides_; //!< in each image
+    Box boxes_[2];
+    Pairs centres_;
+    std::vector<int> starts_, nearby_;
+};
+
+//! Gives the results of tryEveryView(), to which it leaves the matches that no view comes near.
+void tryNearViews(const PairSpan& pairs, const Views& views, float* residuals)
+{
+    // Each image has about a cell for each piece.
+    const auto sideOf = [&](const Frame& frame) {
+        return clamped(std::sqrt(frame.extent.area() / static_cast<float>(views.pieces.size())), 1, 1e9f);
+    };
+    const Vec2f sides(sideOf(views.frame1), sideOf(views.frame2));
+    const double reach = std::min(sides[0] * views.frame1.unit, sides[1] * views.frame2.unit) / 2;
+    MatchCells cells(pairs, sides);
+    LeastErrors least(cells.sorted.span());
+    for (size_t p = 0; p < views.pieces.size() && !cells.rows.empty(); ++p)
+    {
+        cells.offer(views.pieces[p].forward, false, reach / views.frame2.unit, least);
+        cells.offer(views.pieces[p].backward(), true, reach / views.frame1.unit, least);
+    }
+    std::fill_n(residuals, pairs.size, HUGE_VALF);
+    for (int k = 0; k < cells.sorted.size(); ++k)
+        residuals[cells.rows[k]] = least.residual(k, views);
+
+    const std::vector<int> rows = listWhere(pairs.size, [&](int i) { return !(residuals[i] < reach); });
+    Pairs rest;
+    rest.gather(pairs, rows.data(), static_cast<int>(rows.size()));
+    std::vector<float> others(rows.size());
+    tryEveryView(rest.span(), views, others.data());
+    for (size_t k = 0; k < rows.size(); ++k)
+        residuals[rows[k]] = others[k];
+}
 
 } // namespace
 
 void measureResiduals(const PairSpan& pairs, const std::vector<Piece>& pieces, const Frame& frame1,
                       const Frame& frame2, float* residuals)
 {
-    const bool many = pieces.size() > MANY_PIECES;
-    const int size = many ? TREE_SIZE : BLOCK_SIZE;
-    const auto measure = [&](const Range& trees) {
-        for (int start = trees.start * size; start < std::min(trees.end * size, pairs.size);
-             start += size)
-        {
-            MatchTree tree(slice(pairs, start, std::min(size, pairs.size - start)),
-                           many ? LEAF_SIZE : size, frame1, frame2);
-            for (const Piece& piece : pieces)
-            {
-                tree.offer(piece.forward, false);
-                tree.offer(piece.backward(), true);
-            }
-            tree.write(residuals + start);
-        }
-    };
-    const Range trees(0, divUp(pairs.size, size));
-    if (pairs.size < PARALLEL_SIZE)
-        measure(trees);
-    else
-        parallel_for_(trees, measure);
+    const Views views = {pieces, frame1, frame2};
+    if (pieces.size() <= MANY_PIECES)
+        return tryEveryView(pairs, views, residuals);
+    parallel_for_(Range(0, divUp(pairs.size, SORTED_SIZE)), [&](const Range& parts) {
+        for (int start = parts.start * SORTED_SIZE; start < parts.end * SORTED_SIZE; start += SORTED_SIZE)
+            tryNearViews(slice(pairs, start, std::min(SORTED_SIZE, pairs.size - start)), views, residuals + start);
+    });
 }
 
 } // namespace svmcv

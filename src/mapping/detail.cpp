@@ -7,8 +7,8 @@
 #include "detail.hpp"
 
 #include "../base/box.hpp"
-#include "../base/groups.hpp"
 #include "folds.hpp"
+#include "groups.hpp"
 #include "noise.hpp"
 
 namespace cv {
@@ -40,6 +40,9 @@ const float LENGTH = 1.75f;
 //! Detail is proven if the agreement of neighbours exceeds chance by so many standard deviations:
 //! over a whole level, or in one of its many windows.
 const float LEVEL_PROOF = 4, WINDOW_PROOF = 5;
+
+//! After that, a window is learnt if its squared errors exceed the noise by so many deviations.
+const float EXCESS_PROOF = 1.5f;
 
 //! A mesh is worth its cost if the agreeing part of the errors has this share of the noise's
 //! variance.
@@ -268,7 +271,7 @@ private:
                             Rect(Point(), grid_);
         samples_.resize(window.area());
         ridge_.clear();
-        float excess = 0, total = 0;
+        float excess = 0, chance2 = 0, total = 0;
         for (int row = window.y; row < window.br().y; ++row)
             for (int column = window.x; column < window.br().x; ++column)
             {
@@ -280,9 +283,10 @@ private:
                 ridge_.push_back(noise2_ / cell.weight);
                 const float trust = std::min(cell.weight, 1.f);
                 excess += trust * (cell.error.dot(cell.error) / 2 - ridge_.back());
+                chance2 += square(trust * ridge_.back());
                 total += trust;
             }
-        if (ridge_.size() < 2 || excess <= 0)
+        if (ridge_.size() < 2 || !(excess > EXCESS_PROOF * std::sqrt(chance2)))
             return false;
         samples_.resize(static_cast<int>(ridge_.size()));
         const float bend2 = excess / total, noise = std::sqrt(noise2_);

@@ -6,8 +6,8 @@
 
 #include "evidence.hpp"
 
-#include "../base/groups.hpp"
 #include "../base/mesh.hpp"
+#include "groups.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -16,7 +16,7 @@ namespace svmcv {
 namespace {
 
 //! Training is quadratic in the anchors, so the square root of the matches keeps it linear.
-const float ANCHORS_PER_ROOT = 3.2f;
+const float ANCHORS_PER_ROOT = 3;
 const int MIN_ANCHORS = 64;
 const int MAX_ANCHORS = 200;
 

@@ -7,14 +7,10 @@
 #ifndef OPENCV_SVMCV_GROUPS_HPP
 #define OPENCV_SVMCV_GROUPS_HPP
 
-#include "pairs.hpp"
+#include "../base/pairs.hpp"
 
 namespace cv {
 namespace svmcv {
-
-//! Reorders the indices so that the first half lies to one side of the second. It cuts across the
-//! axis along which they spread most: one of image 1, or with `bothImages` one of either.
-int* cutInHalf(const PairSpan& pairs, bool bothImages, int* first, int* last);
 
 //! Lists of matches that lie together in image 1. Each has from half of `most` to `most` of them,
 //! unless there is only one list.

@@ -58,6 +58,13 @@ PERF_TEST_P(Svmcv_Views, refine, SCENES)
     SANITY_CHECK_NOTHING();
 }
 
+PERF_TEST_P(Svmcv_Views, refineSeamless, SCENES)
+{
+    const Views views = learn();
+    TEST_CYCLE() views->refine(REFINE_SEAMLESS);
+    SANITY_CHECK_NOTHING();
+}
+
 PERF_TEST_P(Svmcv_Views, outlineEverySheet, SCENES)
 {
     const Views views = learn();

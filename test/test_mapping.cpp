@@ -179,6 +179,30 @@ TEST(Svmcv_BuildMap, equalsTransform)
     expectMapIsTransform(CorrespondenceViews::create(), Size(9, 5));
 }
 
+TEST(Svmcv_BuildMap, takesAnyRectangle)
+{
+    const Views layers = viewsOf(parallaxScene(6, 800, 15));
+    for (const Views& views :
+         {layers, layers->refine(REFINE_SEAMLESS), CorrespondenceViews::create()})
+        for (const Rect& area :
+             {Rect(-600, 97, 1130, 45), Rect(131, -150, 33, 700), Rect(5000, -9000, 3, 2)})
+        {
+            Mat map, valid, mapped, flags;
+            views->buildMap(area, map, valid);
+            views->transform(pixelsOf(area.size()) + Scalar(area.x, area.y), mapped, flags);
+            EXPECT_LT(cv::norm(map, mapped.reshape(2, area.height), NORM_INF), 0.05) << area;
+            EXPECT_EQ(0, cv::norm(valid, flags.reshape(1, area.height), NORM_INF)) << area;
+        }
+    Mat map;
+    for (const int corner : {INT_MIN, INT_MAX})
+    {
+        layers->buildMap(Rect(corner, corner, 40, 40), map);
+        EXPECT_TRUE(checkRange(map));
+    }
+    for (const Rect& area : {Rect(3, 3, 0, 5), Rect(0, 0, -2, -2), Rect(-9, -9, 65536, 65536)})
+        expectRefusal([&] { layers->buildMap(area, map); }, {"area", "pixels"});
+}
+
 TEST(Svmcv_BuildMap, everyInstructionSetWritesTheSameRowAndNoMore)
 {
     const Matx33f homography(0.9f, 0.2f, 5, -0.1f, 1.1f, -3, 1e-3f, 2e-4f, 1);
@@ -256,6 +280,47 @@ TEST(Svmcv_Sheet, holdsOneObjectAndItsOutline)
     EXPECT_TRUE(outline.empty());
 }
 
+TEST(Svmcv_Sheet, reportsItsOwnThreshold)
+{
+    SceneBuilder builder(1, STANDARD_SIZE, STANDARD_SIZE);
+    builder.addPlane(300, evenIn(Rect2d(0, 0, 400, 750)), Matx33d::eye(), 0.1, 1);
+    builder.addPlane(200, evenIn(Rect2d(600, 0, 300, 600)), translation(Point2d(50, 90)), 1.5, 2);
+    const Scene scene = builder.finish();
+    const Scene still = selectedIf(scene, [&](int i) { return scene.labels[i] == 1; });
+    const Views views = viewsOf(scene);
+    ASSERT_GT(views->getThreshold(), 3);
+    for (const Views& whole : {views, views->refine(), views->refine(REFINE_SEAMLESS)})
+    {
+        const Views sheet = whole->getSheet(1);
+        EXPECT_EQ(cv::norm(residualsOf(*sheet, still), NORM_INF), sheet->getThreshold());
+        EXPECT_LT(sheet->getThreshold(), 0.5);
+    }
+    const Views given = findCorrespondenceViews(scene.points1, scene.points2, METHOD_SHEETS, 7);
+    EXPECT_EQ(7, given->getSheet(1)->getThreshold());
+}
+
+TEST(Svmcv_Residuals, ofManySheetsAreTheLeastOfEachAlone)
+{
+    Scene scene = withWarpedImage2(moversScene(3, 260, 20, 0.1),
+                                   warpOf(similarity(Point2d(), Point2d(), 1, 2.5)));
+    const Views views = viewsOf(scene);
+    ASSERT_GT(views->getNumSheets(), 200);
+    // Whole objects that no view explains fill cells too, at every distance from the views.
+    for (int i = 0; i < scene.count(); ++i)
+        if (scene.labels[i] % 3 == 1)
+            scene.points2[i].x += static_cast<float>(scene.labels[i]);
+    scene.points1[0] = Point2f(1e30f, NAN);
+    scene.points2[1] = Point2f(-1e9f, 1e9f);
+    std::vector<float> least(scene.count(), FLT_MAX);
+    for (int label = 1; label <= views->getNumSheets(); ++label)
+    {
+        const std::vector<float> own = residualsOf(*views->getSheet(label), scene);
+        for (int i = 0; i < scene.count(); ++i)
+            least[i] = std::min(least[i], own[i]);
+    }
+    EXPECT_TRUE(least == residualsOf(*views, scene));
+}
+
 TEST(Svmcv_Mapping, outlineOfAGridIsItsCorners)
 {
     const Mat grid = pixelsOf(Size(30, 20)) * 10;
@@ -277,13 +342,22 @@ TEST(Svmcv_Mapping, everyShapeOfInputGivesFiniteAnswers)
     scenes.push_back(line.finish());
     for (const Scene& scene : scenes)
         for (const int method : ALL_METHODS)
-        {
-            const Views views = viewsOf(scene, method)->refine();
-            Mat map, valid;
-            views->buildMap(Size(64, 48), map, valid);
-            EXPECT_TRUE(checkRange(map));
-            EXPECT_TRUE(checkRange(mappedBy(views->inverse(), scene.points2)));
-        }
+            for (const int mode : {REFINE_SHEETS, REFINE_SEAMLESS})
+            {
+                const Views views = viewsOf(scene, method)->refine(mode);
+                Mat map, valid;
+                views->buildMap(Size(64, 48), map, valid);
+                EXPECT_TRUE(checkRange(map));
+                EXPECT_TRUE(checkRange(mappedBy(views->inverse(), scene.points2)));
+            }
+}
+
+//! The first call learns the backward views.
+Mat backwardMapOf(const Views& views, Size size)
+{
+    Mat map;
+    views->inverse()->buildMap(size, map);
+    return map;
 }
 
 TEST(Svmcv_Mapping, threadsShareViewsAndChangeNoBit)
@@ -294,11 +368,15 @@ TEST(Svmcv_Mapping, threadsShareViewsAndChangeNoBit)
     setNumThreads(1);
     Mat expected, maps[4];
     viewsOf(scene)->refine()->buildMap(size, expected);
+    expected.push_back(backwardMapOf(viewsOf(scene)->refine(), size));
     setNumThreads(usual);
     const Views views = viewsOf(scene)->refine();
     std::vector<std::thread> threads;
     for (Mat& map : maps)
-        threads.emplace_back([&] { views->buildMap(size, map); });
+        threads.emplace_back([&] {
+            views->buildMap(size, map);
+            map.push_back(backwardMapOf(views, size));
+        });
     for (std::thread& thread : threads)
         thread.join();
     for (const Mat& map : maps)

@@ -3,8 +3,7 @@
 // of this distribution and at http://opencv.org/license.html.
 
 #include "filter_checks.hpp"
-#include "support/modules.hpp"
-#include "support/registration.hpp"
+#include "support/few_matches.hpp"
 #include "support/rigid_scenes.hpp"
 
 #include "opencv2/imgcodecs.hpp"
@@ -114,6 +113,122 @@ TEST(Svmcv_Refine, keepsTheMatrixAndIgnoresLoneMatchesOffTheWall)
     wall->transform(points, expected);
     refined->getSheet(1)->transform(points, mapped);
     EXPECT_LT(cv::norm(expected, mapped) / std::sqrt(points.size()), 0.2);
+}
+
+TEST(Svmcv_Refine, followsAWideLensWithoutATear)
+{
+    for (int seed = 0; seed < 4; ++seed)
+    {
+        const Scene scene = lensScene(seed, 1500);
+        const Views views = viewsOf(scene)->getSheet(1)->refine();
+        const Continuity map(*views, Rect(Point(), scene.size1));
+        EXPECT_LT(map.longestStep, 1.2) << seed;
+        EXPECT_GT(map.leastArea, 0.1) << seed;
+        EXPECT_LT(Registration(*views, Overlap(scene)).error, 0.5) << seed;
+    }
+}
+
+TEST(Svmcv_Refine, joinsThePiecesOfASheetAtTheirCrease)
+{
+    for (int seed = 0; seed < 4; ++seed)
+    {
+        const Scene scene = creaseScene(seed, 1000);
+        const Views views = viewsOf(scene), refined = views->refine();
+        ASSERT_EQ(1, views->getNumSheets()) << seed;
+        EXPECT_LT(Continuity(*refined, Rect(-100, -100, 700, 600)).longestStep, 1.7) << seed;
+        EXPECT_LT(Registration(*refined, Overlap(scene)).error, 0.4) << seed;
+        EXPECT_NEAR(1, refined->getSignificance() / views->getSignificance(), 1e-5);
+    }
+}
+
+TEST(Svmcv_Refine, isNoMoreFlexibleThanAFewMatchesProve)
+{
+    for (const TrueMap truth : {TRUE_SIMILARITY, TRUE_AFFINE, TRUE_HOMOGRAPHY})
+        for (const Point& layout : {Point(8, 0), Point(50, 0), Point(12, 1), Point(20, 2)})
+            EXPECT_LT(extrapolationRatio(layout.x, layout.y, truth, 40), 1.3)
+                << truth << ", " << layout;
+}
+
+TEST(Svmcv_Refine, tendsToAHomographyFarFromTheMatches)
+{
+    const Views views = viewsOf(parallaxScene(1, 800, 12))->refine(REFINE_SEAMLESS);
+    PointVector ring, mapped, planar;
+    for (int k = 0; k < 24; ++k)
+        ring.push_back(Point2d(250, 200) + 2000 * Point2d(std::cos(k), std::sin(k)));
+    views->transform(ring, mapped);
+    perspectiveTransform(ring, planar, findHomography(ring, mapped));
+    EXPECT_LT(cv::norm(mapped, planar, NORM_INF), 0.1);
+}
+
+TEST(Svmcv_Seamless, followsBothLayersAndJoinsThemWithoutAFold)
+{
+    for (int seed = 0; seed < 4; ++seed)
+    {
+        const double parallax = 10 + 10 * seed;
+        const Scene scene = parallaxScene(seed, 1500, parallax);
+        const Views views = viewsOf(scene)->refine(REFINE_SEAMLESS);
+        const PointVector points = {{230, 200}, {250, 180}, {50, 60}, {450, 350}, {250, 40}};
+        PointVector mapped;
+        std::vector<uchar> valid;
+        views->transform(points, mapped, valid);
+        EXPECT_EQ(5, countNonZero(valid)) << seed;
+        for (size_t i = 0; i < points.size(); ++i)
+            EXPECT_LT(cv::norm(Point2d(mapped[i]) - scene.warp(points[i])), 1) << seed << ", " << i;
+        for (const Views& way : {views, views->inverse()})
+        {
+            const Continuity map(*way, Rect(-100, -100, 700, 600));
+            EXPECT_LT(map.longestStep, 5) << seed;
+            EXPECT_GT(map.leastArea, 0) << seed;
+        }
+    }
+}
+
+TEST(Svmcv_Seamless, neverFoldsAndKeepsLabelsAndABoundOnTheResiduals)
+{
+    for (int seed = 0; seed < 2; ++seed)
+        for (const Scene& scene :
+             {discsScene(seed, 4, Size(500, 400)), moversScene(seed, 12, 40, 0.3),
+              courtyardScene(seed, 600, 300), parallaxScene(seed, 300, 60)})
+        {
+            Outcome outcome = runFilter(scene, BY_POINTS, CorrespondenceViewFilter::create());
+            outcome.views = outcome.views->refine(REFINE_SEAMLESS);
+            EXPECT_EQ(outcome.labels, labelsOf(*outcome.views));
+            expectConsistent(scene, outcome);
+            EXPECT_GT(Continuity(*outcome.views, Rect(Point(), scene.size1)).leastArea, 0) << seed;
+        }
+}
+
+TEST(Svmcv_Seamless, leavesOutCopiesInEitherImage)
+{
+    SceneBuilder builder(1, Size(300, 200), STANDARD_SIZE);
+    for (int copy = 0; copy < 3; ++copy)
+        builder.addPlane(200 - 40 * copy, evenIn(Rect2d(0, 0, 300, 200)),
+                         translation(Point2d(340, 250) * copy), 0.3, copy + 1);
+    const Scene scene = builder.finish();
+    for (const Scene& way : {scene, swapped(scene)})
+    {
+        const Views views = viewsOf(way)->refine(REFINE_SEAMLESS);
+        ASSERT_EQ(3, views->getNumSheets());
+        const PointVector points = {{20, 20}, {280, 180}, {490, 350}};
+        PointVector mapped;
+        std::vector<uchar> valid;
+        views->transform(points, mapped, valid);
+        EXPECT_LT(cv::norm(mapped, points, NORM_INF), 0.5);
+        EXPECT_EQ(std::vector<uchar>({1, 1, 0}), valid);
+
+        // A copy alone has its own map, and refining by sheets gives all of them back.
+        const Scene copy = selectedIf(way, [&](int i) { return way.labels[i] == 2; });
+        for (const Views& own : {views->getSheet(2), views->refine()})
+            EXPECT_LT(mean(residualsOf(*own, copy))[0], 0.5);
+    }
+}
+
+TEST(Svmcv_Refine, unknownModeThrows)
+{
+    const Views views = CorrespondenceViews::create();
+    EXPECT_TRUE(views->refine(REFINE_SEAMLESS)->empty());
+    for (const int mode : {-1, 2})
+        expectRefusal([&] { views->refine(mode); }, {"mode", "REFINE_SEAMLESS"});
 }
 
 TEST(Svmcv_Refine, registersAWarpedPhotograph)

@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "../../test/support/registration.hpp"
+#include "../../test/support/few_matches.hpp"
 #include "bench.hpp"
 #include "photos.hpp"
 
@@ -44,7 +44,7 @@ Cells generatedRow(const std::string& name, const std::function<Scene(int)>& mak
 void reportGenerated(const Bench& bench)
 {
     Table table{"mapping-generated",
-                "Error of transform where it is valid, px rms, with half of the matches wrong",
+                "Error of transform where it is valid, px rms",
                 {{"scene", "views", "refined", "worst seed", "refined inverse", "valid, %",
                   "findHomography"}}};
     for (const int count : {2000, 200})
@@ -55,7 +55,66 @@ void reportGenerated(const Bench& bench)
         table.rows.push_back(generatedRow(format("plane, %d matches", count),
                                           [=](int seed) { return planarScene(seed, count, 0.5); }));
     }
+    table.rows.push_back(
+        generatedRow("wide lens, 2000 matches", [](int seed) { return lensScene(seed, 2000); }));
+    table.rows.push_back(
+        generatedRow("crease, 1500 matches", [](int seed) { return creaseScene(seed, 1000); }));
     bench.report(table);
+}
+
+void reportFewMatches(const Bench& bench)
+{
+    Table table{"mapping-few",
+                "Error of refine() over the whole image, over that of the best of a similarity, an "
+                "affine map and a homography, with 8 / 15 / 50 matches",
+                {{"truth", "even", "1 cluster", "2 clusters", "3 clusters"}}};
+    const char* const names[] = {"similarity", "affine", "homography", "homography and lens"};
+    for (const TrueMap truth : {TRUE_SIMILARITY, TRUE_AFFINE, TRUE_HOMOGRAPHY, TRUE_LENS})
+    {
+        Cells row = {names[truth]};
+        for (int clusters = 0; clusters <= 3; ++clusters)
+        {
+            const auto ratio = [&](int count) {
+                return extrapolationRatio(count, clusters, truth, SEEDS);
+            };
+            row.push_back(format("%.2f / %.2f / %.2f", ratio(8), ratio(15), ratio(50)));
+        }
+        table.rows.push_back(row);
+    }
+    bench.report(table);
+}
+
+Cells timesRow(const Bench& bench, const std::string& name, const Scene& scene)
+{
+    const Views views = viewsOf(scene);
+    Mat residuals;
+    const auto measure = [&] { views->computeResiduals(scene.points1, scene.points2, residuals); };
+    measure();
+    const std::vector<double> ms = bench.bestTimes(
+        {[&] { viewsOf(scene); }, [&] { views->refine(); }, [&] { views->refine()->inverse(); },
+         [&] { views->refine(svmcv::REFINE_SEAMLESS); }, measure});
+    Cells row = {name, std::to_string(scene.count()), std::to_string(views->getNumSheets())};
+    for (const double time : ms)
+        row.push_back(figure(time));
+    return row;
+}
+
+void reportTimes(const Bench& bench)
+{
+    bench.report({"mapping-times",
+                  "Time of refine() and of computeResiduals(), ms",
+                  {{"scene", "matches", "sheets", "filter", "refine", "with inverse", "seamless",
+                    "computeResiduals"},
+                   timesRow(bench, "plane, half wrong", planarScene(0, 2000, 0.5)),
+                   timesRow(bench, "waves, half wrong", standardScene(0, 2000, 0.5)),
+                   timesRow(bench, "waves", standardScene(0, 2000, 1)),
+                   timesRow(bench, "wide lens", lensScene(0, 2000)),
+                   timesRow(bench, "waves, half wrong", standardScene(0, 200000, 0.5)),
+                   timesRow(bench, "movers", moversScene(0, 100, 30)),
+                   timesRow(bench, "movers", moversScene(0, 300, 30)),
+                   timesRow(bench, "movers", moversScene(0, 1000, 30)),
+                   timesRow(bench, "movers", moversScene(0, 1000, 200)),
+                   timesRow(bench, "movers, half wrong", moversScene(0, 1000, 30, 0.5))}});
 }
 
 //! Waves, or a wide-angle lens, after a change of viewpoint.
@@ -168,6 +227,8 @@ void reportMaps(const Bench& bench)
 void run(Bench& bench)
 {
     reportGenerated(bench);
+    reportFewMatches(bench);
+    reportTimes(bench);
     reportPhotos(bench);
     reportMaps(bench);
 }

@@ -58,7 +58,8 @@ public:
 
     float residual(int i, const Views& views) const
     {
-        return std::min(residualOf(least2_[0][i], views.frame2), residualOf(least2_[1][i], views.frame1));
+        return std::min(residualOf(least2_[0][i], views.frame2),
+                        residualOf(least2_[1][i], views.frame1));
     }
 
 private:
@@ -104,14 +105,15 @@ double largestStretch(const Matx33f& h, const Box& box)
                 return HUGE_VAL;
             const Matx22d a = Matx22d(jacobian(h, Point2f(x, y))) * w;
             most = std::max(most, (norm(Vec2d(a(0, 0) + a(1, 1), a(1, 0) - a(0, 1))) +
-                                   norm(Vec2d(a(0, 0) - a(1, 1), a(1, 0) + a(0, 1)))) / 2);
+                                   norm(Vec2d(a(0, 0) - a(1, 1), a(1, 0) + a(0, 1)))) /
+                                      2);
             least = std::min(least, w);
         }
     return most / least;
 }
 
-//! Matches in the cells of a grid on their four coordinates. Right matches crowd into few cells, and
-//! one prediction tells whether a view comes near any match of a cell.
+//! Matches in the cells of a grid on their four coordinates. Right matches crowd into few cells,
+//! and one prediction tells whether a view comes near any match of a cell.
 class MatchCells
 {
 public:
@@ -143,7 +145,8 @@ public:
             if (sizes[c] >= MIN_CELL_SIZE)
             {
                 const Vec4f& centre = centres[c];
-                centres_.set(static_cast<int>(starts_.size()) - 1, centre[0], centre[1], centre[2], centre[3]);
+                centres_.set(static_cast<int>(starts_.size()) - 1, centre[0], centre[1], centre[2],
+                             centre[3]);
                 next[c] = starts_.back();
                 starts_.push_back(next[c] + sizes[c]);
             }
@@ -163,15 +166,18 @@ public:
     {
         // Half a cell's diagonal, with a margin for rounding.
         const double half = 0.72;
-        const double radius = reach + largestBend(view) + half * sides_[!backward] +
-                              half * sides_[backward] * largestStretch(view.homography, boxes_[backward]);
+        const double radius =
+            reach + largestBend(view) + half * sides_[!backward] +
+            half * sides_[backward] * largestStretch(view.homography, boxes_[backward]);
         if (!(radius < MIDDLE_CELL * sides_[!backward]))
             return least.offer(view, backward, 0, sorted.size());
         int inBox = 0, *nearby = roomFor(nearby_, centres_.size());
-        const int count = kernels().selectNear(backward ? swapped(centres_.span()) : centres_.span(),
-            boxes_[backward], view.homography.val, static_cast<float>(square(radius)), nearby, &inBox);
+        const int count = kernels().selectNear(
+            backward ? swapped(centres_.span()) : centres_.span(), boxes_[backward],
+            view.homography.val, static_cast<float>(square(radius)), nearby, &inBox);
         for (int k = 0; k < count; ++k)
-            least.offer(view, backward, starts_[nearby[k]], starts_[nearby[k] + 1] - starts_[nearby[k]]);
+            least.offer(view, backward, starts_[nearby[k]],
+                        starts_[nearby[k] + 1] - starts_[nearby[k]]);
     }
 
     Pairs sorted;
@@ -204,7 +210,8 @@ void tryNearViews(const PairSpan& pairs, const Views& views, float* residuals)
 {
     // Each image has about a cell for each piece.
     const auto sideOf = [&](const Frame& frame) {
-        return clamped(std::sqrt(frame.extent.area() / static_cast<float>(views.pieces.size())), 1, 1e9f);
+        return clamped(std::sqrt(frame.extent.area() / static_cast<float>(views.pieces.size())), 1,
+                       1e9f);
     };
     const Vec2f sides(sideOf(views.frame1), sideOf(views.frame2));
     const double reach = std::min(sides[0] * views.frame1.unit, sides[1] * views.frame2.unit) / 2;
@@ -219,7 +226,8 @@ void tryNearViews(const PairSpan& pairs, const Views& views, float* residuals)
     for (int k = 0; k < cells.sorted.size(); ++k)
         residuals[cells.rows[k]] = least.residual(k, views);
 
-    const std::vector<int> rows = listWhere(pairs.size, [&](int i) { return !(residuals[i] < reach); });
+    const std::vector<int> rows =
+        listWhere(pairs.size, [&](int i) { return !(residuals[i] < reach); });
     Pairs rest;
     rest.gather(pairs, rows.data(), static_cast<int>(rows.size()));
     std::vector<float> others(rows.size());
@@ -237,8 +245,10 @@ void measureResiduals(const PairSpan& pairs, const std::vector<Piece>& pieces, c
     if (pieces.size() <= MANY_PIECES)
         return tryEveryView(pairs, views, residuals);
     parallel_for_(Range(0, divUp(pairs.size, SORTED_SIZE)), [&](const Range& parts) {
-        for (int start = parts.start * SORTED_SIZE; start < parts.end * SORTED_SIZE; start += SORTED_SIZE)
-            tryNearViews(slice(pairs, start, std::min(SORTED_SIZE, pairs.size - start)), views, residuals + start);
+        for (int start = parts.start * SORTED_SIZE; start < parts.end * SORTED_SIZE;
+             start += SORTED_SIZE)
+            tryNearViews(slice(pairs, start, std::min(SORTED_SIZE, pairs.size - start)), views,
+                         residuals + start);
     });
 }
 

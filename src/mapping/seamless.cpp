@@ -20,6 +20,9 @@ const double PROBES = 32, MAX_CHOSEN = 4096;
 //! working units.
 const double MAX_SLIP = 2, SLACK = 4;
 
+//! Nearly all matches of a copy conflict, but only those at the rim of an object before a wall.
+const double MAX_CONFLICTS = 0.75;
+
 struct Chosen
 {
     Vec4f match;
@@ -78,7 +81,7 @@ std::vector<int> chooseSeamlessPieces(const Model& model,
         const auto against = std::count_if(probes.begin(), probes.end(), [&](const Vec4f& probe) {
             return conflicts(probe, chosen, 0) || conflicts(probe, chosen, 1);
         });
-        if (2 * static_cast<size_t>(against) > probes.size())
+        if (static_cast<double>(against) > MAX_CONFLICTS * static_cast<double>(probes.size()))
             continue;
         pieces.insert(pieces.end(), sheet.begin(), sheet.end());
         for (const int piece : sheet)

@@ -91,8 +91,8 @@ Territory::Raster::Raster(int height, int width, int piece)
 {
 }
 
-//! A chamfer transform: one sweep from each end. cv::distanceTransform with labels is no quicker, and
-//! its other step lengths would move the borders in the maps of saved views.
+//! A chamfer transform: one sweep from each end. cv::distanceTransform with labels is no quicker,
+//! and its other step lengths would move the borders in the maps of saved views.
 void Territory::Raster::spread()
 {
     const auto offer = [](Cell& cell, const Cell& neighbour, float step) {

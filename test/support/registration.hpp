@@ -95,6 +95,65 @@ inline Scene discsScene(int seed, int discs, Size size = STANDARD_SIZE)
     return builder.finish();
 }
 
+//! One smooth surface through a wide lens.
+inline Scene lensScene(int seed, int count)
+{
+    const Size size(1280, 720);
+    const Point2d centre = centreOf(frameOf(size));
+    SceneBuilder builder(seed, size, size);
+    const Warp lens = [=](const Point2d& p) {
+        return centre +
+               (p - centre) / (1 + 0.35 * (p - centre).dot(p - centre) / centre.dot(centre));
+    };
+    builder.addSurface(count, evenIn(frameOf(size)), lens, 0.5);
+    return builder.finish();
+}
+
+//! Two walls that meet at a crease, in pictures of 500 x 400.
+inline Scene creaseScene(int seed, int count)
+{
+    const Size size(500, 400);
+    SceneBuilder builder(seed, size, size);
+    const Warp walls = [](const Point2d& p) {
+        return p + Point2d(0.3, 0.1) * std::abs(p.x - 200 - 0.2 * p.y) - Point2d(30, 0);
+    };
+    builder.addSurface(count, evenIn(frameOf(size)), walls, 0.3);
+    builder.addEvenClutter(count / 2);
+    return builder.finish();
+}
+
+//! A box before a wall, which a step of the camera shifts by `parallax` px against it.
+inline Scene parallaxScene(int seed, int count, double parallax)
+{
+    const Size size(500, 400);
+    SceneBuilder builder(seed, size, size);
+    const Warp layers = [=](const Point2d& p) {
+        return p + Point2d(Rect2d(150, 120, 200, 160).contains(p) ? 10 + parallax : 10, -5);
+    };
+    builder.addSurface(count, evenIn(frameOf(size)), layers, 0.3);
+    builder.addEvenClutter(count / 2);
+    return builder.finish();
+}
+
+//! The extremes of a map's derivative, between neighbouring pixels.
+struct Continuity
+{
+    Continuity(const svmcv::CorrespondenceViews& views, const Rect& area)
+    {
+        Mat_<Point2f> map;
+        views.buildMap(area, map);
+        for (int y = 0; y + 1 < map.rows; ++y)
+            for (int x = 0; x + 1 < map.cols; ++x)
+            {
+                const Point2d right = map(y, x + 1) - map(y, x), down = map(y + 1, x) - map(y, x);
+                longestStep = std::max({longestStep, norm(right), norm(down)});
+                leastArea = std::min(leastArea, right.cross(down));
+            }
+    }
+
+    double longestStep = 0, leastArea = DBL_MAX; //!< A map folds where the area is negative.
+};
+
 //! The pixels of an image, row after row.
 inline Mat pixelsOf(Size size)
 {

@@ -100,6 +100,35 @@ TEST(Svmcv_Transform, isValidOnlyAmongTheMatches)
         ASSERT_TRUE(labels[i] == 0 || isValid(views, scene.points1[i])) << i;
 }
 
+TEST(Svmcv_Transform, ofScatteredDepthsIsValidOnlyWhereItPredictsThem)
+{
+    // A stereo pair of foliage.
+    RNG rng = seededRng(1);
+    Scene scene;
+    for (int i = 0; i < 1000; ++i)
+    {
+        const Point2d p = evenPoint(rng, Rect2d(0, 0, 1280, 720));
+        const double disparity = 240 / rng.uniform(3., 12.);
+        scene.points1.push_back(p);
+        scene.points2.push_back(p - Point2d(disparity, 0) + gaussianStep(rng, 0.4));
+    }
+    for (const int method : {METHOD_SHEETS, METHOD_RIGID})
+    {
+        const Views views = viewsOf(scene, method);
+        ASSERT_GT(countNonZero(labelsOf(*views)), 900);
+        for (const Views& way : {views, views->refine(), views->refine(REFINE_SEAMLESS)})
+        {
+            PointVector mapped;
+            std::vector<uchar> valid;
+            way->transform(scene.points1, mapped, valid);
+            int misses = 0;
+            for (size_t i = 0; i < mapped.size(); ++i)
+                misses += valid[i] && cv::norm(mapped[i] - scene.points2[i]) > 8;
+            EXPECT_LT(misses, 20) << method;
+        }
+    }
+}
+
 TEST(Svmcv_Transform, isFiniteForAnyPoint)
 {
     const double inf = std::numeric_limits<double>::infinity();

@@ -144,9 +144,14 @@ TEST(Svmcv_Refine, joinsThePiecesOfASheetAtTheirCrease)
 TEST(Svmcv_Refine, isNoMoreFlexibleThanAFewMatchesProve)
 {
     for (const TrueMap truth : {TRUE_SIMILARITY, TRUE_AFFINE, TRUE_HOMOGRAPHY})
-        for (const Point& layout : {Point(8, 0), Point(50, 0), Point(12, 1), Point(20, 2)})
-            EXPECT_LT(extrapolationRatio(layout.x, layout.y, truth, 40), 1.3)
-                << truth << ", " << layout;
+    {
+        for (const int count : {8, 50})
+            EXPECT_LT(extrapolationRatio(count, 0, truth, 40), 1.15) << truth << ", " << count;
+        // In a cluster, chance now and then mimics perspective. A free homography has 5 to 25.
+        const double clustered = truth == TRUE_AFFINE ? 1.7 : 1.3;
+        EXPECT_LT(extrapolationRatio(12, 1, truth, 40), clustered) << truth;
+        EXPECT_LT(extrapolationRatio(20, 2, truth, 40), clustered) << truth;
+    }
 }
 
 TEST(Svmcv_Refine, tendsToAHomographyFarFromTheMatches)

@@ -87,6 +87,14 @@ TEST_P(Svmcv_Storage, refinedAndRigidViewsAreIdenticalAfterLoading)
         expectSameAfterLoading(views, scene.points1, scene.points2)->getFundamentalMat().empty());
 }
 
+TEST_P(Svmcv_Storage, meshesAndSeamlessViewsAreIdenticalAfterLoading)
+{
+    const Scene scene = parallaxScene(2, 500, 10);
+    const Views views = viewsOf(scene)->refine(REFINE_SEAMLESS);
+    ASSERT_NE(String::npos, textOf(*views, GetParam()).find("mesh"));
+    expectSameAfterLoading(views, scene.points1, scene.points2);
+}
+
 TEST_P(Svmcv_Storage, largeAndSmallCoordinatesLoseNothing)
 {
     const Scene scene = standardScene(4, 300, 0.7);
@@ -169,6 +177,35 @@ TEST(Svmcv_Format, version1GoesOnLoading)
     EXPECT_LT(cv::norm(mapped, truth, NORM_INF), 0.1);
     EXPECT_LT(cv::norm(back, points, NORM_INF), 0.1);
     EXPECT_EQ(3, countNonZero(valid));
+}
+
+int versionOf(const Views& views)
+{
+    return FileStorage(textOf(*views, ".yml"),
+                       FileStorage::READ | FileStorage::MEMORY)["views"]["version"];
+}
+
+TEST(Svmcv_Format, versionRisesOnlyForWhatOlderLibrariesWouldMisread)
+{
+    const Scene plane = planarScene(1, 200, 0.8);
+    const Views rigid = viewsOf(courtyardScene(1, 200, 200), METHOD_RIGID);
+    for (const Views& views : {viewsOf(plane), viewsOf(standardScene(1, 300, 0.8))->refine(), rigid,
+                               viewsOf(plane, METHOD_RIGID), CorrespondenceViews::create()})
+        EXPECT_EQ(1, versionOf(views));
+    for (const Views& views :
+         {viewsOf(plane)->refine(REFINE_SEAMLESS), viewsOf(plane, METHOD_HOMOGRAPHY),
+          viewsOf(lensScene(1, 1000))->refine()})
+        EXPECT_EQ(2, versionOf(views));
+}
+
+TEST(Svmcv_Format, aGivenThresholdStaysWithEachSheet)
+{
+    const Scene scene = moversScene(1, 3, 40);
+    const Views loaded = CorrespondenceViews::create();
+    readText(
+        textOf(*findCorrespondenceViews(scene.points1, scene.points2, METHOD_SHEETS, 5), ".yml"),
+        *loaded);
+    EXPECT_EQ(5, loaded->getSheet(2)->getThreshold());
 }
 
 TEST(Svmcv_Format, inconsistentFileThrowsAndNamesTheKey)

@@ -16,6 +16,10 @@ namespace {
 //! A match is predicted up to this many of the view's radii, which covers its drift.
 const float MEMBER_RADII = 2;
 
+//! Where few matches are wrong, the radius is wide. So a rough view predicts a match up to so many
+//! scales of the noise, which 1 in 700 right ones exceeds.
+const float ROUGH_SCALES = 10;
+
 //! A rough view is judged on groups of at most so many neighbours: it hits single ones by chance.
 const int GROUP_SIZE = 12;
 
@@ -46,7 +50,8 @@ Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches)
         return {std::move(matches), Pairs()};
     Errors errors;
     measureErrors(piece.forward, matches.span(), errors);
-    const float limit2 = square(MEMBER_RADII) * squaredRadius(piece.forward.tolerance, 0);
+    const Tolerance& tolerance = piece.forward.tolerance;
+    const float limit2 = piece.rough ? square(ROUGH_SCALES) * tolerance.noise2 : square(MEMBER_RADII) * squaredRadius(tolerance, 0);
     const auto predicted = [&](int i) { return errors.error2[i] <= limit2; };
     std::vector<int> members, misses;
     if (piece.rough)

@@ -16,7 +16,7 @@ namespace svmcv {
 namespace {
 
 //! A bend leaves each place at least this share of the area that its homography gives it.
-const float LEAST_AREA = 0.15f;
+const float LEAST_AREA = 0.25f;
 
 //! A Gaussian's slope is sampled so often per length, and up to so many lengths from the anchors.
 const float PROBES_PER_LENGTH = 6, PROBED_LENGTHS = 2;
@@ -27,7 +27,7 @@ const float MAX_PROBES = 1 << 16;
 //! Along every direction, a mesh adds between these shares to the view's own derivative. The map is
 //! then strictly monotone relative to the view, so no cell folds, and the meshes that qualify are a
 //! convex set around 0.
-const float LEAST_STRAIN = -0.85f, MOST_STRAIN = 2;
+const float LEAST_STRAIN = -0.8f, MOST_STRAIN = 2;
 
 //! A corner that breaks a limit is brought back to this share of it, so that repairs come to an
 //! end.

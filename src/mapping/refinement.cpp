@@ -67,12 +67,14 @@ Lesson gatherLesson(const Model& model, const std::vector<int>& pieces,
     return lesson;
 }
 
-void learnView(const PairSpan& matches, const std::vector<float>& weights, float noise2,
+bool learnView(const PairSpan& matches, const std::vector<float>& weights, float noise2,
                const Frame& frame, View& view)
 {
     SmoothViewLearner learner(frame);
-    learner.learn(matches, weights, noise2, view);
+    if (!learner.learn(matches, weights, noise2, view))
+        return false;
     addDetail(matches, learner.spacing(), view);
+    return true;
 }
 
 //! One piece in place of several. Its backward view is learnt when it is first needed.
@@ -88,22 +90,22 @@ Piece mergePieces(const Model& model, const std::vector<int>& pieces,
         merged.rough = merged.rough || model.pieces[piece].rough;
     }
     const auto lesson = std::make_shared<const Lesson>(gatherLesson(model, pieces, matches));
-    if (lesson->matches.size() < MIN_MATCHES)
+    if (lesson->matches.size() < MIN_MATCHES ||
+        !learnView(lesson->matches.span(), lesson->weights, lesson->noise2, model.frame1, merged.forward))
         return merged;
-    learnView(lesson->matches.span(), lesson->weights, lesson->noise2, model.frame1,
-              merged.forward);
 
     const Point2f middle(merged.forward.anchors.x()[0], merged.forward.anchors.y()[0]);
     const Matx33f homography = merged.forward.homography;
+    const Piece former = merged;
     const Tolerance tolerance = merged.backwardTolerance();
     const Frame frame = model.frame2;
     merged.setBackward(tolerance, [=] {
         View view;
         view.homography = invertHomography(homography, middle);
         view.tolerance = tolerance;
-        learnView(swapped(lesson->matches.span()), lesson->weights,
+        const bool learnt = learnView(swapped(lesson->matches.span()), lesson->weights,
                   lesson->noise2 / squaredZoom(homography, middle), frame, view);
-        return view;
+        return learnt ? view : former.backward();
     });
     return merged;
 }

@@ -75,13 +75,20 @@ SmoothViewLearner::SmoothViewLearner(const Frame& frame)
 {
 }
 
-void SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>& weights,
+bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>& weights,
                               float noise2, View& view)
 {
     const int wanted = cvCeil(ANCHORS_PER_ROOT * std::sqrt(matches.size));
     clusters_.group(matches, std::min(std::max(wanted, MIN_ANCHORS), MAX_ANCHORS));
     std::copy_n(weights.begin(), matches.size, roomFor(errors_.weight, matches.size));
-    fitHomography(matches, errors_.weight.data(), USUAL_PERSPECTIVE / pixel_, view.homography);
+    // Sheets that move apart can have a mirror image as their best fit.
+    Matx33f start = view.homography;
+    fitHomography(matches, errors_.weight.data(), USUAL_PERSPECTIVE / pixel_, start);
+    if (determinant(start) * determinant(view.homography) < 0)
+        start = view.homography;
+    if (!(std::abs(determinant(start)) > 0))
+        return false;
+    view.homography = start;
     view.anchors.resize(0);
     view.bias = Point2f();
     view.flat = true;
@@ -113,6 +120,7 @@ void SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>&
         summarise(matches, view);
         train(trend_.fit(fit.bend), 0, view);
     }
+    return true;
 }
 
 //! A view comes closer to its own matches than to others, so their errors understate the noise.

@@ -102,16 +102,7 @@ TEST(Svmcv_Transform, isValidOnlyAmongTheMatches)
 
 TEST(Svmcv_Transform, ofScatteredDepthsIsValidOnlyWhereItPredictsThem)
 {
-    // A stereo pair of foliage.
-    RNG rng = seededRng(1);
-    Scene scene;
-    for (int i = 0; i < 1000; ++i)
-    {
-        const Point2d p = evenPoint(rng, Rect2d(0, 0, 1280, 720));
-        const double disparity = 240 / rng.uniform(3., 12.);
-        scene.points1.push_back(p);
-        scene.points2.push_back(p - Point2d(disparity, 0) + gaussianStep(rng, 0.4));
-    }
+    const Scene scene = foliageScene(1, 1000);
     for (const int method : {METHOD_SHEETS, METHOD_RIGID})
     {
         const Views views = viewsOf(scene, method);

@@ -2,8 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "test_precomp.hpp"
-
+#include "filter_checks.hpp"
 #include "support/registration.hpp"
 #include "support/rigid_scenes.hpp"
 
@@ -95,6 +94,14 @@ TEST_P(Svmcv_Storage, meshesAndSeamlessViewsAreIdenticalAfterLoading)
     expectSameAfterLoading(views, scene.points1, scene.points2);
 }
 
+TEST_P(Svmcv_Storage, roughViewsAreIdenticalAfterLoading)
+{
+    const Scene scene = foliageScene(3, 100);
+    const Views views = viewsOf(scene);
+    ASSERT_NE(String::npos, textOf(*views, GetParam()).find("rough"));
+    expectSameAfterLoading(views, scene.points1, scene.points2);
+}
+
 TEST_P(Svmcv_Storage, largeAndSmallCoordinatesLoseNothing)
 {
     const Scene scene = standardScene(4, 300, 0.7);
@@ -149,10 +156,14 @@ const char* const VERSION_1 =
 #include "data/views_version_1.inc"
     ;
 
+//! And this one: seamless views with a pose. Its mesh was thinned and rounded, to keep it short.
+const char* const VERSION_2 =
+#include "data/views_version_2.inc"
+    ;
+
 //! The file, with the first value of a key replaced.
-String withValue(const String& key, const String& value)
+String withValue(const String& key, const String& value, String text = VERSION_1)
 {
-    String text = VERSION_1;
     const size_t start = text.find_first_not_of("[ ", text.find(" " + key + ":") + key.size() + 2);
     return text.replace(start, text.find_first_of(",\n", start) - start, value);
 }
@@ -179,6 +190,42 @@ TEST(Svmcv_Format, version1GoesOnLoading)
     EXPECT_EQ(3, countNonZero(valid));
 }
 
+TEST(Svmcv_Format, version2GoesOnLoading)
+{
+    const Views views = CorrespondenceViews::create();
+    readText(VERSION_2, *views);
+    Labels labels(130, 1);
+    labels.push_back(0);
+    EXPECT_EQ(labels, labelsOf(*views));
+    EXPECT_EQ(2, views->getSheet(1)->getThreshold());
+
+    // The camera stepped to the right, before the tip of a pyramid.
+    ASSERT_EQ(GEOMETRY_GENERAL, views->getGeometry());
+    EXPECT_LT(cv::norm(views->getRotation(), Mat(Matx33d::eye())), 1e-3);
+    EXPECT_LT(cv::norm(views->getTranslation(), Mat(Vec3d(-1, 0, 0))), 1e-3);
+
+    // These follow from the formulas of doc/format.md. The mesh adds from 0.1 to 1 px to them.
+    const PointVector points = {{200, 150}, {100, 150}, {300, 70}};
+    const PointVector truth = {{178.257f, 150.043f}, {66.744f, 149.979f}, {262.443f, 70.016f}};
+    PointVector mapped;
+    std::vector<uchar> valid;
+    views->transform(points, mapped, valid);
+    EXPECT_LT(cv::norm(mapped, truth, NORM_INF), 0.01);
+    EXPECT_EQ(3, countNonZero(valid));
+}
+
+TEST(Svmcv_Format, inconsistentKeyOfVersion2IsNamed)
+{
+    const char* const changes[][2] = {
+        {"given", "2"},      {"corner", ".NaN"},  {"step", "0."},        {"columns", "1"},
+        {"rows", "2000000"}, {"offsets", "1e38"}, {"offsets", "0., 0."}, {"rotations", "2."}};
+    const Views views = CorrespondenceViews::create();
+    for (const auto& change : changes)
+        expectRefusal([&] { readText(withValue(change[0], change[1], VERSION_2), *views); },
+                      {change[0]});
+    EXPECT_TRUE(views->empty());
+}
+
 int versionOf(const Views& views)
 {
     return FileStorage(textOf(*views, ".yml"),
@@ -194,7 +241,7 @@ TEST(Svmcv_Format, versionRisesOnlyForWhatOlderLibrariesWouldMisread)
         EXPECT_EQ(1, versionOf(views));
     for (const Views& views :
          {viewsOf(plane)->refine(REFINE_SEAMLESS), viewsOf(plane, METHOD_HOMOGRAPHY),
-          viewsOf(lensScene(1, 1000))->refine()})
+          viewsOf(lensScene(1, 1000))->refine(), viewsOf(foliageScene(1, 100))})
         EXPECT_EQ(2, versionOf(views));
 }
 
@@ -238,13 +285,12 @@ TEST(Svmcv_Format, inconsistentFileThrowsAndNamesTheKey)
 TEST(Svmcv_Format, anyNumberThrowsOrGivesFiniteAnswers)
 {
     const char* const numbers[] = {"0", "-1", "1e-30", "1e9", "-1e9", "9e11", "-9e11", "1e300"};
-    const String original = VERSION_1;
     RNG rng = seededRng(1);
     int loaded = 0;
     for (int trial = 0; trial < 150; ++trial)
     {
         // Half of the changes fall just after a key, where the single numbers are.
-        String text = original;
+        String text = trial % 4 < 2 ? VERSION_1 : VERSION_2;
         size_t start = rng.uniform(20, static_cast<int>(text.rfind("piece")));
         start = text.find_first_of("-0123456789", text.find(trial % 2 ? ": " : " ", start));
         text.replace(start, text.find_first_of(", \n", start) - start, numbers[rng.uniform(0, 8)]);
@@ -260,7 +306,9 @@ TEST(Svmcv_Format, anyNumberThrowsOrGivesFiniteAnswers)
         ++loaded;
         Mat map, valid, mapped;
         views->buildMap(Size(40, 40), map, valid);
-        views->refine()->inverse()->transform(PointVector{{5, 5}, {1e9f, -1e9f}}, mapped, valid);
+        views->refine(trial % 3 ? REFINE_SHEETS : REFINE_SEAMLESS)
+            ->inverse()
+            ->transform(PointVector{{5, 5}, {1e9f, -1e9f}}, mapped, valid);
         EXPECT_TRUE(countNonZero(cv::abs(map.reshape(1)) <= FLT_MAX) == 2 * 40 * 40) << trial;
         EXPECT_EQ(4, countNonZero(cv::abs(mapped.reshape(1)) <= FLT_MAX)) << trial;
     }

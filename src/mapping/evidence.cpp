@@ -51,7 +51,8 @@ Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches)
     Errors errors;
     measureErrors(piece.forward, matches.span(), errors);
     const Tolerance& tolerance = piece.forward.tolerance;
-    const float limit2 = piece.rough ? square(ROUGH_SCALES) * tolerance.noise2 : square(MEMBER_RADII) * squaredRadius(tolerance, 0);
+    const float limit2 = piece.rough ? square(ROUGH_SCALES) * tolerance.noise2
+                                     : square(MEMBER_RADII) * squaredRadius(tolerance, 0);
     const auto predicted = [&](int i) { return errors.error2[i] <= limit2; };
     std::vector<int> members, misses;
     if (piece.rough)

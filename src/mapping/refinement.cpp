@@ -91,7 +91,8 @@ Piece mergePieces(const Model& model, const std::vector<int>& pieces,
     }
     const auto lesson = std::make_shared<const Lesson>(gatherLesson(model, pieces, matches));
     if (lesson->matches.size() < MIN_MATCHES ||
-        !learnView(lesson->matches.span(), lesson->weights, lesson->noise2, model.frame1, merged.forward))
+        !learnView(lesson->matches.span(), lesson->weights, lesson->noise2, model.frame1,
+                   merged.forward))
         return merged;
 
     const Point2f middle(merged.forward.anchors.x()[0], merged.forward.anchors.y()[0]);
@@ -103,8 +104,9 @@ Piece mergePieces(const Model& model, const std::vector<int>& pieces,
         View view;
         view.homography = invertHomography(homography, middle);
         view.tolerance = tolerance;
-        const bool learnt = learnView(swapped(lesson->matches.span()), lesson->weights,
-                  lesson->noise2 / squaredZoom(homography, middle), frame, view);
+        const bool learnt =
+            learnView(swapped(lesson->matches.span()), lesson->weights,
+                      lesson->noise2 / squaredZoom(homography, middle), frame, view);
         return learnt ? view : former.backward();
     });
     return merged;

@@ -21,8 +21,8 @@ public:
     explicit SmoothViewLearner(const Frame& frame);
 
     //! `weights` tell how far each match is trusted at first, and `noise2` guesses their variance.
-    //! `view` brings a homography, for matches that fix none, and keeps its tolerance. If that one is
-    //! singular too, the view stays as it is, and the result is false.
+    //! `view` brings a homography, for matches that fix none, and keeps its tolerance. If that one
+    //! is singular too, the view stays as it is, and the result is false.
     bool learn(const PairSpan& matches, const std::vector<float>& weights, float noise2,
                View& view);
 

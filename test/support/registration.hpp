@@ -135,6 +135,20 @@ inline Scene parallaxScene(int seed, int count, double parallax)
     return builder.finish();
 }
 
+//! A stereo pair in which each match has a depth of its own, so that no surface holds them.
+inline Scene foliageScene(int seed, int count)
+{
+    const Size size(1280, 720);
+    SceneBuilder builder(seed, size, size);
+    for (int i = 0; i < count; ++i)
+    {
+        const Point2d point = evenPoint(builder.rng, frameOf(size));
+        const Point2d disparity(240 / builder.rng.uniform(3., 12.), 0);
+        builder.addMatch(point, warpOf(translation(-disparity)), 0.4);
+    }
+    return builder.finish();
+}
+
 //! The extremes of a map's derivative, between neighbouring pixels.
 struct Continuity
 {

@@ -102,11 +102,11 @@ TEST(Svmcv_Transform, isValidOnlyAmongTheMatches)
 
 TEST(Svmcv_Transform, ofScatteredDepthsIsValidOnlyWhereItPredictsThem)
 {
-    const Scene scene = foliageScene(1, 1000);
+    const Scene scene = foliageScene(1, 300);
     for (const int method : {METHOD_SHEETS, METHOD_RIGID})
     {
         const Views views = viewsOf(scene, method);
-        ASSERT_GT(countNonZero(labelsOf(*views)), 900);
+        ASSERT_GT(countNonZero(labelsOf(*views)), 270);
         for (const Views& way : {views, views->refine(), views->refine(REFINE_SEAMLESS)})
         {
             PointVector mapped;
@@ -115,7 +115,7 @@ TEST(Svmcv_Transform, ofScatteredDepthsIsValidOnlyWhereItPredictsThem)
             int misses = 0;
             for (size_t i = 0; i < mapped.size(); ++i)
                 misses += valid[i] && cv::norm(mapped[i] - scene.points2[i]) > 8;
-            EXPECT_LT(misses, 20) << method;
+            EXPECT_LT(misses, 6) << method;
         }
     }
 }

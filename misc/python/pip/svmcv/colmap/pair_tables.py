@@ -11,11 +11,13 @@ import numpy as np
 
 from .database import transaction
 from .errors import InputError
+from .focal_length import FocalError
 from .rotations import to_quaternion
 from .two_view import Config, Matches, TwoViewGeometry
 from .view_graph import Edge
 
 MAX_IMAGES = 2147483647  # pair_id is MAX_IMAGES * the lower image id + the higher
+FOCAL_SAMPLE = 1000  # the strongest pairs, which tell how far the focal lengths are off
 
 Pair = tuple[int, int]  # image ids, the lower first
 
@@ -35,7 +37,7 @@ class PairTables:
             database.execute(
                 """CREATE TABLE IF NOT EXISTS svmcv_pairs (pair_id INTEGER PRIMARY KEY NOT NULL,
                 is_checked INTEGER NOT NULL, inliers INTEGER NOT NULL, config INTEGER NOT NULL,
-                matrix BLOB NOT NULL, rotations BLOB NOT NULL, withheld BLOB)"""
+                matrix BLOB NOT NULL, rotations BLOB NOT NULL, correction REAL, withheld BLOB)"""
             )
             # A pair that another program has deleted or matched again is no longer ours.
             gone = database.execute(
@@ -94,13 +96,14 @@ class PairTables:
         if count and geometry.config != Config.WATERMARK:
             matrix = geometry.F if geometry.F.any() else geometry.H
             run(
-                "INSERT OR REPLACE INTO svmcv_pairs VALUES (?, 0, ?, ?, ?, ?, NULL)",
+                "INSERT OR REPLACE INTO svmcv_pairs VALUES (?, 0, ?, ?, ?, ?, ?, NULL)",
                 [
                     pair_id,
                     count,
                     int(geometry.config),
                     matrix.tobytes(),
                     geometry.rotations.tobytes(),
+                    geometry.correction,
                 ],
             )
 
@@ -123,17 +126,30 @@ class PairTables:
         ).fetchone()
         return _to_matches(data)
 
+    def _focal_error(self, config: Config) -> FocalError:
+        rows = self._database.execute(
+            """SELECT correction FROM svmcv_pairs WHERE config = ? AND correction IS NOT NULL
+            ORDER BY inliers DESC, pair_id LIMIT ?""",
+            [int(config), FOCAL_SAMPLE],
+        )
+        return FocalError([correction for (correction,) in rows], config.is_calibrated)
+
     def write_verdicts(self, is_consistent: Callable[[Edge], bool], is_final: bool) -> None:
         """Judges our pairs, most inliers first, and withholds those that fail: all or none."""
         run = self._database.execute
         with transaction(self._database):
-            for pair_id, config, rotations, was_kept in run(
-                """SELECT pair_id, config, rotations, withheld IS NULL FROM svmcv_pairs
+            errors = {
+                True: self._focal_error(Config.CALIBRATED),
+                False: self._focal_error(Config.UNCALIBRATED),
+            }
+            for pair_id, config, rotations, correction, was_kept in run(
+                """SELECT pair_id, config, rotations, correction, withheld IS NULL FROM svmcv_pairs
                 ORDER BY inliers DESC, pair_id"""
             ):
                 pair = divmod(pair_id, MAX_IMAGES)
                 rotations = np.frombuffer(rotations).reshape(-1, 3, 3)
-                is_kept = is_consistent(Edge(pair, rotations, Config(config).is_calibrated))
+                error = errors[Config(config).is_calibrated].of_pair(correction)
+                is_kept = is_consistent(Edge(pair, rotations, error))
                 if is_kept == was_kept:
                     continue
                 data = self.read_inliers(pair).tobytes()

@@ -11,7 +11,9 @@ import svmcv
 
 from .cameras import Array, Camera
 from .features import PreparedImage
+from .focal_length import estimate_correction
 
+Points = NDArray[np.float32]
 Matches = NDArray[np.uint32]  # rows of a keypoint of image 1 and one of image 2
 
 # These four are COLMAP's defaults. Its mapper ignores a pair with fewer inliers.
@@ -20,8 +22,8 @@ MAX_ERROR = 4  # pixels
 WATERMARK_BORDER = 0.1  # of the image's diagonal
 WATERMARK_SHARE = 0.7  # of the inliers
 
-# Matches from which the guessed focal lengths give a rough rotation.
-ROTATION_SAMPLE = 100
+# Inliers that are enough for a rough focal length and rotation.
+SAMPLE_SIZE = 200
 
 
 class Config(IntEnum):
@@ -53,6 +55,7 @@ class TwoViewGeometry:
     t: Array = field(default_factory=lambda: np.zeros(3))
     # Every rotation that fits, the likeliest first. Rough ones, unless the config is calibrated.
     rotations: Array = field(default_factory=lambda: np.zeros((0, 3, 3)))
+    correction: float | None = None  # of the focal lengths: see focal_length.py
 
 
 def match_pair(
@@ -68,21 +71,54 @@ def match_pair(
         views, found = matcher.match(first.index, second.index)
     else:
         views, found = matcher.filterMatches(first.keypoints, second.keypoints, putative)
-    inliers = _one_to_one(np.asarray(found)[:, :2].astype(np.uint32))
-    if len(inliers) < MIN_INLIERS or views.getGeometry() == svmcv.GEOMETRY_NONE:
+    if views.getGeometry() == svmcv.GEOMETRY_NONE:
         return TwoViewGeometry()
 
-    geometry = _describe(views, inliers, is_calibrated)
-    points1, points2 = first.keypoints[inliers[:, 0], :2], second.keypoints[inliers[:, 1], :2]
+    geometry = _describe(views, _one_to_one(np.asarray(found, np.uint32)), is_calibrated)
+    if geometry.H.any():
+        # Without F the matches are those of all sheets, copies included. COLMAP's obey their H.
+        matcher.setMethod(svmcv.METHOD_HOMOGRAPHY)
+        matcher.setThreshold(MAX_ERROR)
+        plane, mask = matcher.filter(*_points_of(first, second, geometry.inliers))
+        geometry.inliers = geometry.inliers[mask.ravel() == 1]
+        if (H := plane.getHomography()) is not None:
+            geometry.H = H
+    inliers = geometry.inliers
+    if len(inliers) < MIN_INLIERS:
+        return TwoViewGeometry()
+
+    points1, points2 = _points_of(first, second, inliers)
     if _is_watermark(a, points1, b, points2):
         geometry.config = Config.WATERMARK
-    elif not is_calibrated:
-        step = math.ceil(len(inliers) / ROTATION_SAMPLE)
-        guess, _ = svmcv.findRelativePose(
-            points1[::step], points2[::step], a.matrix, a.distortion, b.matrix, b.distortion
-        )
-        geometry.rotations = _rotations(guess)
+    else:
+        step = math.ceil(len(inliers) / SAMPLE_SIZE)
+        _self_calibrate(geometry, a, points1[::step], b, points2[::step])
     return geometry
+
+
+def _points_of(
+    first: PreparedImage, second: PreparedImage, matches: Matches
+) -> tuple[Points, Points]:
+    return first.keypoints[matches[:, 0], :2], second.keypoints[matches[:, 1], :2]
+
+
+def _self_calibrate(
+    geometry: TwoViewGeometry, a: Camera, points1: Points, b: Camera, points2: Points
+) -> None:
+    """Sets the correction of the focal lengths, and with it the rotations if there are none."""
+    F = geometry.F if geometry.config == Config.UNCALIBRATED else None
+    # A prior without distortion is likely from EXIF. Its own F cannot speak against it.
+    if geometry.config == Config.CALIBRATED and a.distortion is None and b.distortion is None:
+        views, _ = svmcv.findCorrespondenceViews(points1, points2, svmcv.METHOD_RIGID)
+        F = views.getFundamentalMat()
+    if F is not None:
+        geometry.correction = estimate_correction(F, a.matrix, b.matrix)
+    if not geometry.config.is_calibrated:
+        scale = np.exp((geometry.correction or 0) * np.array([1, 1, 0]))
+        views, _ = svmcv.findRelativePose(
+            points1, points2, a.matrix * scale, a.distortion, b.matrix * scale, b.distortion
+        )
+        geometry.rotations = _rotations(views)
 
 
 def _one_to_one(matches: Matches) -> Matches:
@@ -119,9 +155,7 @@ def _rotations(views: svmcv.CorrespondenceViews) -> Array:
     return np.array(views.getPoses()[0], np.float64).reshape(-1, 3, 3)
 
 
-def _is_watermark(
-    a: Camera, points1: NDArray[np.float32], b: Camera, points2: NDArray[np.float32]
-) -> bool:
+def _is_watermark(a: Camera, points1: Points, b: Camera, points2: Points) -> bool:
     """COLMAP's test for a logo or time stamp: matches near the border that only shift."""
     near = _is_near_border(a, points1) & _is_near_border(b, points2)
     if near.mean() < WATERMARK_SHARE:
@@ -131,6 +165,6 @@ def _is_watermark(
     return bool(alike.sum() >= WATERMARK_SHARE * len(near))
 
 
-def _is_near_border(camera: Camera, points: NDArray[np.float32]) -> NDArray[np.bool_]:
+def _is_near_border(camera: Camera, points: Points) -> NDArray[np.bool_]:
     depth = np.minimum(points, camera.size - points)
     return np.asarray(np.minimum(*depth.T) < WATERMARK_BORDER * math.hypot(*camera.size))

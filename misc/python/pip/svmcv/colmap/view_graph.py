@@ -6,7 +6,7 @@ closes loops, which must be consistent:
 
 - In a triangle, a match's two keypoints must lead to the same keypoint of the third image. This
   needs no calibration, and sees a shift by one window, which leaves the rotation right.
-- If no triangle decides, the rotations around the most certain loop must add up to none.
+- Unless the triangles are clear, the rotations around the most certain loop must add up to none.
 """
 
 import heapq
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .cameras import Array
 from .rotations import angle_of
@@ -27,12 +28,13 @@ MAX_TRIANGLES = 4
 MAX_VISITED = 2000  # images, in the search for a loop
 # Keypoints that must lead into third images before those decide.
 MIN_VOTES = 10
+# A right pair's votes conflict by chance, and where a place has a keypoint for each of two angles,
+# but less often than this.
+CONFLICT_SHARE = 0.2
 
-# Bounds on the error of a right pair's rotation: a constant, and a share of its angle, which is
-# about the relative error of the focal length.
-ROTATION_ERROR = math.radians(3)
-FOCAL_ERROR_PRIOR = 0.05
-FOCAL_ERROR_GUESS = 0.4
+# Errors of right rotations: a strong pair's, and that of the weak one which closes a loop.
+LINK_ERROR = math.radians(0.5)
+LOOP_ERROR = math.radians(5)
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,14 @@ class Edge:
     rotations: (
         Array  # K x 3 x 3, from its first image to its second: all that fit, the likeliest first
     )
-    is_calibrated: bool
+    focal_error: float  # relative
 
 
 @dataclass(frozen=True)
 class _Link:
     rank: int
     rotation: Array
-    variance: float  # the square of the bound on the rotation's error
+    error: float  # a bound on the rotation's, in radians
 
 
 class ViewGraph:
@@ -62,20 +64,24 @@ class ViewGraph:
         """Returns whether the pair agrees with those before it, which must be the stronger."""
         i, j = edge.pair
         self._rank += 1
-        link = _Link(self._rank, *_rotation_and_variance(edge))
+        rotation, error = _rotation_and_error(edge)
         root_i, root_j = self._root(i), self._root(j)
         if root_i == root_j:
             agreeing, conflicting = self._vote(i, j)
-            if agreeing + conflicting >= MIN_VOTES:
-                if conflicting > agreeing:
-                    return False
-            elif not self._closes_loop(i, j, link):
+            votes = agreeing + conflicting
+            if votes >= MIN_VOTES and conflicting > agreeing:
                 return False
-            if min(len(self._links[i]), len(self._links[j])) >= MAX_DEGREE:
+            is_confirmed = votes >= MIN_VOTES and conflicting <= CONFLICT_SHARE * votes
+            has_room = min(len(self._links[i]), len(self._links[j])) < MAX_DEGREE
+            if (has_room or not is_confirmed) and not self._closes_loop(i, j, rotation, error):
+                if not is_confirmed:
+                    return False
+                error = math.inf  # right matches, with a wrong pose
+            if not has_room:
                 return True
         self._parents[root_i] = root_j
-        self._links[i][j] = link
-        self._links[j][i] = _Link(link.rank, link.rotation.T, link.variance)
+        self._links[i][j] = _Link(self._rank, rotation, error)
+        self._links[j][i] = _Link(self._rank, rotation.T, error)
         return True
 
     def _root(self, image: int) -> int:
@@ -99,7 +105,7 @@ class ViewGraph:
             conflicting += int(np.count_nonzero(both)) - same
         return agreeing, conflicting
 
-    def _follow(self, source: int, target: int, keypoints: Matches) -> np.ndarray:
+    def _follow(self, source: int, target: int, keypoints: Matches) -> NDArray[np.intp]:
         """Returns the match in the target of each keypoint of the source, or -1."""
         matches = self._read_inliers((min(source, target), max(source, target)))
         here, there = matches.T if source < target else matches.T[::-1]
@@ -107,13 +113,16 @@ class ViewGraph:
         table[here] = there
         return table[keypoints]
 
-    def _closes_loop(self, i: int, j: int, link: _Link) -> bool:
-        """Compares the rotation with that along the path of least variance (Dijkstra)."""
+    def _closes_loop(self, i: int, j: int, rotation: Array, error: float) -> bool:
+        """Compares the rotation with that along the path of least error (Dijkstra).
+
+        Errors add up, not their squares: a wrong focal length scales every angle alike.
+        """
         rotations: dict[int, Array] = {}  # from i
-        queue = [(link.variance, i, i)]
+        queue = [(error + LOOP_ERROR, i, i)]
         while queue and len(rotations) < MAX_VISITED:
-            variance, image, before = heapq.heappop(queue)
-            if variance >= math.pi**2:
+            bound, image, before = heapq.heappop(queue)
+            if bound >= math.pi:
                 break
             if image in rotations:
                 continue
@@ -121,17 +130,16 @@ class ViewGraph:
                 np.eye(3) if image == i else self._links[before][image].rotation @ rotations[before]
             )
             if image == j:
-                return angle_of(link.rotation.T @ rotations[j]) ** 2 <= variance
-            for other, onward in self._links[image].items():
+                return angle_of(rotation.T @ rotations[j]) <= bound
+            for other, link in self._links[image].items():
                 if other not in rotations:
-                    heapq.heappush(queue, (variance + onward.variance, other, image))
+                    heapq.heappush(queue, (bound + link.error, other, image))
         return True
 
 
-def _rotation_and_variance(edge: Edge) -> tuple[Array, float]:
-    if not len(edge.rotations):
+def _rotation_and_error(edge: Edge) -> tuple[Array, float]:
+    if not len(edge.rotations) or math.isinf(edge.focal_error):
         return np.eye(3), math.inf
     rotation, *others = edge.rotations
     doubt = max((angle_of(rotation.T @ other) for other in others), default=0)
-    focal_error = FOCAL_ERROR_PRIOR if edge.is_calibrated else FOCAL_ERROR_GUESS
-    return rotation, (ROTATION_ERROR + focal_error * angle_of(rotation) + doubt) ** 2
+    return rotation, LINK_ERROR + edge.focal_error * angle_of(rotation) + doubt

@@ -24,7 +24,6 @@ Array = NDArray[np.float64]
 MAX_IMAGES = 2147483647  # the base of COLMAP's pair_id
 LINE_DISTANCE = 2  # pixels, within which a match is on its true line
 FALSE_SHARE = 0.2  # a pair with a smaller share of such matches is false
-MAPPER_SEEDS = 3  # the mapper is random, so its figures are those of the median run
 
 
 @dataclass(frozen=True)
@@ -112,16 +111,12 @@ def sampson_errors(a: Truth, b: Truth, x1: Array, x2: Array) -> Array:
     return np.asarray(abs((x2 * lines2).sum(1)) / slope)
 
 
-def map_centres(
-    database: Path, images: Path, is_calibrated: bool, seed: int = 0
-) -> dict[str, Array]:
+def map_centres(database: Path, images: Path, is_calibrated: bool) -> dict[str, Array]:
     """Runs the mapper, and returns the camera centres of its largest model."""
     largest: dict[str, Array] = {}
     with tempfile.TemporaryDirectory() as output:
         options = {"database_path": database, "image_path": images, "output_path": output}
         settings = {"Mapper.num_threads": 1, "Mapper.extract_colors": 0}
-        if seed:  # 0 is the default, and later versions have renamed the option
-            settings["random_seed"] = seed
         settings["Mapper.ba_refine_focal_length"] = int(not is_calibrated)
         colmap("mapper", {**options, **settings})
         for model in Path(output).iterdir():
@@ -155,16 +150,12 @@ def print_row(name: str, seconds: float, database: Path, folder: Path, is_calibr
     pairs = score_pairs(database, truth).values()
     total = sum(count for count, _ in pairs)
     false = [count for count, share in pairs if share < FALSE_SHARE]
-    models = [
-        map_centres(database, folder / "images", is_calibrated, seed)
-        for seed in range(MAPPER_SEEDS)
-    ]
-    errors = sorted(100 * camera_error(model, truth) for model in models)
+    centres = map_centres(database, folder / "images", is_calibrated)
     print(
         f"| {name} | {seconds:.2f} | {len(pairs)} | {total:,} "
         f"| {100 * sum(false) / max(total, 1):.1f}% | {max(false, default=0)} "
-        f"| {min(map(len, models))} of {len(truth)} "
-        f"| {np.median(errors):.1f} ({errors[0]:.1f} to {errors[-1]:.1f}) |",
+        f"| {len(centres)} of {len(truth)} "
+        f"| {100 * camera_error(centres, truth):.1f} |",
         flush=True,
     )
 

@@ -1,10 +1,12 @@
 """What is written for a pair, and which pairs the view graph withholds."""
 
 import itertools
+from unittest import mock
 
 import numpy as np
 from support import (
     Case,
+    K,
     Scene,
     contents,
     courtyard,
@@ -20,7 +22,7 @@ from support import (
     rotation_of,
     street,
 )
-from svmcv.colmap import cameras, features, rotations
+from svmcv.colmap import cameras, features, focal_length, rotations
 
 CALIBRATED, UNCALIBRATED, PLANAR, PANORAMIC, PLANAR_OR_PANORAMIC, WATERMARK = range(2, 8)
 
@@ -143,6 +145,24 @@ class Pairs(Case):
             image = features.Features(camera, keypoints, np.ones((1, 128), np.uint8))
             np.testing.assert_allclose(features.prepare(image).keypoints, [[1.5, 2.5, 6, 270]])
 
+    def test_a_fundamental_matrix_corrects_the_focal_length_unless_the_camera_only_shifts(self):
+        guess = K * [1.6, 1.6, 1]
+        for yaw, pitch, expected in ((20, 10, -np.log(1.6)), (0, 0, None)):
+            R, t = relative_pose(look([0, 0, 0], 0), look([1, 0.5, 0.2], yaw, pitch))
+            F = np.linalg.inv(K).T @ np.cross(np.eye(3), t) @ R @ np.linalg.inv(K)
+            found = focal_length.estimate_correction(F, guess, guess)
+            self.assertAlmostEqual(found, expected, delta=0.02)
+
+    def test_a_plane_keeps_no_match_of_a_copy(self):
+        scene = street(2, relief=0)
+        hidden = scene.points[:, 0] < -2.5
+        scene.cameras = [look([-1, 0, 0], 0), look([2.7, 0.3, 0], 0)]
+        scene.points = np.vstack([scene.points, scene.points[hidden] * [1, 0.8, 1] + [10.3, 0, 0]])
+        scene.descriptors = np.vstack([scene.descriptors, scene.descriptors[hidden]])
+        self.create(scene)
+        self.run_command()
+        self.assert_matched((1, 2))
+
     def test_quaternions_of_any_rotation(self):
         for q in [*np.random.default_rng(5).normal(size=(100, 4)), *np.eye(4)]:
             R = rotation_of(q / np.linalg.norm(q))
@@ -150,6 +170,10 @@ class Pairs(Case):
 
 
 class RepeatedWalls(Case):
+    def list_pairs(self, pairs):
+        self.list = self.folder / "pairs.txt"
+        self.list.write_text("".join(f"{a:03}.jpg {b:03}.jpg\n" for a, b in pairs))
+
     def split(self):
         """Returns the pairs that the mapper would get: the true, and the false."""
         pairs = pairs_of(self.path, "rows")
@@ -178,21 +202,38 @@ class RepeatedWalls(Case):
         points = rng.uniform([-12, -3, 7], [12, 3, 9], (2000, 3))
         copied = np.flatnonzero(abs(points[:, 0] + 3.5) < 0.7)
         points = np.vstack([points, points[copied] + np.array([7, 0, 0])])
-        cameras = [look([x, rng.uniform(-0.4, 0.4), 0], 0) for x in (-7, -6, -3, 0, 3, 6, 7)]
+        cameras = [look([x, rng.uniform(-0.4, 0.4), 0], 0) for x in (-7, -6, 0, 6, 7)]
         scene = Scene(points, describe(rng, 2000)[np.r_[:2000, copied]], cameras)
         for prior in (True, False):
             self.check(scene, prior=prior)
 
-    def test_the_order_of_the_runs_does_not_matter(self):
+    def test_a_ring_closes_whatever_the_focal_length(self):
+        for focal, prior in itertools.product((300, 600, 1000), (True, False)):
+            self.create(courtyard((0, 0), 0), camera=(0, [focal, 320, 240]), prior=prior)
+            self.list_pairs(itertools.pairwise([*range(1, 17), 1]))
+            self.assertIn("16 pairs match, and 0 more", self.run_command("--pairs", self.list))
+
+    def test_later_pairs_overturn_a_verdict(self):
         self.create(courtyard((0, 12), 180))
         self.run_command()
         expected = contents(self.path)
         self.create(courtyard((0, 12), 180))
-        # A false pair comes first. It is kept, and gets a true one withheld, until the ring closes.
-        ring = [(1, 9), *itertools.pairwise([1, 3, 5, 7, 9])]
-        (self.folder / "pairs").write_text("".join(f"{a:03}.jpg {b:03}.jpg\n" for a, b in ring))
-        self.run_command("--pairs", self.folder / "pairs")
+        # The false (1, 9) comes before the weak (1, 3), and is kept until a stronger way is known.
+        self.list_pairs([(1, 9), (1, 3), *itertools.pairwise(range(3, 10))])
+        self.run_command("--pairs", self.list)
         self.assertIn((1, 9), pairs_of(self.path, "rows"))
-        self.assertEqual(len(pairs_of(self.path, "rows")), 4)
+        self.assertEqual(pairs_of(self.path, "NOT rows"), {(1, 3)})
         self.run_command()
         self.assertEqual(contents(self.path), expected)
+        self.assertIn((1, 3), pairs_of(self.path, "rows"))
+
+    def test_a_check_that_is_interrupted_is_made_by_the_next_run(self):
+        self.create(courtyard((0, 12), 180))
+        self.run_command("--keep-inconsistent")
+        before = contents(self.path)
+        verdicts = [False] * 5 + [KeyboardInterrupt]
+        with mock.patch("svmcv.colmap.view_graph.ViewGraph.add", side_effect=verdicts):
+            self.run_command(status=130)
+        self.assertEqual(contents(self.path), before)
+        self.run_command()
+        self.assertEqual(self.split()[1], set())

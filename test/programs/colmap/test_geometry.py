@@ -200,6 +200,7 @@ class RepeatedWalls(Case):
     def test_a_copy_that_is_only_shifted_fails_the_triangles(self):
         rng = np.random.default_rng(6)
         points = rng.uniform([-12, -3, 7], [12, 3, 9], (2000, 3))
+        points[:, 2] = 8 + 0.7 * np.sin(points[:, 0] * 2 * np.pi / 7) + 0.05 * points[:, 1] ** 2
         copied = np.flatnonzero(abs(points[:, 0] + 3.5) < 0.7)
         points = np.vstack([points, points[copied] + np.array([7, 0, 0])])
         cameras = [look([x, rng.uniform(-0.4, 0.4), 0], 0) for x in (-7, -6, 0, 6, 7)]
@@ -208,9 +209,17 @@ class RepeatedWalls(Case):
             self.check(scene, prior=prior)
 
     def test_a_ring_closes_whatever_the_focal_length(self):
-        for focal, prior in itertools.product((300, 600, 1000), (True, False)):
-            self.create(courtyard((0, 0), 0), camera=(0, [focal, 320, 240]), prior=prior)
-            self.list_pairs(itertools.pairwise([*range(1, 17), 1]))
+        rng = np.random.default_rng(7)
+        turns = [(yaw, np.radians(yaw)) for yaw in np.arange(16) * 22.5]
+        orbit = [look([-6 * np.sin(angle), 0, -6 * np.cos(angle)], yaw) for yaw, angle in turns]
+        turntable = Scene(rng.uniform(-1.5, 1.5, (200, 3)), describe(rng, 200), orbit)
+        self.list_pairs(itertools.pairwise([*range(1, 17), 1]))
+        for scene, focal, prior in (
+            *itertools.product([courtyard((0, 0), 0)], (300, 600, 1000), (True, False)),
+            (turntable, 560, True),  # whose pairs tell nothing of the focal length
+            (turntable, 1000, False),
+        ):
+            self.create(scene, camera=(0, [focal, 320, 240]), prior=prior)
             self.assertIn("16 pairs match, and 0 more", self.run_command("--pairs", self.list))
 
     def test_later_pairs_overturn_a_verdict(self):

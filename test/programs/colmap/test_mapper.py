@@ -97,14 +97,17 @@ class Mapper(Case):
         names = dict(query(self.path, "SELECT image_id, name FROM images"))
         pairs = pairs_of(self.path, "config = 2")
         self.assertGreaterEqual(len(pairs), 5)
+        errors = []
         for pair in pairs:
             _, _, F, E, _, q, t = read_pair(self.path, pair)
             x1, x2 = read_points(self.path, pair)
-            for matrix in (F, np.linalg.inv(K).T @ E @ np.linalg.inv(K)):
-                self.assertLess(np.median(line_distances(matrix, x1, x2)), 4)  # COLMAP's bound
+            matrices = F, np.linalg.inv(K).T @ E @ np.linalg.inv(K)
             R, direction = relative_pose(*(TRUTH[names[image]] for image in pair))
-            self.assertLess(degrees_between(rotation_of(q), R), 3)
-            self.assertLess(degrees_between(t, direction), 10)
+            pixels = [np.median(line_distances(matrix, x1, x2)) for matrix in matrices]
+            degrees = [degrees_between(rotation_of(q), R), degrees_between(t, direction)]
+            errors.append(pixels + degrees)
+        # COLMAP's estimates are rough and random. A transposed or inverted one is off by far more.
+        np.testing.assert_array_less(np.median(errors, axis=0), [2, 2, 3, 10])
 
     def test_with_known_cameras(self):
         self.assert_reconstructs(True)

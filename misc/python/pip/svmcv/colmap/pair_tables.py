@@ -128,7 +128,7 @@ class PairTables:
 
     def _focal_error(self, config: Config) -> FocalError:
         rows = self._database.execute(
-            """SELECT correction FROM svmcv_pairs WHERE config = ? AND correction IS NOT NULL
+            """SELECT correction FROM svmcv_pairs WHERE config = ?
             ORDER BY inliers DESC, pair_id LIMIT ?""",
             [int(config), FOCAL_SAMPLE],
         )

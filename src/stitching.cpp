@@ -8,6 +8,10 @@
 
 #ifdef HAVE_OPENCV_STITCHING
 
+#include "stitching_rotation.hpp"
+
+#include "opencv2/stitching/detail/autocalib.hpp"
+
 namespace cv {
 namespace svmcv {
 namespace {
@@ -19,10 +23,46 @@ double confidenceOf(int inliers, size_t matches)
     return inliers / (8 + 0.3 * static_cast<double>(matches));
 }
 
-//! Moves a point by `sign` halves of the image.
-Matx33d halfShift(const Size& size, double sign)
+Point2d middleOf(const detail::ImageFeatures& features)
 {
-    return {1, 0, sign * size.width / 2, 0, 1, sign * size.height / 2, 0, 0, 1};
+    return Point2d(features.img_size) / 2;
+}
+
+Matx33d shiftBy(const Point2d& step)
+{
+    return {1, 0, step.x, 0, 1, step.y, 0, 0, 1};
+}
+
+//! Whether the focal length that the stitcher reads from a homography is too short for any lens.
+bool impliesNoLens(const Matx33d& homography, double diagonal)
+{
+    double focal1 = 0, focal2 = 0;
+    bool known1 = false, known2 = false;
+    detail::focalsFromHomography(Mat(homography), focal1, focal2, known1, known2);
+    return known1 && known2 && std::sqrt(focal1 * focal2) < MIN_FOCAL_LENGTH * diagonal;
+}
+
+//! The cameras of a panorama have their origin in the middle, and only rotate.
+void adaptToPanorama(const detail::ImageFeatures& features1, const detail::ImageFeatures& features2,
+                     detail::MatchesInfo& info)
+{
+    const Point2d middle1 = middleOf(features1), middle2 = middleOf(features2);
+    std::vector<CentredMatch> inliers(info.matches.size());
+    for (int i = 0; i < info.num_inliers; ++i)
+        inliers[i] = {Point2d(features1.keypoints[info.matches[i].queryIdx].pt) - middle1,
+                      Point2d(features2.keypoints[info.matches[i].trainIdx].pt) - middle2, i};
+    Matx33d homography = shiftBy(-middle2) * Matx33d(info.H) * shiftBy(middle1), rotation;
+    const double diagonal = 2 * norm(middle1);
+    if (diagonal > 0 && fitRotation(inliers, diagonal, rotation) &&
+        (inliers.size() < info.matches.size() || impliesNoLens(homography, diagonal)))
+    {
+        homography = rotation;
+        info.num_inliers = static_cast<int>(inliers.size());
+        info.inliers_mask.assign(info.matches.size(), 0);
+        for (const CentredMatch& inlier : inliers)
+            info.inliers_mask[inlier.row] = 1;
+    }
+    info.H = Mat(homography * (homography(2, 2) != 0 ? 1 / homography(2, 2) : 1));
 }
 
 class StitchingMatcher CV_FINAL : public detail::FeaturesMatcher
@@ -49,14 +89,8 @@ protected:
         info.num_inliers = static_cast<int>(info.matches.size());
         info.confidence = confidenceOf(info.num_inliers, info.matches.size());
         info.H = homography;
-        // The stitcher's rotating cameras have their origin in the middle, and its affine ones in
-        // the corner.
         if (!homography.empty() && filter_->getMethod() == METHOD_HOMOGRAPHY)
-        {
-            const Matx33d centred = halfShift(features2.img_size, -1) * Matx33d(homography) *
-                                    halfShift(features1.img_size, 1);
-            info.H = Mat(centred * (centred(2, 2) != 0 ? 1 / centred(2, 2) : 1));
-        }
+            adaptToPanorama(features1, features2, info);
     }
 
 private:

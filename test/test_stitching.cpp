@@ -93,6 +93,20 @@ TEST(Svmcv_Stitching, finds_the_cameras_of_a_panorama_and_leaves_out_a_stray_ima
     EXPECT_NEAR(std::acos((trace(cameras[0].R.t() * cameras[2].R)[0] - 1) / 2), 0.6, 0.03);
 }
 
+TEST(Svmcv_Stitching, keeps_the_focal_length_from_collapsing_when_the_camera_has_moved)
+{
+    // The camera steps aside and keeps the middle row in view: near and far rows move apart.
+    for (const double shear : {0.1, 0.2})
+    {
+        const Matx33d from = scanned(450, 0), step(1, shear, -150 * shear, 0, 1, 0, 0, 0, 1);
+        const Ptr<Stitcher> stitcher = Stitcher::create();
+        stitcher->setFeaturesMatcher(createStitchingMatcher());
+        const std::vector<Mat> shots = {shotOf(0, from), shotOf(0, from * step)};
+        ASSERT_EQ(stitcher->estimateTransform(shots), Stitcher::OK) << shear;
+        EXPECT_GT(stitcher->cameras()[0].focal, 0.25 * SIZE.width) << shear;
+    }
+}
+
 TEST(Svmcv_Stitching, places_scans)
 {
     const Ptr<Stitcher> stitcher = Stitcher::create(Stitcher::SCANS);

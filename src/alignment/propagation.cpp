@@ -138,7 +138,7 @@ void retryMatches(const Tracker& tracker, const TrackGrid& grid, std::vector<Tra
             continue;
         if (tracker.gapBetween(retries[k], match) <= MAX_CORRECTION)
             match = retries[k];
-        else if (match.outcome != Outcome::UNTESTED)
+        else
             match.outcome = Outcome::DISAGREES;
     }
 }
@@ -150,16 +150,17 @@ std::vector<Track> propagate(const Tracker& tracker, std::vector<Track>& matches
     const float zoom = medianOfAligned(matches, [](const Track& track) { return track.zoom(); });
     const float usual =
         medianOfAligned(matches, [](const Track& track) { return track.deviation; });
+    const float limit =
+        clamped(CORNER_SLACK * usual, PRECISE * tracker.pitch(), VAGUE_CORNER * tracker.pitch());
     const Size size = tracker.size1();
     TrackGrid grid(size, std::max(std::sqrt(size.area() / CELLS), MIN_CELL / std::min(zoom, 1.f)));
+    // A vague match may have slid along its edge, and would lead its neighbours astray.
     for (const Track& match : matches)
-        if (match.aligned())
+        if (match.aligned() && match.deviation <= std::max(limit, usual))
             grid.offer(grid.cellOf(match.source), match);
 
     std::vector<Track> corners = fillGrid(tracker, grid);
     retryMatches(tracker, grid, matches);
-    const float limit =
-        clamped(CORNER_SLACK * usual, PRECISE * tracker.pitch(), VAGUE_CORNER * tracker.pitch());
     corners.erase(std::remove_if(corners.begin(), corners.end(),
                                  [&](const Track& corner) { return corner.deviation > limit; }),
                   corners.end());

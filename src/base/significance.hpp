@@ -27,11 +27,6 @@ inline float negLogBinomialTail(float hits, float trials, float p)
            (misses > 0 ? misses * std::log(misses / (trials * (1 - p))) : 0);
 }
 
-inline float surprise(float hits, float trials, float p)
-{
-    return negLogBinomialTail(hits, trials, p);
-}
-
 //! Counts squared errors in bins of half an octave, so that any radius is tried without sorting.
 class ErrorHistogram
 {

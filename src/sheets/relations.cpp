@@ -9,6 +9,7 @@
 #include "../base/assumptions.hpp"
 #include "../base/box.hpp"
 #include "../base/homography.hpp"
+#include "../base/sampling.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -28,14 +29,13 @@ const float SHARED_SHARE = 0.15f;
 //! strongest. A true copy matches about as well as the first.
 const float ECHO_STRENGTH = 0.1f;
 
-//! Two pieces meet if more than one of the members within so many spacings of the other piece agree
-//! with its view, and this share of those within one spacing.
+//! Two pieces meet if there is no step within most of so many pairs of their nearest matches, which
+//! are at most so many spacings apart.
+const int MEETING_PAIRS = 5;
 const float MEETING_REACH = 1.5f;
-const float MEETING_SHARE = 0.1f;
 
-//! They are layered if each holds members of the other that disagree, as many as this share of the
-//! weaker one.
-const float LAYER_SHARE = 0.2f;
+//! The nearest pairs are sought among so many matches of each piece.
+const int BORDER_SAMPLE = 256;
 
 //! The squared distance from each probe to the nearest source.
 void nearestSources(const PairSpan& pairs, const float* x, const float* y, int probes,
@@ -45,8 +45,30 @@ void nearestSources(const PairSpan& pairs, const float* x, const float* y, int p
     const Matx33f identity = Matx33f::eye();
     const ViewSpan view = {identity.val,       pairs.x, pairs.y, nullptr, nullptr, pairs.size, true,
                            BASIS_MULTIQUADRIC, 1,       0,       0};
-    float unused[PROBES + PADDING];
-    kernels().predict(view, x, y, probes, unused, unused, distance2);
+    AutoBuffer<float> unused(probes + PADDING);
+    kernels().predict(view, x, y, probes, unused.data(), unused.data(), distance2);
+}
+
+//! An even sample of the pairs with a source in the box.
+Pairs sampleWithin(const PairSpan& pairs, const Box& box)
+{
+    const Matx33f identity = Matx33f::eye();
+    std::vector<int> inside;
+    int count = 0;
+    inside.resize(kernels().selectNear(pairs, box, identity.val, FLT_MAX,
+                                       roomFor(inside, pairs.size), &count));
+    inside = evenSample(inside, BORDER_SAMPLE);
+    Pairs sample;
+    sample.gather(pairs, inside.data(), static_cast<int>(inside.size()));
+    return sample;
+}
+
+//! The squared distance of the origin from the segment between two points.
+float distance2ToSegment(const Point2f& a, const Point2f& b)
+{
+    const Point2f along = b - a;
+    const Point2f nearest = a + along * clamped(-a.dot(along) / along.dot(along), 0, 1);
+    return nearest.dot(nearest);
 }
 
 } // namespace
@@ -137,46 +159,68 @@ Relation Relations::between(int stronger, int weaker)
     const bool nearby =
         overlap(footprints_[0][stronger].surroundings, footprints_[0][weaker].surroundings) &&
         overlap(footprints_[1][stronger].surroundings, footprints_[1][weaker].surroundings);
-    const Relation relation = nearby ? compareNearby(stronger, weaker) : APART;
-    return relation != JOINED && shareHomography(stronger, weaker) ? JOINED : relation;
+    if ((nearby && meet(stronger, weaker)) || shareHomography(stronger, weaker))
+        return JOINED;
+    return nearby && overlapOf(footprints_[0], weaker, {stronger})[0] >= WITHIN_SHARE ? LAYERED
+                                                                                      : APART;
 }
 
-//! The more precise piece sets the standard, or a rough one would agree with anything.
-float Relations::commonNoise2(int a, int b) const
+//! Lists pairs of matches that face each other across the border: the stronger's, then the
+//! weaker's.
+Pairs Relations::listFacing(int stronger, int weaker)
 {
-    return std::min(pieces_[a].forward.tolerance.noise2, pieces_[b].forward.tolerance.noise2);
-}
-
-Relation Relations::compareNearby(int stronger, int weaker)
-{
-    const float limit2 = square(NOISE_DEVIATIONS) * commonNoise2(stronger, weaker);
-    int agreeing = 0, close = 0;
-    bool layered = true;
-    for (const int seer : {stronger, weaker})
+    const Footprint &first = footprints_[0][stronger], &second = footprints_[0][weaker];
+    const float reach = MEETING_REACH * std::max(first.spacing, second.spacing);
+    const Pairs border1 = sampleWithin(first.members, inflated(second.box, reach)),
+                border2 = sampleWithin(second.members, inflated(first.box, reach));
+    const PairSpan a = border1.span(), b = border2.span();
+    float* distance2 = roomFor(errors_.distance2, b.size);
+    nearestSources(a, b.x, b.y, b.size, distance2);
+    Pairs facing;
+    facing.resize(2 * MEETING_PAIRS);
+    int count = 0;
+    for (; count < MEETING_PAIRS && b.size > 0; ++count)
     {
-        const View& view = pieces_[seer].forward;
-        const PairSpan members = footprints_[0][stronger + weaker - seer].members;
-        errors_.measure(view, members);
-        const float widening = view.tolerance.drift2 / view.tolerance.noise2,
-                    perSpacing2 = 1 / view.tolerance.spacing2;
-        int disagreeing = 0;
-        for (int i = 0; i < members.size; ++i)
+        const int j = static_cast<int>(std::min_element(distance2, distance2 + b.size) - distance2);
+        if (!(distance2[j] < square(reach)))
+            break;
+        distance2[j] = FLT_MAX;
+        int i = 0;
+        float least2 = FLT_MAX;
+        for (int k = 0; k < a.size; ++k)
         {
-            const float t = errors_.distance2[i] * perSpacing2;
-            const bool agrees = errors_.error2[i] < limit2 * (1 + t * widening);
-            agreeing += agrees & (t < square(MEETING_REACH));
-            close += t < 1;
-            disagreeing += !agrees & (t < CELL_REACH2);
+            const float here2 = square(a.x[k] - b.x[j]) + square(a.y[k] - b.y[j]);
+            i = here2 < least2 ? k : i;
+            least2 = std::min(least2, here2);
         }
-        layered =
-            layered && static_cast<float>(disagreeing) >
-                           LAYER_SHARE * static_cast<float>(footprints_[0][weaker].members.size);
+        facing.set(2 * count, a.x[i], a.y[i], a.u[i], a.v[i]);
+        facing.set(2 * count + 1, b.x[j], b.y[j], b.u[j], b.v[j]);
     }
-    if (layered)
-        return LAYERED;
-    return agreeing > 1 && static_cast<float>(agreeing) >= MEETING_SHARE * static_cast<float>(close)
-               ? JOINED
-               : APART;
+    facing.resize(2 * count);
+    return facing;
+}
+
+//! From one match to the one that faces it, a continuous surface follows the slope of one view, of
+//! the other, or of each in turn if it has a crease. What no such mix explains is a step. The
+//! views' own errors at the border cancel.
+bool Relations::meet(int stronger, int weaker)
+{
+    const Pairs facing = listFacing(stronger, weaker);
+    const View &view1 = pieces_[stronger].forward, &view2 = pieces_[weaker].forward;
+    errors_.measure(view1, facing.span());
+    otherErrors_.measure(view2, facing.span());
+    // The more precise piece sets the standard, or a rough one would agree with anything.
+    const float limit2 =
+        2 * square(NOISE_DEVIATIONS) * std::min(view1.tolerance.noise2, view2.tolerance.noise2);
+    int smooth = 0;
+    for (int k = 0; k < facing.size(); k += 2)
+    {
+        const auto change = [k](const Errors& errors) {
+            return Point2f(errors.u[k + 1] - errors.u[k], errors.v[k + 1] - errors.v[k]);
+        };
+        smooth += distance2ToSegment(change(errors_), change(otherErrors_)) < limit2;
+    }
+    return 2 * smooth > MEETING_PAIRS;
 }
 
 bool Relations::shareHomography(int stronger, int weaker)

@@ -48,15 +48,15 @@ private:
     static Vec2f overlapOf(const std::vector<Footprint>& footprints, int piece,
                            const std::vector<int>& others);
 
-    float commonNoise2(int a, int b) const;
-    Relation compareNearby(int stronger, int weaker);
+    Pairs listFacing(int stronger, int weaker);
+    bool meet(int stronger, int weaker);
     bool shareHomography(int stronger, int weaker);
 
     const std::vector<Piece>& pieces_;
     std::vector<Footprint> footprints_[2];
     float strongest_ = 0;
     Pairs probes_;
-    Errors errors_;
+    Errors errors_, otherErrors_;
     Pairs both_;
 };
 

@@ -10,7 +10,8 @@
 namespace opencv_test {
 
 const Entry ALL_ENTRIES[] = {BY_FUNCTION, BY_POINTS, BY_MATCHES, BY_KNN_MATCHES};
-const int ALL_METHODS[] = {METHOD_SHEETS, METHOD_GLOBAL, METHOD_RIGID};
+const int ALL_METHODS[] = {METHOD_SHEETS,     METHOD_GLOBAL, METHOD_RIGID,
+                           METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY};
 
 inline std::string nameOf(Entry entry)
 {

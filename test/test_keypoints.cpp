@@ -104,7 +104,10 @@ std::vector<DMatch> labelledAmong(const std::vector<DMatch>& matches, const Labe
 
 TEST(Svmcv_Matches, come_back_unchanged_and_in_input_order)
 {
-    const Scene scene = standardScene(0, 300, 0.7);
+    SceneBuilder builder(0, STANDARD_SIZE, STANDARD_SIZE);
+    builder.addPlane(210, evenIn(frameOf(STANDARD_SIZE)), translation(Point2d(30, -20)), 1);
+    builder.addEvenClutter(90);
+    const Scene scene = builder.finish();
     const std::vector<KeyPoint> reversed(scene.keypoints2.rbegin(), scene.keypoints2.rend());
     std::vector<DMatch> matches(scene.count());
     for (int i = 0; i < scene.count(); ++i)

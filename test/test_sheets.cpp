@@ -25,6 +25,38 @@ TEST(Svmcv_Sheets, a_flat_page_matched_in_two_far_patches_is_one)
     }
 }
 
+//! Of 40 scenes of one surface, those with several sheets.
+int countSplit(int matches, Size size, const Warp& warp)
+{
+    int split = 0;
+    for (int seed = 0; seed < 40; ++seed)
+    {
+        SceneBuilder builder(seed, size, size);
+        builder.addSurface(matches, evenIn(frameOf(size)), warp, 0.5);
+        split += runFilter(builder.finish(), BY_POINTS).views->getNumSheets() != 1;
+    }
+    return split;
+}
+
+TEST(Svmcv_Sheets, a_surface_seen_through_a_wide_lens_is_one)
+{
+    const Point2d centre(640, 360);
+    const auto lens = [=](const Point2d& p) {
+        return centre +
+               (p - centre) / (1 + 0.35 * (p - centre).dot(p - centre) / centre.dot(centre));
+    };
+    EXPECT_LE(countSplit(2000, Size(1280, 720), lens), 2);
+}
+
+TEST(Svmcv_Sheets, a_creased_surface_is_one)
+{
+    const auto crease = [](const Point2d& p) {
+        return p + Point2d(0.35, 0.1) * std::abs(p.x - 450 - 0.2 * p.y);
+    };
+    for (const int matches : {200, 1000})
+        EXPECT_LE(countSplit(matches, STANDARD_SIZE, crease), 2) << matches;
+}
+
 TEST(Svmcv_Sheets, people_who_walk_opposite_ways_share_none)
 {
     const Size size(768, 576);

@@ -169,6 +169,15 @@ inline Scene sceneCut(int seed, const Sampler& step)
     return builder.finish();
 }
 
+//! Stereo matches of foliage, each at a depth of its own. Nothing tells them from a search along
+//! rows that went wrong everywhere, so they count as right.
+inline Scene roughStereoScene(int seed)
+{
+    Scene scene = sceneCut(seed, evenIn(Rect2d(-128, -1, 128, 2)));
+    scene.labels.assign(scene.labels.size(), RIGHT);
+    return scene;
+}
+
 //! Two halves of a facade that overlap by 10 to 15%, with coherent matches a window or two off.
 inline Scene facadeScene(int seed)
 {

@@ -105,7 +105,7 @@ double TrendFitter::whiten(const Bend& bend)
 {
     const int size = samples_.size, bent = bend.power > 0 ? size : 0, width = bent + COLUMNS;
     rows_.resize(static_cast<size_t>(size) * width);
-    ViewSpan places = View().span();
+    ViewSpan places = {};
     places.x = samples_.x;
     places.y = samples_.y;
     places.size = bent;

@@ -159,6 +159,22 @@ TEST(Svmcv_Refine, isNoMoreFlexibleThanAFewMatchesProve)
     }
 }
 
+TEST(Svmcv_Refine, keepsASteepPerspectiveThatAFewMatchesProve)
+{
+    const Rect2d frame = frameOf(STANDARD_SIZE);
+    for (int seed = 0; seed < 10; ++seed)
+    {
+        SceneBuilder builder(seed, STANDARD_SIZE, STANDARD_SIZE);
+        builder.addPlane(8, evenIn(frame), perspective(builder.rng, frame, 0.75), 0.5);
+        const Scene scene = builder.finish();
+        const Views views =
+            findCorrespondenceViews(scene.points1, scene.points2, METHOD_HOMOGRAPHY, 5);
+        PointVector mapped;
+        views->refine()->transform(scene.points1, mapped);
+        EXPECT_LT(cv::norm(mapped, scene.points2, NORM_INF), 2) << seed;
+    }
+}
+
 TEST(Svmcv_Refine, tendsToAHomographyFarFromTheMatches)
 {
     const Views views = viewsOf(parallaxScene(1, 800, 12))->refine(REFINE_SEAMLESS);

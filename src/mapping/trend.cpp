@@ -12,18 +12,19 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! The deviations of the shear, as a share of the zoom, and of the perspective, per unit of length.
-const double NO_SHEAR = 1e-6, FREE_SHEAR = 0.15, NO_PERSPECTIVE = 1e-9;
-
-//! A similarity, an affine map, a slight change of viewpoint and any homography. `cost` is -ln of
-//! the prior odds: a needless freedom does harm that grows with the distance from the matches.
-const struct
+//! The deviations of the shear, as a share of the zoom, and of the perspective, per pixel. `cost`
+//! is -ln of the prior odds: a needless freedom does harm that grows with the distance from the
+//! matches.
+const struct Prior
 {
     double shear, perspective, cost;
-} PRIORS[] = {{NO_SHEAR, NO_PERSPECTIVE, 0},
-              {FREE_SHEAR, NO_PERSPECTIVE, 0},
-              {0.1 * FREE_SHEAR, 0.1 * USUAL_PERSPECTIVE, 3},
-              {FREE_SHEAR, USUAL_PERSPECTIVE, 2.5}};
+} PRIORS[] = {{1e-6, 1e-9, 0},                      // a similarity
+              {0.15, 1e-9, 0},                      // an affine map
+              {0.015, 0.1 * USUAL_PERSPECTIVE, 3},  // a slight change of viewpoint
+              {0.15, 0.5 * USUAL_PERSPECTIVE, 2.5}, // an ordinary one
+              {0.5, 3 * USUAL_PERSPECTIVE, 6}};     // a steep one
+
+const Prior& FREEST = PRIORS[4];
 
 //! The guess at the noise counts as so many measurements, since a few samples may leave none.
 const double GUESS_FREEDOM = 2;
@@ -174,11 +175,11 @@ TrendFitter::Fit TrendFitter::fit(const Bend& bend)
 
     // The noise is what the freest trend leaves.
     Vec<double, 8> step, sum;
-    lossUnder(equations, guessedNoise2_, FREE_SHEAR, USUAL_PERSPECTIVE, step);
+    lossUnder(equations, guessedNoise2_, FREEST.shear, FREEST.perspective, step);
     const double noise2 = (equations.misfitAfter(step) + guess) / freedom;
 
     double least = DBL_MAX, total = 0;
-    for (const auto& prior : PRIORS)
+    for (const Prior& prior : PRIORS)
     {
         double loss = lossUnder(equations, noise2, prior.shear, prior.perspective, step);
         // The noise is uncertain, which turns the Gaussian's exponent into Student's.

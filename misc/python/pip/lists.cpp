@@ -17,6 +17,15 @@ struct Wrapper
         return type->tp_basicsize == sizeof(Wrapper) && std::strcmp(type->tp_name, name) == 0;
     }
 
+    static py::object make(PyTypeObject* type, const T& content)
+    {
+        PyObject* const object = type->tp_alloc(type, 0);
+        if (!object)
+            throw py::error_already_set();
+        reinterpret_cast<Wrapper*>(object)->value = content;
+        return py::reinterpret_steal<py::object>(object);
+    }
+
     PyObject head;
     T value;
 };
@@ -86,13 +95,12 @@ py::tuple writeEach(const std::vector<T>& values, const char* cv2Type, const Mak
     if (values.empty())
         return items;
     const py::object type = py::module_::import("cv2").attr(std::strchr(cv2Type, '.') + 1);
-    const bool wraps = Wrapper<T>::describes(Py_TYPE(type().ptr()), cv2Type);
+    PyTypeObject* const made = Py_TYPE(type().ptr());
+    const bool wraps = Wrapper<T>::describes(made, cv2Type);
     for (size_t i = 0; i < values.size(); i++)
     {
-        const py::object item = wraps ? type() : byConstructor(type, values[i]);
-        if (wraps)
-            reinterpret_cast<Wrapper<T>*>(item.ptr())->value = values[i];
-        putItem(items, i, item);
+        putItem(items, i,
+                wraps ? Wrapper<T>::make(made, values[i]) : byConstructor(type, values[i]));
     }
     return items;
 }

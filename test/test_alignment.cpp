@@ -254,6 +254,36 @@ TEST(Svmcv_Align, bears_uneven_light_and_wild_pixels)
     EXPECT_LT(pair.rmsErrorOf(*result), 0.1);
 }
 
+TEST(Svmcv_Align, bears_a_hot_pixel_and_leaves_the_images_untouched)
+{
+    WarpedImages pair = usualPair();
+    pair.image1.convertTo(pair.image1, CV_16U);
+    pair.image2.convertTo(pair.image2, CV_32F);
+    pair.image1.at<ushort>(70, 80) = USHRT_MAX;
+    pair.image2.at<float>(90, 60) = -1e9f;
+    const Mat copy1 = pair.image1.clone(), copy2 = pair.image2.clone();
+    expectSubPixel(pair, aligned(pair, pair.roughViews(100, 0.7)));
+    EXPECT_EQ(cv::norm(pair.image1, copy1, NORM_INF), 0);
+    EXPECT_EQ(cv::norm(pair.image2, copy2, NORM_INF), 0);
+}
+
+TEST(Svmcv_Align, moves_or_drops_matches_that_have_slid_along_an_edge)
+{
+    Mat photo = texturedImage(3, SIZE);
+    photo.rowRange(95, 120).setTo(60);
+    photo.rowRange(120, 145).setTo(200);
+    const WarpedImages pair(photo, warpOf(Matx33d::eye()), SIZE);
+    Points points1, points2;
+    pair.roughMatches(150, 2, 0, points1, points2);
+    points1.insert(points1.begin(), {Point2d(80, 120), Point2d(200, 120)});
+    points2.insert(points2.begin(), {Point2d(85, 120), Point2d(195, 120)});
+    const Views views = findCorrespondenceViews(points1, points2);
+    ASSERT_TRUE(Rows(views).labels[0] && Rows(views).labels[1]);
+    const Rows rows(aligned(pair, views));
+    for (int i = 0; i < 2; ++i)
+        EXPECT_LT(cv::norm(rows.points2[i] - rows.points1[i]), 1.5) << i;
+}
+
 TEST(Svmcv_Align, gives_the_same_bits_on_any_number_of_threads)
 {
     const WarpedImages pair = usualPair();

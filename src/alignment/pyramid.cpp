@@ -103,7 +103,8 @@ Pyramid::Pyramid(const Mat& image)
     const double room = HEADROOM * (usual.high - usual.low);
     const GreyRange kept = {std::max(whole.low, usual.low - room),
                             std::min(whole.high, usual.high + room)};
-    if (kept.low > whole.low || kept.high < whole.high)
+    // Whole numbers saturate by themselves, but a float may overflow on the way.
+    if (grey.depth() == CV_32F)
         grey = min(max(grey, kept.low), kept.high);
     const double gain = USHRT_MAX / (kept.high - kept.low);
     contrast_ = static_cast<float>(gain * (usual.high - usual.low));

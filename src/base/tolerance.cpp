@@ -36,9 +36,6 @@ const float RING = 4.5f;
 const float TAIL_MATCHES = 2;
 const float TAIL_SHARE = 0.1f;
 
-//! However high the outlier density, errors of so many deviations pass.
-const float SURE = 2;
-
 //! The Tolerance::chance at which the odds are even for this error at an anchor.
 float chanceAt(float error2, float noise2)
 {
@@ -110,8 +107,9 @@ void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior
         const float noise2 =
             std::max(std::min(noise2Of(errors, right) * overfit, prior.maxNoise2), prior.minNoise2);
         tolerance.noise2 = noise2;
+        // However high the outlier density, mere noise passes.
         tolerance.chance = std::min(chanceOf(wrongDensity(errors, prior, radius2, right), right),
-                                    chanceAt(square(SURE) * noise2, noise2));
+                                    chanceAt(square(NOISE_DEVIATIONS) * noise2, noise2));
 
         const float next2 = squaredRadius(tolerance, 0);
         if (std::abs(next2 - radius2) < SETTLED * radius2)

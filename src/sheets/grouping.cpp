@@ -17,6 +17,11 @@ namespace {
 //! tie.
 constexpr size_t MEMBER_SAMPLE = 4096;
 
+//! A piece that joins no other needs this significance, or this share of the strongest one's. What
+//! a large surface's view misses at its rim makes up such specks, with a wrong match or two.
+const float SPECK_SIGNIFICANCE = 36;
+const float SPECK_SHARE = 0.02f;
+
 //! Only so many of the strongest pieces are compared with distant ones, which is quadratic.
 constexpr size_t MAX_PLANES = 8;
 
@@ -46,6 +51,10 @@ std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector
             else if (relation == LAYERED)
                 layered.emplace_back(other, piece);
         }
+        if (joined.empty() && !kept.empty() &&
+            pieces[piece].significance <
+                std::min(SPECK_SIGNIFICANCE, SPECK_SHARE * pieces[kept[0]].significance))
+            continue;
         kept.push_back(piece);
         group[piece] = piece;
         for (const int other : joined)

@@ -165,6 +165,13 @@ Relation Relations::between(int stronger, int weaker)
                                                                                       : APART;
 }
 
+//! A rough piece would agree with anything, and one of few matches may understate its noise. So
+//! both set the standard.
+float Relations::commonNoise2(int a, int b) const
+{
+    return std::sqrt(pieces_[a].forward.tolerance.noise2 * pieces_[b].forward.tolerance.noise2);
+}
+
 //! Lists pairs of matches that face each other across the border: the stronger's, then the
 //! weaker's.
 Pairs Relations::listFacing(int stronger, int weaker)
@@ -209,9 +216,7 @@ bool Relations::meet(int stronger, int weaker)
     const View &view1 = pieces_[stronger].forward, &view2 = pieces_[weaker].forward;
     errors_.measure(view1, facing.span());
     otherErrors_.measure(view2, facing.span());
-    // The more precise piece sets the standard, or a rough one would agree with anything.
-    const float limit2 =
-        2 * square(NOISE_DEVIATIONS) * std::min(view1.tolerance.noise2, view2.tolerance.noise2);
+    const float limit2 = 2 * square(NOISE_DEVIATIONS) * commonNoise2(stronger, weaker);
     int smooth = 0;
     for (int k = 0; k < facing.size(); k += 2)
     {
@@ -243,10 +248,8 @@ bool Relations::shareHomography(int stronger, int weaker)
         both_.set(k, from.x[i], from.y[i], from.u[i], from.v[i]);
     }
     Matx33f joint;
-    // Either may hold a wrong match, so the second fit is weighted by the errors of the first. A
-    // view of few matches may understate its noise, so both set the standard.
-    const float noise2 = std::sqrt(pieces_[stronger].forward.tolerance.noise2 *
-                                   pieces_[weaker].forward.tolerance.noise2);
+    // Either may hold a wrong match, so the second fit is weighted by the errors of the first.
+    const float noise2 = commonNoise2(stronger, weaker);
     std::fill_n(roomFor(errors_.weight, 2 * PROBES), 2 * PROBES, 1.f);
     for (int fit = 0; fit < 2; ++fit)
     {

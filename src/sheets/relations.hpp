@@ -48,6 +48,7 @@ private:
     static Vec2f overlapOf(const std::vector<Footprint>& footprints, int piece,
                            const std::vector<int>& others);
 
+    float commonNoise2(int a, int b) const;
     Pairs listFacing(int stronger, int weaker);
     bool meet(int stronger, int weaker);
     bool shareHomography(int stronger, int weaker);

@@ -9,20 +9,21 @@
 namespace opencv_test {
 namespace {
 
-//! Whether descriptors are binary, the number of features, and the percentage with a partner.
-using Svmcv_Features = TestBaseWithParam<tuple<bool, int, int>>;
+//! The kind of descriptor, the number of features, and the percentage with a partner.
+using Svmcv_Features = TestBaseWithParam<tuple<std::string, int, int>>;
 
-Features featuresOf(const tuple<bool, int, int>& parameters)
+Features featuresOf(const tuple<std::string, int, int>& parameters)
 {
     const Scene scene = standardScene(0, get<1>(parameters), get<2>(parameters) / 100.);
-    return described(scene, get<0>(parameters) ? CV_8U : CV_32F, 0);
+    const std::string& kind = get<0>(parameters);
+    return kind == "sift" ? describedLikeSift(scene, 0)
+                          : described(scene, kind == "bits" ? CV_8U : CV_32F, 0);
 }
 
+const std::string KINDS[] = {"sift", "bits", "floats"};
+
 PERF_TEST_P(Svmcv_Features, match,
-            Values(make_tuple(false, 500, 50), make_tuple(true, 500, 50),
-                   make_tuple(false, 4000, 50), make_tuple(true, 4000, 50),
-                   make_tuple(false, 20000, 50), make_tuple(true, 20000, 50),
-                   make_tuple(false, 4000, 10), make_tuple(false, 4000, 0)))
+            Combine(testing::ValuesIn(KINDS), Values(500, 4000, 20000), Values(0, 50)))
 {
     const Features features = featuresOf(GetParam());
     const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create();
@@ -31,7 +32,30 @@ PERF_TEST_P(Svmcv_Features, match,
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Features, fullSearch, Combine(Values(false, true), Values(500, 4000), Values(50)))
+PERF_TEST_P(Svmcv_Features, matchIndexes,
+            Combine(testing::ValuesIn(KINDS), Values(4000), Values(50)))
+{
+    const Features features = featuresOf(GetParam());
+    const Ptr<FeatureIndex> first =
+        FeatureIndex::create(features.keypoints1, features.descriptors1);
+    const Ptr<FeatureIndex> second =
+        FeatureIndex::create(features.keypoints2, features.descriptors2);
+    const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create();
+    std::vector<DMatch> matches;
+    TEST_CYCLE() filter->match(first, second, matches);
+    SANITY_CHECK_NOTHING();
+}
+
+PERF_TEST_P(Svmcv_Features, createIndex,
+            Combine(testing::ValuesIn(KINDS), Values(4000), Values(50)))
+{
+    const Features features = featuresOf(GetParam());
+    TEST_CYCLE() FeatureIndex::create(features.keypoints1, features.descriptors1);
+    SANITY_CHECK_NOTHING();
+}
+
+PERF_TEST_P(Svmcv_Features, fullSearch,
+            Combine(testing::ValuesIn(KINDS), Values(500, 4000), Values(50)))
 {
     const Features features = featuresOf(GetParam());
     TEST_CYCLE() features.fullSearch();

@@ -8,7 +8,8 @@
 // of sums stays in registers. Each sum becomes a key, with the cost above the target's place in its
 // block, so that one minimum finds both.
 
-constexpr int TILE_VECTORS = 2, TILE_TARGETS = 4;
+//! The sums take half the registers, of which AVX-512 has 32.
+constexpr int TILE_VECTORS = SHORT_LANES == 32 ? 4 : 2, TILE_TARGETS = 4;
 
 inline int twice(int word)
 {

@@ -22,7 +22,8 @@ const int ITERATIONS = 2;
 //! A code has the fewest components, in steps of MATRIX_COLUMNS, that hold this share of the
 //! sample's variance, or else the most.
 const double KEPT_VARIANCE = 0.75;
-const int MIN_COMPONENTS = 32, MAX_COMPONENTS = 64;
+const int MIN_COMPONENTS = 32;
+const int MAX_COMPONENTS = 64;
 
 //! Below this many pairs of features, a basis costs more than scanning all dimensions.
 const double MIN_PAIRS_FOR_BASIS = 1e6;

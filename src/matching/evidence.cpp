@@ -21,6 +21,7 @@ const int MAX_UNSAMPLED = 16384, FIRST_SAMPLE = 4096;
 const int MAX_QUERIES = 131072;
 
 //! A match that is not mutual is evidence only under this ratio. The rest are hardly ever right.
+//! Mutual ones all count: they are the clutter against which a sheet must prove itself.
 const float ONE_WAY_RATIO = 0.85f;
 
 //! A runner-up is evidence of a copy if its distance is under this share of the shortlist's last.
@@ -127,10 +128,10 @@ void Evidence::listLinks()
             return nearestSources[target.feature()].feature() == i;
         };
         const float ratio = ratioOf(list[0].cost(), list[1].cost());
-        if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
-            add(i, list[0].feature(), list[0].cost(), ratio);
         const float copyDistance =
             COPY_RATIO * std::max(features_.distanceOf(list.back().cost()), leastLast);
+        if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
+            add(i, list[0].feature(), list[0].cost(), ratio);
         for (int rank = 1;
              rank < SHORTLIST && features_.distanceOf(list[rank].cost()) < copyDistance; ++rank)
             if (isMutual(list[rank]))

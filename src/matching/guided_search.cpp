@@ -27,21 +27,23 @@ const float WINDOW_SCALES = 5;
 const float MIN_WINDOW = 2.5f;
 const float MAX_WINDOW = 9;
 
-//! A partner's error from its prediction follows Student's t, so the penalty is TAIL x
-//! ln(1 + (error / scale)^2) nats. The scale is a view's noise, or this many working units. It does
-//! not grow away from the anchors, where a neighbour of the partner soon is the likelier.
-const float TAIL = 3;
+//! A partner's error from its prediction follows Student's t with 4 degrees of freedom, so the
+//! penalty is 3 ln(1 + (error / scale)^2) nats. The scale is a view's noise, or this many working
+//! units. It does not grow away from the anchors, where a neighbour of the partner soon is
+//! likelier.
 const float MIN_ERROR_SCALE = 2;
 
-//! The supports below hold for windows of up to so many features.
-const int FREE_TARGETS = 6;
+//! The supports below hold for up to so many features in a window, and down to this mean spacing of
+//! image 2's, in working units.
+const float USUAL_TARGETS = 6;
+const float USUAL_SPACING = 8;
 
 //! With this support, in nats, the descriptors alone carry a match.
 const float SURE_SUPPORT = 4.5f;
 
 //! Where the prediction holds, the feature at the predicted place is likely the partner. So the
 //! support needed falls to the least as the share of sure matches nearby rises to this.
-const float LEAST_SUPPORT = 1;
+const float LEAST_SUPPORT = 0.5f;
 const float CONVINCING_SHARE = 0.3f;
 
 //! Where the descriptors are clear, a poor one is no partner wherever it lies. So a guided link
@@ -55,21 +57,24 @@ const int REGION_SIZE = 3;
 //! Along a line, a window's radius is this many working units, and this share of the distance from
 //! the link that guides: the slope of a surface. Beyond the most, the link says too little.
 const float LINE_WINDOW = 4;
-const float LINE_WINDOW_SLOPE = 0.4f;
+const float LINE_WINDOW_SLOPE = 0.3f;
 const float MAX_LINE_WINDOW = 30;
 
 //! The scale of the error there, per radius.
-const float LINE_SCALE = 0.5f;
+const float LINE_SCALE = 0.7f;
 
 //! The guide is sought within this many mean spacings of the links.
 const float GUIDE_REACH = 1;
 
-//! The penalty, in nats, of a residual as large as the matrix's threshold.
-const float RESIDUAL_PENALTY = 1.5f;
+//! Few features obey a fundamental matrix by chance, so one on its line gains the first, in nats.
+//! A residual as large as the threshold costs the second.
+const float LINE_BONUS = 1.5f;
+const float RESIDUAL_PENALTY = 4;
 
-float penaltyOf(float error2, float scale2)
+float penaltyOf(float error2, float scale2, float crowding = 1)
 {
-    return TAIL * std::log(1 + error2 / scale2);
+    const float base = 1 + error2 / scale2;
+    return std::log(crowding * base * base * base);
 }
 
 float squaredScale(const Tolerance& tolerance)
@@ -170,6 +175,7 @@ void GuidedSearch::followView(int piece, const std::vector<int>& settled,
     const Box reach = reachOf(model_.pieces[piece].forward).box;
     const int sheet = model_.pieces[piece].sheet;
     std::vector<Window> windows;
+    windows.reserve(features_[0].usable.size());
     sources_.forEachNear(reach, INT_MAX, [&](int source, Point2f) {
         if (settled[source] != sheet)
             windows.push_back({source, piece, Point2f(), 0, 0});
@@ -244,33 +250,35 @@ void GuidedSearch::followLines(const std::vector<uchar>& guiding, std::vector<Li
     admit(candidates, links);
 }
 
-//! The links in the windows that have the least support.
-std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
+//! A link to each feature in each window.
+std::vector<Link> GuidedSearch::listCandidates(const Window* windows, int count) const
 {
     std::vector<Link> links;
-    links.reserve(2 * count);
+    links.reserve(static_cast<size_t>(2) * count);
     for (const Window* window = windows; window != windows + count; ++window)
     {
-        if (!(window->radius2 > 0))
+        const Point2f centre = window->centre;
+        const float radius2 = window->radius2;
+        if (!(radius2 > 0))
             continue;
-        int targets[MAX_VISITED + 1], found = 0;
-        float errors2[MAX_VISITED + 1];
-        targets_.forEachNear(boxAround(window->centre, std::sqrt(window->radius2)), MAX_VISITED,
-                             [&](int target, Point2f at) {
-                                 const float error2 =
-                                     (at - window->centre).dot(at - window->centre);
-                                 targets[found] = target;
-                                 errors2[found] = error2;
-                                 found += error2 <= window->radius2;
-                             });
+        int targets[MAX_VISITED], found = 0;
+        float errors2[MAX_VISITED];
+        const auto visit = [&](int target, Point2f at) {
+            targets[found] = target;
+            errors2[found] = (at - centre).dot(at - centre);
+            found += errors2[found] <= radius2;
+        };
+        targets_.forEachNear(boxAround(centre, std::sqrt(radius2)), MAX_VISITED, visit);
         for (int k = 0; k < found; ++k)
-            links.push_back({{{window->source, targets[k]}},
-                             0,
-                             window->piece,
-                             1,
-                             -penaltyOf(errors2[k], window->scale2),
-                             errors2[k]});
+            links.push_back({{{window->source, targets[k]}}, 0, window->piece, 1, 0, errors2[k]});
     }
+    return links;
+}
+
+//! The links in the windows whose cost is low enough, with their supports.
+std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
+{
+    std::vector<Link> links = listCandidates(windows, count);
     if (model_.geometry.binding)
         keepObeyingMatrix(links);
 
@@ -284,23 +292,23 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
     }
     features_.measureCosts(first.data(), second.data(), tried, costs.data());
 
+    const float density = square(USUAL_SPACING / (targets_.spacing() * MIN_ERROR_SCALE));
     size_t kept = 0;
-    for (int begin = 0, end = 0; begin < tried; begin = end)
+    for (int begin = 0, end = 0; begin < tried; begin = end, ++windows)
     {
-        const int source = links[begin].feature[0];
-        while (end < tried && links[end].feature[0] == source)
+        while (end < tried && links[end].feature[0] == windows->source)
             ++end;
-        // The more are tried, the likelier one is close by chance.
-        const float crowding = end - begin > FREE_TARGETS
-                                   ? std::log(static_cast<float>(end - begin) / FREE_TARGETS)
-                                   : 0;
-        const float maxCost = maxCostFactor_ * rarity_.lastCost(source);
+        // The more there are, the likelier one is close by chance.
+        const float crowding = std::max(
+            {static_cast<float>(end - begin) / USUAL_TARGETS, density * windows->scale2, 1.f});
+        const float maxCost = maxCostFactor_ * rarity_.lastCost(windows->source);
         for (int k = begin; k < end; ++k)
             if (costs[k] <= maxCost)
             {
                 Link& link = links[kept++] = links[k];
                 link.cost = costs[k];
-                link.support += rarity_.of(source, costs[k]) - crowding;
+                link.support += rarity_.of(windows->source, costs[k]) -
+                                penaltyOf(link.error2, windows->scale2, crowding);
             }
     }
     links.resize(kept);
@@ -349,11 +357,15 @@ void GuidedSearch::admit(const std::vector<std::vector<Link>>& candidates,
         return SURE_SUPPORT -
                (SURE_SUPPORT - LEAST_SUPPORT) * std::min(share / CONVINCING_SHARE, 1.f);
     };
+    const float bonus = hasLines(model_) ? LINE_BONUS : 0;
     for (const std::vector<Link>& list : candidates)
         for (const Link& link : list)
-            if (link.support > SURE_SUPPORT || (link.support > LEAST_SUPPORT &&
-                                                link.support > neededAt(place(0, link.feature[0]))))
+        {
+            const float support = link.support + bonus;
+            if (support > SURE_SUPPORT ||
+                (support > LEAST_SUPPORT && support > neededAt(place(0, link.feature[0]))))
                 links.push_back(link);
+        }
 }
 
 } // namespace svmcv

@@ -15,6 +15,11 @@
 namespace cv {
 namespace svmcv {
 
+inline bool hasLines(const Model& model)
+{
+    return model.geometry.binding && model.geometry.kind == GEOMETRY_GENERAL;
+}
+
 class GuidedSearch
 {
 public:
@@ -50,6 +55,7 @@ private:
     };
 
     void placeByView(int piece, Window* windows, int count) const;
+    std::vector<Link> listCandidates(const Window* windows, int count) const;
     std::vector<Link> search(const Window* windows, int count) const;
     void keepObeyingMatrix(std::vector<Link>& links) const;
     void admit(const std::vector<std::vector<Link>>& candidates, std::vector<Link>& links) const;

@@ -13,6 +13,21 @@ namespace cv {
 namespace svmcv {
 namespace {
 
+//! A guided link helps to fix a geometry if it has this support, in nats: its descriptors carry it.
+const float FIXING_SUPPORT = 5;
+
+//! The estimator then ranks it as a blind link of this ratio.
+const float GUIDED_RATIO = 0.9f;
+
+//! Of the strongest sheet.
+double significanceOf(const Model& model)
+{
+    double sum = 0;
+    for (const Piece& piece : model.pieces)
+        sum += piece.sheet == 1 ? piece.significance : 0;
+    return sum;
+}
+
 class Matcher
 {
 public:
@@ -20,60 +35,94 @@ public:
         : features_(features), settings_(settings), learn_(learn), evidence_(features),
           rarity_(features, evidence_.shortlists(), evidence_.sought())
     {
+        // The paper's method has no test for unrelated images, and tolerates too much to guide.
+        if (settings.method == METHOD_GLOBAL)
+            settings_.method = METHOD_SHEETS;
     }
 
     Model run(std::vector<DMatch>& matches)
     {
-        Pairing pairing = learnAndPair();
-        if (evidence_.seekRest(pairing.links))
-            pairing = learnAndPair();
-        if (pairing.hasCopies)
+        follow(evidence_.links());
+        if (evidence_.seekRest(pairing_.links))
+            follow(evidence_.links());
+        if (pairing_.hasCopies)
         {
-            evidence_.seekCopies(pairing.links);
-            pairing = learnAndPair();
+            evidence_.seekCopies(pairing_.links);
+            follow(evidence_.links());
         }
+        if (model_.geometry.kind != GEOMETRY_NONE && settings_.method != METHOD_SHEETS)
+            refit();
+
         matches.clear();
-        matches.reserve(pairing.links.size());
-        for (const Link& link : pairing.links)
+        matches.reserve(pairing_.links.size());
+        for (const Link& link : pairing_.links)
             matches.emplace_back(link.feature[0], link.feature[1], 0,
                                  features_.distanceOf(link.cost));
-        if (settings_.method == METHOD_GLOBAL && !matches.empty())
-            learnGlobalViews(matches);
         return std::move(model_);
     }
 
 private:
-    Model learnFrom(const std::vector<DMatch>& matches, const Settings& settings) const
+    //! Learns model_ from the links and pairs the features by it. The pairs become its input.
+    //! @param overruled Blind links that are not learnt from, but may speak against a piece.
+    void follow(std::vector<Link> links, const std::vector<Link>& overruled = {})
     {
-        return learn_(makeMatches(features_[0].keypoints, features_[1].keypoints, matches),
-                      settings);
-    }
-
-    //! Leaves in model_ what is learnt from the evidence, with the links as its input.
-    Pairing learnAndPair()
-    {
-        // The paper's method has no test for unrelated images, and tolerates too much to guide.
-        Settings guiding = settings_;
-        if (guiding.method == METHOD_GLOBAL)
-            guiding.method = METHOD_SHEETS;
-        std::vector<Link> blind = evidence_.links();
         std::vector<DMatch> ranked;
-        ranked.reserve(blind.size());
-        for (const Link& link : blind)
-            ranked.emplace_back(link.feature[0], link.feature[1], 0, link.ratio);
-        model_ = learnFrom(ranked, guiding);
+        ranked.reserve(links.size());
+        for (Link& link : links)
+        {
+            const bool guided = link.piece != NO_PIECE && link.ratio == 1;
+            ranked.emplace_back(link.feature[0], link.feature[1], 0,
+                                guided ? GUIDED_RATIO : link.ratio);
+            link.piece = NO_PIECE;
+        }
+        model_ =
+            learn_(makeMatches(features_[0].keypoints, features_[1].keypoints, ranked), settings_);
         if (model_.sheets == 0)
         {
             model_ = Model();
-            return Pairing();
+            pairing_ = Pairing();
+            return;
         }
-
         for (size_t k = 0; k < model_.keptRow.size(); ++k)
-            blind[model_.keptRow[k]].piece = model_.keptPiece[k];
-        const GuidedSearch guided(features_, rarity_, model_, blind, settings_.threshold);
-        Pairing pairing = pairFeatures(features_, guided, model_, blind);
-        makeInput(pairing.links, guided.pairsOf(pairing.links));
-        return pairing;
+            links[model_.keptRow[k]].piece = model_.keptPiece[k];
+        links.insert(links.end(), overruled.begin(), overruled.end());
+        const GuidedSearch guided(features_, rarity_, model_, links, settings_.threshold);
+        pairing_ = pairFeatures(features_, guided, model_, links);
+        makeInput(pairing_.links, guided.pairsOf(pairing_.links));
+    }
+
+    //! The pairs are more and better placed than the evidence, so they fix a matrix or a pose more
+    //! exactly. They make it no more significant.
+    void refit()
+    {
+        std::vector<Link> links, overruled;
+        Both<std::vector<uchar>> used = {
+            {std::vector<uchar>(features_[0].size()), std::vector<uchar>(features_[1].size())}};
+        for (const Link& link : pairing_.links)
+            if (link.ratio < 1 || link.support > FIXING_SUPPORT)
+            {
+                links.push_back(link);
+                used[0][link.feature[0]] = used[1][link.feature[1]] = 1;
+            }
+        // The rest of the evidence may yet overrule the first answer.
+        for (const Link& link : evidence_.links())
+            (used[0][link.feature[0]] || used[1][link.feature[1]] ? overruled : links)
+                .push_back(link);
+
+        Model first = std::move(model_);
+        Pairing firstPairing = std::move(pairing_);
+        follow(std::move(links), overruled);
+        if (model_.geometry.kind == GEOMETRY_NONE)
+        {
+            model_ = std::move(first);
+            pairing_ = std::move(firstPairing);
+        }
+        else if (significanceOf(model_) > significanceOf(first))
+        {
+            const float share = static_cast<float>(significanceOf(first) / significanceOf(model_));
+            for (Piece& piece : model_.pieces)
+                piece.significance *= share;
+        }
     }
 
     //! Makes the links the model's input, all kept.
@@ -98,24 +147,24 @@ private:
         keepUsedPieces(pieces, model_);
     }
 
-    //! Learns the paper's views from the matches, and drops those that they reject.
-    void learnGlobalViews(std::vector<DMatch>& matches)
-    {
-        model_ = learnFrom(matches, settings_);
-        for (size_t k = 0; k < model_.keptRow.size(); ++k)
-            matches[k] = matches[model_.keptRow[k]];
-        matches.resize(model_.keptRow.size());
-        model_.inputSize = static_cast<int>(matches.size());
-        std::iota(model_.keptRow.begin(), model_.keptRow.end(), 0);
-    }
-
     const FeaturePair& features_;
-    const Settings& settings_;
+    Settings settings_;
     Learner learn_;
     Evidence evidence_;
     Rarity rarity_;
     Model model_;
+    Pairing pairing_;
 };
+
+//! Drops the matches that the model rejected, from its input too.
+void dropRejected(Model& model, std::vector<DMatch>& matches)
+{
+    for (size_t k = 0; k < model.keptRow.size(); ++k)
+        matches[k] = matches[model.keptRow[k]];
+    matches.resize(model.keptRow.size());
+    model.inputSize = static_cast<int>(matches.size());
+    std::iota(model.keptRow.begin(), model.keptRow.end(), 0);
+}
 
 } // namespace
 
@@ -128,7 +177,13 @@ Model matchFeatures(const FeatureSet& first, const FeatureSet& second, const Set
         matches.clear();
         return Model();
     }
-    return Matcher(features, settings, learn).run(matches);
+    Model model = Matcher(features, settings, learn).run(matches);
+    if (settings.method == METHOD_GLOBAL && !matches.empty())
+    {
+        model = learn(makeMatches(first.keypoints, second.keypoints, matches), settings);
+        dropRejected(model, matches);
+    }
+    return model;
 }
 
 } // namespace svmcv

@@ -26,8 +26,14 @@ const double COPIED_SHARE = 0.5;
 //! of its features to something less alike.
 const float WITNESS_RATIO = 0.9f;
 
+//! Only a link with this support, in nats, is contradicted. A weaker one may be there by chance.
+const float FIRM_SUPPORT = 6;
+
 //! A piece is in doubt with this many witnesses against it for each one for it.
-const double DOUBTFUL_SHARE = 0.6;
+const double DOUBTFUL_SHARE = 0.25;
+
+//! So many for it end all doubt. Facades that are mistaken for each other have a few dozen.
+const int CONVINCING_WITNESSES = 100;
 
 //! It then keeps only what Lowe's test would.
 const float DISTINCTIVE_RATIO = 0.8f;
@@ -68,7 +74,11 @@ struct Claim
 
     //! The ratio test, for a whole piece. A facade that is matched to another like it, or one
     //! period off, overrules many nearest descriptors, and a true surface few.
-    bool isInDoubt() const { return witnessesAgainst > DOUBTFUL_SHARE * witnessesFor; }
+    bool isInDoubt() const
+    {
+        return witnessesFor < CONVINCING_WITNESSES &&
+               witnessesAgainst > DOUBTFUL_SHARE * witnessesFor;
+    }
 
     //! Leaves the distinctive blind links, but enough to show the piece.
     void keepDistinctive()
@@ -116,7 +126,7 @@ public:
             links.insert(links.end(), claim.links.begin(), claim.links.end());
         }
         links = chooseOneToOne(links);
-        if (model_.geometry.binding && model_.geometry.kind == GEOMETRY_GENERAL)
+        if (hasLines(model_))
         {
             guided_.followLines(guiding, links);
             links = chooseOneToOne(links);
@@ -133,6 +143,7 @@ private:
     {
         Neighbour partner;
         int piece = NO_PIECE;
+        bool firm = false; //!< see FIRM_SUPPORT
     };
 
     int sheetOf(const Link& link) const { return model_.pieces[link.piece].sheet; }
@@ -166,7 +177,8 @@ private:
         for (int image = 0; image < 2; ++image)
         {
             const Holder& holder = holders_[image][witness.feature[image]];
-            if (isHeldElsewhere(witness, image) && holder.partner.cost() > witness.cost)
+            if (holder.firm && isHeldElsewhere(witness, image) &&
+                holder.partner.cost() > witness.cost)
                 ++claims_[holder.piece].witnessesAgainst;
         }
     }
@@ -181,6 +193,7 @@ private:
                 {
                     holder.partner = Neighbour(link.feature[1 - image], link.cost);
                     holder.piece = link.piece;
+                    holder.firm = link.support > FIRM_SUPPORT;
                 }
             }
     }

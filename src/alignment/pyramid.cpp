@@ -72,7 +72,7 @@ GreyRange usualRange(const Mat& grey)
 
 Mat readImage(InputArray image, const char* name)
 {
-    const Mat pixels = image.getMat();
+    Mat pixels = image.getMat();
     if (pixels.empty() || pixels.dims > 2 || pixels.channels() == 2 || pixels.channels() > 4)
         CV_Error_(Error::StsBadArg, ("%s is %s; expected an image of 1, 3 or 4 channels", name,
                                      describe(pixels).c_str()));

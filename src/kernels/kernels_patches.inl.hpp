@@ -82,7 +82,8 @@ inline void sample(const PatchPlace& place, const float* x, const float* y, int 
             std::memcpy(upper + 2 * i, above + pixel, 2 * sizeof(ushort));
             std::memcpy(lower + 2 * i, beneath + pixel, 2 * sizeof(ushort));
         }
-    const Floats base = all(static_cast<float>(above[offsets[size / 2]]));
+    const int middle = offsets[size / 2];
+    const Floats base = all(static_cast<float>(above[middle]));
     for (int i = 0; i < size; i += LANES)
     {
         Floats a, b, c, d;

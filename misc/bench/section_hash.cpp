@@ -49,6 +49,10 @@ struct Hashes
     {
         labels.add(Mat(labelsOf(views), true));
         matrices.add(views.getFundamentalMat());
+        for (const Mat& matrix :
+             {views.getHomography(), views.getRotation(), views.getTranslation()})
+            if (!matrix.empty())
+                matrices.add(matrix);
         addQueries(queries, scene, views);
         FileStorage file(".yml", FileStorage::WRITE | FileStorage::MEMORY);
         views.write(file);
@@ -107,6 +111,16 @@ Hashes hashFiltering(const std::vector<Scene>& scenes, int method, Entry entry)
     return hashes;
 }
 
+Hashes hashPoses(const std::vector<Scene>& scenes)
+{
+    Hashes hashes;
+    for (const Scene& scene : scenes)
+        if (!scene.K1.empty())
+            hashes.add(scene, *svmcv::findRelativePose(scene.points1, scene.points2, scene.K1,
+                                                       noArray(), scene.K2, noArray()));
+    return hashes;
+}
+
 Hashes hashMatching(int method)
 {
     const auto filter = svmcv::CorrespondenceViewFilter::create(method);
@@ -128,9 +142,10 @@ void run(Bench& bench)
         {"generated", generatedScenes()}};
     if (!bench.corpusFolder.empty())
         inputs.emplace_back("corpus", readCorpus(bench.corpusFolder));
-    const std::vector<std::pair<std::string, int>> methods = {{"sheets", svmcv::METHOD_SHEETS},
-                                                              {"global", svmcv::METHOD_GLOBAL},
-                                                              {"rigid", svmcv::METHOD_RIGID}};
+    const std::vector<std::pair<std::string, int>> methods = {
+        {"sheets", svmcv::METHOD_SHEETS}, {"global", svmcv::METHOD_GLOBAL},
+        {"rigid", svmcv::METHOD_RIGID},   {"homography", svmcv::METHOD_HOMOGRAPHY},
+        {"affine", svmcv::METHOD_AFFINE}, {"similarity", svmcv::METHOD_SIMILARITY}};
     Table table{
         "hash",
         "Hashes of the results",
@@ -146,6 +161,8 @@ void run(Bench& bench)
                                    method.first));
         table.rows.push_back(hashMatching(method.second).cells("match()", method.first));
     }
+    for (const auto& input : inputs)
+        table.rows.push_back(hashPoses(input.second).cells(input.first + " points", "pose"));
     bench.report(table);
 }
 

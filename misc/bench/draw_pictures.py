@@ -43,11 +43,11 @@ def titled(picture: MatLike, title: str) -> MatLike:
 def overview(programs: Path) -> MatLike:
     kept = np.vsplit(drawn_by(programs, "filter_matches", "--method=homography"), 3)[1]
     canvas = drawn_by(programs, "stitch_images")
-    rows_of_first_image = canvas[:, -1].any(axis=1)
+    band = canvas[canvas[:, -1].any(axis=1)]  # the rows of the first image, which is on the right
     panels = {
         "A homography and its matches": kept[round(TITLE_SHARE * kept.shape[1]) :],
         "A camera pose and its epipolar lines": drawn_by(programs, "estimate_pose"),
-        "The same two images, stitched by a warp that follows parallax": canvas[rows_of_first_image],
+        "The same two images, stitched by a warp that follows parallax": band,
     }
     return np.vstack([titled(at_full_width(panel), title) for title, panel in panels.items()])
 

@@ -157,6 +157,19 @@ TEST(Svmcv_Align, drops_what_disagrees_and_leaves_what_has_no_texture)
     EXPECT_GE(dropped, 0.9 * hidden);
 }
 
+TEST(Svmcv_Align, drops_nothing_if_most_patches_disagree)
+{
+    WarpedImages pair = pairUnder(Matx33d::eye());
+    const Rect covered(0, 0, 220, SIZE.height);
+    texturedImage(5, covered.size()).copyTo(pair.image2(covered));
+    const Views views = pair.roughViews(400, 0.1);
+    const size_t matches = Rows(views).kept;
+    const std::vector<int> labels = Rows(aligned(pair, views)).labels;
+    ASSERT_GT(labels.size(), matches);
+    // Only the few that align by chance, and so leave their sheet, are lost.
+    EXPECT_LT(std::count(labels.begin(), labels.begin() + matches, 0), 0.05 * matches);
+}
+
 TEST(Svmcv_Align, leaves_the_matches_where_patches_cannot_be_aligned)
 {
     const WarpedImages pair = usualPair();

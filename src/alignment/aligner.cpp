@@ -15,10 +15,7 @@ namespace {
 
 //! Of the tested matches, this share must align before any moves. On images that are not those of
 //! the views, a few in a hundred do.
-const float MIN_SHARE = 0.25f;
-
-//! From this share on, the pixels are trusted to refute the other matches.
-const float MOST = 0.5f;
+const double MIN_SHARE = 0.25;
 
 //! The deviation of a match that was not moved, in steps of Tracker::pitch().
 const float UNMOVED_DEVIATION = 1;
@@ -26,18 +23,18 @@ const float UNMOVED_DEVIATION = 1;
 //! What no patch can tell, in pixels: the errors of the lens, and of a surface that is not flat.
 const float MIN_DEVIATION = 0.1f;
 
-//! The share of the tested matches that are aligned, or 0 if those are too few to tell.
-float alignedShare(const std::vector<Track>& tracks)
+//! Counts the tracks whose outcome is at least this favourable.
+int countFrom(const std::vector<Track>& tracks, Outcome least)
 {
-    size_t aligned = 0, tested = 0;
-    for (const Track& track : tracks)
-    {
-        aligned += track.aligned();
-        tested += track.outcome != Outcome::UNTESTED;
-    }
-    return aligned < std::min<size_t>(MIN_MATCHES, tracks.size())
-               ? 0
-               : static_cast<float>(aligned) / static_cast<float>(tested);
+    return static_cast<int>(std::count_if(
+        tracks.begin(), tracks.end(), [=](const Track& track) { return track.outcome >= least; }));
+}
+
+bool enoughAlign(const std::vector<Track>& tracks)
+{
+    const int aligned = countFrom(tracks, Outcome::ALIGNED);
+    return aligned >= std::min<int>(MIN_MATCHES, static_cast<int>(tracks.size())) &&
+           aligned >= MIN_SHARE * countFrom(tracks, Outcome::DISAGREES);
 }
 
 //! Whether the matches came more precise than patches can make them: they moved by less than the
@@ -57,11 +54,15 @@ bool cameMorePrecise(const std::vector<Track>& before, const std::vector<Track>&
                                 }) < shift / 2;
 }
 
-//! Rows that are not finite get label 0.
+//! Drops each tested match that most others outdo, by making it a row that is not finite.
 void dropRefuted(std::vector<Track>& tracks)
 {
+    const int half = countFrom(tracks, Outcome::DISAGREES) / 2;
+    const Outcome usual = countFrom(tracks, Outcome::ALIGNED) > half    ? Outcome::ALIGNED
+                          : countFrom(tracks, Outcome::DOUBTFUL) > half ? Outcome::DOUBTFUL
+                                                                        : Outcome::DISAGREES;
     for (Track& track : tracks)
-        if (track.outcome == Outcome::DISAGREES || track.outcome == Outcome::DOUBTFUL)
+        if (track.outcome != Outcome::UNTESTED && track.outcome < usual)
             track.target.x = std::numeric_limits<double>::quiet_NaN();
 }
 
@@ -166,16 +167,15 @@ Model alignModel(InputArray image1, InputArray image2, const Model& model, const
     const std::vector<Track> starts = tracksOf(model);
     std::vector<Track> tracks = starts;
     tracker.alignMatches(tracks);
-    if (alignedShare(tracks) < MIN_SHARE)
+    if (!enoughAlign(tracks))
         return leaveUnmoved(model, settings, learn);
 
     const std::vector<Track> corners = propagate(tracker, tracks);
-    if (alignedShare(tracks) > 0 && cameMorePrecise(starts, tracks))
+    if (enoughAlign(tracks) && cameMorePrecise(starts, tracks))
         for (int i = 0; i < matches; ++i)
             if (tracks[i].aligned() && tracker.gapBetween(starts[i], tracks[i]) < 1)
                 tracks[i].target = starts[i].target;
-    if (alignedShare(tracks) > MOST)
-        dropRefuted(tracks);
+    dropRefuted(tracks);
     tracks.insert(tracks.end(), corners.begin(), corners.end());
     Model aligned = learnTracks(tracks, tracker.pitch(), settings, learn);
 

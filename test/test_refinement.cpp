@@ -117,10 +117,11 @@ TEST(Svmcv_Refine, keepsTheMatrixAndIgnoresLoneMatchesOffTheWall)
 
 TEST(Svmcv_Refine, followsAWideLensWithoutATear)
 {
-    for (int seed = 0; seed < 4; ++seed)
+    // With the last two seeds, the filter may give a corner a label of its own.
+    for (const int seed : {0, 1, 117, 269})
     {
-        const Scene scene = lensScene(seed, 1500);
-        const Views views = viewsOf(scene)->getSheet(1)->refine();
+        const Scene scene = lensScene(seed, 2000);
+        const Views views = viewsOf(scene)->refine();
         const Continuity map(*views, Rect(Point(), scene.size1));
         EXPECT_LT(map.longestStep, 1.2) << seed;
         EXPECT_GT(map.leastArea, 0.1) << seed;

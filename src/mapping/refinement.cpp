@@ -22,6 +22,10 @@ namespace {
 //! A view is learnt from about so many matches at most. More would add little.
 const int MAX_SAMPLE = 16384;
 
+//! A map errs by up to so many times its noise just beyond its matches, and by the second, in
+//! working units, even if they are exact.
+const float CONTINUATION_NOISE = 6, CONTINUATION_FLOOR = 0.25f;
+
 //! The matches from which one piece is learnt, and what their former pieces said of them.
 struct Lesson
 {
@@ -120,6 +124,50 @@ std::vector<std::vector<int>> piecesOfSheets(const Model& model)
     return sheets;
 }
 
+//! The variance of the errors of some pieces' matches under a view, or infinity without a match.
+float noise2Under(const View& view, const std::vector<int>& pieces,
+                  const std::vector<Pairs>& matches)
+{
+    Errors errors;
+    std::vector<float> error2;
+    for (const int piece : pieces)
+    {
+        measureErrors(view, matches[piece].span(), errors);
+        error2.insert(error2.end(), errors.error2.begin(),
+                      errors.error2.begin() + matches[piece].size());
+    }
+    return error2.empty() ? HUGE_VALF : noise2Of(error2.data(), static_cast<int>(error2.size()));
+}
+
+//! The filter's coarse views can part the rim of a curved surface from the rest. A sheet that the
+//! finer map of sheet 1 predicts shares that map, so that no tear runs between them.
+void joinContinuations(const Model& model, const std::vector<std::vector<int>>& sheets,
+                       const std::vector<Pairs>& matches, std::vector<Piece>& merged)
+{
+    if (merged.size() < 2 || merged[0].rough)
+        return;
+    const View& first = merged[0].forward;
+    const float limit2 =
+        std::max(square(CONTINUATION_NOISE) * noise2Under(first, sheets[0], matches),
+                 square(CONTINUATION_FLOOR));
+    std::vector<int> joined(1, 0), pieces = sheets[0];
+    for (size_t sheet = 1; sheet < sheets.size() && limit2 < HUGE_VALF; ++sheet)
+        if (noise2Under(first, sheets[sheet], matches) < limit2)
+        {
+            joined.push_back(static_cast<int>(sheet));
+            pieces.insert(pieces.end(), sheets[sheet].begin(), sheets[sheet].end());
+        }
+    if (joined.size() == 1)
+        return;
+    Piece whole = mergePieces(model, pieces, matches);
+    for (const int sheet : joined)
+    {
+        whole.sheet = merged[sheet].sheet;
+        whole.significance = merged[sheet].significance;
+        merged[sheet] = whole;
+    }
+}
+
 //! Keeps the threshold a bound on the residuals of these matches. A matrix's do not change.
 void raiseThreshold(const View& view, const Pairs& matches, Model& model)
 {
@@ -149,6 +197,7 @@ Model refineSheets(Model model)
         for (int sheet = range.start; sheet < range.end; ++sheet)
             merged[sheet] = mergePieces(model, sheets[sheet], matches);
     });
+    joinContinuations(model, sheets, matches, merged);
     for (size_t p = 0; p < matches.size(); ++p)
         raiseThreshold(merged[model.pieces[p].sheet - 1].forward, matches[p], model);
     for (int& piece : model.keptPiece)

@@ -22,9 +22,8 @@ namespace {
 //! A view is learnt from about so many matches at most. More would add little.
 const int MAX_SAMPLE = 16384;
 
-//! A map errs by up to so many times its noise just beyond its matches, and by the second, in
-//! working units, even if they are exact.
-const float CONTINUATION_NOISE = 6, CONTINUATION_FLOOR = 0.25f;
+//! A map errs by up to so many times the noise just beyond its matches.
+const float CONTINUATION_NOISE = 6;
 
 //! The matches from which one piece is learnt, and what their former pieces said of them.
 struct Lesson
@@ -147,12 +146,11 @@ void joinContinuations(const Model& model, const std::vector<std::vector<int>>& 
     if (merged.size() < 2 || merged[0].rough)
         return;
     const View& first = merged[0].forward;
-    const float limit2 =
-        std::max(square(CONTINUATION_NOISE) * noise2Under(first, sheets[0], matches),
-                 square(CONTINUATION_FLOOR));
+    // A map that misses its own matches must not take in others on the same terms.
+    const float noise2 = std::min(noise2Under(first, sheets[0], matches), first.tolerance.noise2);
     std::vector<int> joined(1, 0), pieces = sheets[0];
-    for (size_t sheet = 1; sheet < sheets.size() && limit2 < HUGE_VALF; ++sheet)
-        if (noise2Under(first, sheets[sheet], matches) < limit2)
+    for (size_t sheet = 1; sheet < sheets.size(); ++sheet)
+        if (noise2Under(first, sheets[sheet], matches) < square(CONTINUATION_NOISE) * noise2)
         {
             joined.push_back(static_cast<int>(sheet));
             pieces.insert(pieces.end(), sheets[sheet].begin(), sheets[sheet].end());

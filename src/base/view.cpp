@@ -6,6 +6,8 @@
 
 #include "view.hpp"
 
+#include "without_ipp.hpp"
+
 #include "opencv2/ml.hpp"
 
 namespace cv {
@@ -38,18 +40,6 @@ private:
 };
 
 namespace {
-
-//! Turns Intel IPP off for this thread and scope. Its set-up costs far more than the work in the
-//! tiny matrices of cv::ml::SVM: in a virtual machine it tripled the time of a whole call.
-class WithoutIpp
-{
-public:
-    WithoutIpp() : wasOn_(ipp::useIPP()) { ipp::setUseIPP(false); }
-    ~WithoutIpp() { ipp::setUseIPP(wasOn_); }
-
-private:
-    bool wasOn_;
-};
 
 void measureAgainst(const ViewSpan& view, const PairSpan& pairs, Errors& errors)
 {

@@ -28,7 +28,7 @@ const float SMALL_SHARE = 0.05f;
 const float SCALE_STEP = 4;
 
 //! A search gives up after so many failed seeds in a row, and a second look after half as many.
-const int PATIENCE = 28;
+const int PATIENCE = 24;
 
 //! A patch draws on this many times the width of the neighbourhood that ranked its seed, and on at
 //! least so many places either way.

@@ -14,7 +14,7 @@ namespace {
 
 //! With 2% of them right, so many voters give 40 right votes, and so many seeds a right one.
 const int MAX_VOTERS = 2048;
-const int MAX_SEEDS = 160;
+const int MAX_SEEDS = 128;
 
 //! The winners that are worth a proper test.
 const int WINNERS = 3;

@@ -1,6 +1,6 @@
 """Scores svmcv-colmap beside COLMAP's matcher, on images with known cameras.
 
-doc/colmap.md defines the scores. scripts/bench-colmap builds what this needs, and runs it.
+doc/results.md defines the scores. scripts/bench-colmap builds what this needs, and runs it.
 """
 
 import argparse

@@ -68,6 +68,13 @@ class Runs(Case):
             self.assertIn("skipping 36 of 36 pairs", self.run_command())
         self.assertEqual(contents(self.path), self.expected)
 
+    def test_a_pair_that_the_user_emptied_stays_empty(self):
+        self.run_command("--window", 2)
+        emptying = "UPDATE two_view_geometries SET rows = 0, data = NULL WHERE pair_id = ?"
+        query(self.path, emptying, MAX_IMAGES + 2)
+        self.assertIn("35 pairs match", self.run_command())
+        self.assertEqual(pairs_of(self.path, "NOT rows"), {(1, 2)})
+
     def test_a_write_that_fails_leaves_no_half_of_a_pair(self):
         query(
             self.path,

@@ -39,10 +39,11 @@ class PairTables:
                 is_checked INTEGER NOT NULL, inliers INTEGER NOT NULL, config INTEGER NOT NULL,
                 matrix BLOB NOT NULL, rotations BLOB NOT NULL, correction REAL, withheld BLOB)"""
             )
-            # A pair that another program has deleted or matched again is no longer ours.
+            # A pair that another program has deleted, edited or matched again is no longer ours.
             gone = database.execute(
                 """DELETE FROM svmcv_pairs AS s WHERE NOT EXISTS (SELECT 1 FROM two_view_geometries
-                WHERE pair_id = s.pair_id AND s.matrix IN (F, H))"""
+                WHERE pair_id = s.pair_id AND s.matrix IN (F, H)
+                AND rows = s.inliers * (s.withheld IS NULL))"""
             )
             if gone.rowcount:
                 database.execute("UPDATE svmcv_pairs SET is_checked = 0")
@@ -138,31 +139,28 @@ class PairTables:
         """Judges our pairs, most inliers first, and withholds those that fail: all or none."""
         run = self._database.execute
         with transaction(self._database):
-            errors = {
-                True: self._focal_error(Config.CALIBRATED),
-                False: self._focal_error(Config.UNCALIBRATED),
-            }
+            prior, guess = map(self._focal_error, (Config.CALIBRATED, Config.UNCALIBRATED))
             for pair_id, config, rotations, correction, was_kept in run(
                 """SELECT pair_id, config, rotations, correction, withheld IS NULL FROM svmcv_pairs
                 ORDER BY inliers DESC, pair_id"""
             ):
                 pair = divmod(pair_id, MAX_IMAGES)
                 rotations = np.frombuffer(rotations).reshape(-1, 3, 3)
-                error = errors[Config(config).is_calibrated].of_pair(correction)
+                error = (prior if Config(config).is_calibrated else guess).of_pair(correction)
                 is_kept = is_consistent(Edge(pair, rotations, error))
-                if is_kept == was_kept:
-                    continue
-                data = self.read_inliers(pair).tobytes()
-                shown, withheld = (data, None) if is_kept else (b"", data)
-                run(
-                    """UPDATE two_view_geometries SET rows = ?, data = ?, config = ?
-                    WHERE pair_id = ?""",
-                    [
-                        len(shown) // 8,
-                        shown,
-                        config if is_kept else int(Config.DEGENERATE),
-                        pair_id,
-                    ],
-                )
-                run("UPDATE svmcv_pairs SET withheld = ? WHERE pair_id = ?", [withheld, pair_id])
+                if is_kept != was_kept:
+                    self._move_inliers(pair, Config(config if is_kept else Config.DEGENERATE))
             run("UPDATE svmcv_pairs SET is_checked = ?", [is_final])
+
+    def _move_inliers(self, pair: Pair, config: Config) -> None:
+        """Withholds them under DEGENERATE, and gives them back under any other config."""
+        inliers = self.read_inliers(pair)
+        shown = inliers[:0] if config == Config.DEGENERATE else inliers
+        self._database.execute(
+            "UPDATE two_view_geometries SET rows = ?, data = ?, config = ? WHERE pair_id = ?",
+            [len(shown), shown.tobytes(), int(config), _pair_id(pair)],
+        )
+        self._database.execute(
+            "UPDATE svmcv_pairs SET withheld = ? WHERE pair_id = ?",
+            [None if len(shown) else inliers.tobytes(), _pair_id(pair)],
+        )

@@ -107,7 +107,7 @@ def _self_calibrate(
 ) -> None:
     """Sets the correction of the focal lengths, and with it the rotations if there are none."""
     F = geometry.F if geometry.config == Config.UNCALIBRATED else None
-    # A prior without distortion is likely from EXIF. Its own F cannot speak against it.
+    # A prior without distortion is likely from EXIF. Only an F fitted without it can test it.
     if geometry.config == Config.CALIBRATED and a.distortion is None and b.distortion is None:
         views, _ = svmcv.findCorrespondenceViews(points1, points2, svmcv.METHOD_RIGID)
         F = views.getFundamentalMat()

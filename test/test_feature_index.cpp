@@ -191,7 +191,7 @@ std::vector<Extractor> everyExtractor()
     all.insert(
         all.end(),
         {{"BRIEF", BriefDescriptorExtractor::create(), false, NORM_HAMMING},
-         {"FREAK", FREAK::create(), false, NORM_HAMMING},
+         {"FREAK", FREAK::create(true, false), false, NORM_HAMMING},
          {"LATCH", LATCH::create(), false, NORM_HAMMING},
          {"BEBLID", BEBLID::create(1), false, NORM_HAMMING},
          {"BinBoost", BoostDesc::create(BoostDesc::BINBOOST_256, true, 0.75f), false, NORM_HAMMING},

@@ -65,14 +65,15 @@ TEST(Svmcv_MatchGeometry, everyMatchObeysTheMatrixOfAMatrixMethod)
 
 TEST(Svmcv_MatchGeometry, linesGuideWhereTheDepthIsTooRoughForAView)
 {
-    // A rectified pair, whose disparity has a jitter of 12 px on a slow wave.
+    // A rectified pair, of leaves: each square of 35 px has a depth of its own, and four features.
     RNG rng = seededRng(2);
+    Mat1d disparities(STANDARD_SIZE / 35 + Size(1, 1));
+    rng.fill(disparities, RNG::UNIFORM, -60, 60);
     SceneBuilder builder(2, STANDARD_SIZE, STANDARD_SIZE);
     for (int i = 0; i < 1500; ++i)
     {
         const Point2d point = evenPoint(rng, shrunk(frameOf(STANDARD_SIZE), 100));
-        const double disparity =
-            40 * std::sin(point.x / 170) * std::cos(point.y / 130) + rng.uniform(-6., 6.);
+        const double disparity = disparities(cvFloor(point.y / 35), cvFloor(point.x / 35));
         builder.addMatch(point, warpOf(translation(Point2d(disparity, 0))), 0.3);
     }
     const Scene scene = builder.finish();
@@ -81,7 +82,8 @@ TEST(Svmcv_MatchGeometry, linesGuideWhereTheDepthIsTooRoughForAView)
     std::vector<DMatch> nearest;
     BFMatcher().match(features.descriptors1, features.descriptors2, nearest);
     const Found found(features, filter);
-    EXPECT_GE(countTrue(scene, found.matches), 1.2 * countTrue(scene, nearest));
+    // The views alone reach 1.24.
+    EXPECT_GE(countTrue(scene, found.matches), 1.28 * countTrue(scene, nearest));
     EXPECT_GE(countTrue(scene, found.matches), 0.97 * found.matches.size());
     const std::vector<float> residuals = residualsOf(scene, found);
     EXPECT_LE(*std::max_element(residuals.begin(), residuals.end()), found.views->getThreshold());

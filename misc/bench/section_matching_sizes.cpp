@@ -8,7 +8,7 @@
 #include "../../test/support/features.hpp"
 #include "../../test/support/generated.hpp"
 
-#ifdef __GLIBC__
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
 #include <malloc.h>
 #endif
 
@@ -123,7 +123,7 @@ void reportIndexes(const Bench& bench)
             return FeatureIndex::create(features.keypoints1, features.descriptors1);
         };
         table.rows.push_back({kind, figure(bench.bestTimes({create})[0]), ""});
-#ifdef __GLIBC__
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
         const auto heapBytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
         const size_t before = heapBytes();
         const Ptr<FeatureIndex> index = create();

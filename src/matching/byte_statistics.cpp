@@ -15,7 +15,7 @@ namespace {
 //! So many bytes measure the ratio of the differences to within about 0.03.
 const int SAMPLE_BYTES = 2048, MIN_SAMPLE_ROWS = 16;
 
-//! The ratio is about 1 for OpenCV's bit strings, and under 0.5 for its vectors.
+//! The ratio is about 1 for OpenCV's bit strings, and under 0.55 for its vectors.
 const double MAX_RATIO_OF_NUMBERS = 0.7;
 
 uchar reversed(uchar byte)

@@ -40,7 +40,7 @@ void checkFeatures(size_t count, const Mat& descriptors, int normType, const cha
         CV_Error_(Error::StsOutOfRange, ("normType is %d; expected NORM_L2 (4), NORM_HAMMING (6), "
                                          "NORM_HAMMING2 (7), or 0 to infer it",
                                          normType));
-    const auto refuse = [&](int code, const String& expected) {
+    const auto refuse = [&](Error::Code code, const String& expected) {
         CV_Error_(code, ("descriptors%s is %s; expected %s", suffix, describe(descriptors).c_str(),
                          expected.c_str()));
     };

@@ -25,7 +25,10 @@ const float WINDOW_SCALES = 5;
 //! In working units. Large keypoints stray by the first even from an exact view, and beyond the
 //! second a view predicts too little to guide.
 const float MIN_WINDOW = 2.5f;
-const float MAX_WINDOW = 9;
+const float MAX_WINDOW = 7;
+
+//! Where a view may drift by this many working units, it hits a window only by luck.
+const float MAX_DRIFT = 4;
 
 //! A partner's error from its prediction follows Student's t with 4 degrees of freedom, so the
 //! penalty is 3 ln(1 + (error / scale)^2) nats. The scale is a view's noise, or this many working
@@ -206,8 +209,10 @@ void GuidedSearch::placeByView(int piece, Window* windows, int count) const
         const float t = distance2[k] / view.tolerance.spacing2 - CELL_REACH2;
         windows[k].centre = Point2f(u[k], v[k]);
         windows[k].scale2 = squaredScale(view.tolerance);
+        const bool lost = view.tolerance.drift2 * t > square(MAX_DRIFT);
         windows[k].radius2 =
-            std::min(t > 0 ? squaredWindow(view.tolerance, t) : amongAnchors2, maxRadius2_);
+            lost ? 0
+                 : std::min(t > 0 ? squaredWindow(view.tolerance, t) : amongAnchors2, maxRadius2_);
     }
 }
 

@@ -10,6 +10,7 @@
 #include "geometry/method_rigid.hpp"
 #include "geometry/scattered_matches.hpp"
 #include "sheets/method_global.hpp"
+#include "sheets/method_sheets.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -20,7 +21,7 @@ Verdict runMethod(const Matches& matches, const Settings& settings)
     switch (settings.method)
     {
     case METHOD_SHEETS:
-        return learnDefault(matches, settings);
+        return withScatteredMatches(matches, settings, learnSheets(matches, settings));
     case METHOD_GLOBAL:
         return learnGlobal(matches, settings);
     case METHOD_RIGID:

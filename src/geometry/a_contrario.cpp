@@ -23,6 +23,10 @@ const float MIN_SIGNIFICANCE_OF_FEW = 3;
 //! In noise scales: no match further off is an inlier.
 const float MAX_ERROR = 6;
 
+//! In working units: keypoints this close describe the same pixels, so they are matched together,
+//! rightly or wrongly, and count as one.
+const float DESCRIPTOR_RADIUS = 32;
+
 //! More inliers than this are beyond any doubt, so the rest are not looked at.
 const size_t MAX_INLIERS = 256;
 
@@ -76,9 +80,10 @@ float outlierDensity(const GeometricModel& model, const Hypothesis& hypothesis,
     return density;
 }
 
-//! The matches near the matrix from the nearest on, without those that repeat a corner.
+//! The matches near the matrix from the nearest on, without those within `spacing` of an earlier
+//! one.
 std::vector<int> distinctInliers(const PairSpan& pairs, const std::vector<float>& error2,
-                                 float noise)
+                                 float noise, float spacing)
 {
     std::vector<std::pair<float, int>> near;
     for (int i = 0; i < pairs.size; ++i)
@@ -92,10 +97,8 @@ std::vector<int> distinctInliers(const PairSpan& pairs, const std::vector<float>
     for (size_t k = 0; k < near.size() && inliers.size() < MAX_INLIERS; ++k)
     {
         const int i = near[k].second, count = static_cast<int>(inliers.size());
-        if (simd.countNear(taken.x(), taken.y(), count, pairs.x[i], pairs.y[i],
-                           square(CORNER_RADIUS)) ||
-            simd.countNear(taken.u(), taken.v(), count, pairs.u[i], pairs.v[i],
-                           square(CORNER_RADIUS)))
+        if (simd.countNear(taken.x(), taken.y(), count, pairs.x[i], pairs.y[i], square(spacing)) ||
+            simd.countNear(taken.u(), taken.v(), count, pairs.u[i], pairs.v[i], square(spacing)))
             continue;
         taken.set(count, pairs.x[i], pairs.y[i], pairs.u[i], pairs.v[i]);
         inliers.push_back(i);
@@ -153,13 +156,14 @@ Significance testAgainstChance(const GeometricModel& model, const Hypothesis& hy
     std::vector<float> error2;
     model.measure(hypothesis, pairs.span(), roomFor(error2, size));
 
+    const float spacing = matches.pairs.size() < FEW_MATCHES ? CORNER_RADIUS : DESCRIPTOR_RADIUS;
     Significance best;
     const bool ranked = weighted.odds[order.front()] > weighted.odds[order.back()];
     for (int total = size; total == size || (ranked && total >= FEW_MATCHES); total /= 2)
     {
         const PairSpan likelier = slice(pairs.span(), 0, total);
         std::vector<float> errors2;
-        for (const int i : distinctInliers(likelier, error2, hypothesis.noise))
+        for (const int i : distinctInliers(likelier, error2, hypothesis.noise, spacing))
             errors2.push_back(error2[i]);
         const Significance here = bestOverInliers(
             model.shape, errors2, total, outlierDensity(model, hypothesis, likelier, matches),

@@ -15,7 +15,7 @@ namespace {
 
 //! Each histogram starts with this many right matches that behave as usual, plus this share of the
 //! members: cues fail on so many.
-const float PRIOR_MATCHES = 8;
+const float PRIOR_MATCHES = 30;
 const float PRIOR_SHARE = 0.05f;
 
 //! Usually, half the rank makes a match this many times likelier to be right, and a closer match
@@ -135,7 +135,6 @@ void AppearancePrior::learnRatios(const Array<int>& owner, const std::vector<int
             usual[bin] = ranked ? std::pow(USUAL_OCTAVE_RATIO, static_cast<float>(octave)) /
                                       (bin < BINS / 2 ? 1 : USUAL_BEATEN_RATIO)
                                 : 1;
-            usual_[bin] = ranked ? usual[bin] : 1e9f;
             shares[bin] = (right[cue][bin] + wrong[cue][bin] + 1 / usual[bin]) / (kept + rejected);
             mean += usual[bin] * shares[bin];
         }

@@ -25,9 +25,6 @@ public:
     //! The likelihood ratio of the match's descriptors, if it is right against if it is wrong.
     float descriptorRatio(int i) const { return matches_.list ? ratios_[RANK][rankBin(i)] : 1; }
 
-    float usualRatio(int i) const { return matches_.list ? usual_[rankBin(i)] : 1e9f; }
-    float usual_[16];
-
     //! The same of its keypoints' turn and zoom, if it is near the piece.
     float shapeRatio(int i, int piece) const;
 

@@ -16,7 +16,7 @@ namespace {
 const float MAX_MISFIT = 1e-6f;
 
 //! With so many steps from one start, this share of right samples reaches the right solution.
-const int NEWTON_STEPS = 6;
+const int NEWTON_STEPS = 8;
 const float YIELD = 0.15f;
 
 //! In radians: descriptors do not match across a wider angle between the lines of sight.

@@ -12,7 +12,7 @@ namespace svmcv {
 
 //! The fundamental matrix K2^-T [t]x R K1^-1 of known cameras. A match counts only if its point is
 //! in front of both.
-class EssentialModel : public GeometricModel
+class CV_EXPORTS EssentialModel : public GeometricModel
 {
 public:
     EssentialModel(const Matx33d& camera1, const Matx33d& camera2, int parameters = 5);
@@ -45,7 +45,7 @@ private:
 //! Unknown cameras, taken to be ordinary ones as far as the matches allow: square pixels, an axis
 //! near the middle of the points, and likely one camera for both images. Where the matches hardly
 //! fix a fundamental matrix, that prior picks the one that could be.
-class SelfCalibratedModel CV_FINAL : public EssentialModel
+class CV_EXPORTS SelfCalibratedModel CV_FINAL : public EssentialModel
 {
 public:
     //! Hypothesis::cameras holds the departures from these guesses: ln of the focal length and the

@@ -12,7 +12,7 @@ namespace svmcv {
 
 //! Any matrix F of rank 2, for which (u, v, 1) F (x, y, 1)' = 0. Seven matches give up to three
 //! (Hartley and Zisserman, 11.1.2).
-class FundamentalModel CV_FINAL : public GeometricModel
+class CV_EXPORTS FundamentalModel CV_FINAL : public GeometricModel
 {
 public:
     FundamentalModel() : GeometricModel({7, 1, 9, 7, 1}) {}
@@ -25,7 +25,7 @@ public:
 
 //! The matrices [e]x H of one plane's homography H. Two matches off the plane fix the epipole e.
 //! Where that plane holds most matches, seven rarely include two such (Chum and others, 2005).
-class PlaneAndParallaxModel CV_FINAL : public GeometricModel
+class CV_EXPORTS PlaneAndParallaxModel CV_FINAL : public GeometricModel
 {
 public:
     explicit PlaneAndParallaxModel(const Matx33d& homography);

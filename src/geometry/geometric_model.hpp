@@ -46,7 +46,7 @@ struct Penalty
     Step slope, curvature;
 };
 
-class GeometricModel
+class CV_EXPORTS GeometricModel
 {
 public:
     struct Shape
@@ -61,7 +61,7 @@ public:
     explicit GeometricModel(const Shape& ownShape) : shape(ownShape) {}
     virtual ~GeometricModel() = default;
 
-    //! Appends the matrices of BATCH minimal samples, whose indices stand one after another.
+    //! Appends the matrices of up to BATCH minimal samples, whose indices stand one after another.
     virtual void generate(const PairSpan& pairs, const int* samples, int count,
                           std::vector<Matx33d>& matrices) const = 0;
 

@@ -13,7 +13,7 @@ namespace svmcv {
 namespace {
 
 //! Keypoints of this many typical sizes have twice the variance of the smallest.
-const float BLURRED_SIZE = 1.5f;
+const float BLURRED_SIZE = 1;
 
 //! Beyond this many typical sizes, a size is more likely unsound than true.
 const float MAX_SIZE = 10;

@@ -24,7 +24,7 @@ const float USUAL_FOCAL = 1;
 
 //! Two images are taken to be of one size if the box around both is no larger than this many times
 //! each one's.
-const float SAME_SIZE = 1.35f;
+const float SAME_SIZE = 2;
 
 //! OpenCV's routines ignore a camera's skew, so they get rays.
 void transformAll(const Matx33d& matrix, std::vector<Point2d>& points)

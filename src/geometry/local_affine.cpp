@@ -18,7 +18,7 @@ const float PREDICTORS = 24;
 
 //! The usual parallax between two points of a scene, as a share of their distance. Beyond 1 they
 //! would change places between the images.
-const float PARALLAX = 0.6f;
+const float PARALLAX = 0.8f;
 
 //! In working units: depth may jump even between points that are closer than this.
 const float CORE = 25;

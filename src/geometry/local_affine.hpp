@@ -28,10 +28,10 @@ public:
 
     bool empty() const { return predictors_.empty(); }
 
-    //! The chance that a piece is a true surface. Windows matched to their copies form pieces as
+    //! The chance that each piece is a true surface. Windows matched to their copies form pieces as
     //! smooth as true ones, and obey an epipole of their own. But they lie far from what a stronger
     //! piece predicts, and do not hide it.
-    float priorOf(int piece) const { return piecePrior_[piece]; }
+    const std::vector<float>& piecePriors() const { return piecePrior_; }
 
     //! Forgets the pieces of sheet 0.
     void forgetDropped(const std::vector<Piece>& pieces);

@@ -13,7 +13,7 @@ namespace cv {
 namespace svmcv {
 
 //! A turn, a zoom and a shift, with no mirroring.
-class SimilarityModel CV_FINAL : public GeometricModel
+class CV_EXPORTS SimilarityModel CV_FINAL : public GeometricModel
 {
 public:
     SimilarityModel() : GeometricModel({2, 2, 4, 4, 1}) {}
@@ -22,7 +22,7 @@ public:
     void move(const Step& step, Hypothesis& hypothesis) const CV_OVERRIDE;
 };
 
-class AffineModel CV_FINAL : public GeometricModel
+class CV_EXPORTS AffineModel CV_FINAL : public GeometricModel
 {
 public:
     AffineModel() : GeometricModel({3, 2, 6, 6, 1}) {}
@@ -31,7 +31,7 @@ public:
     void move(const Step& step, Hypothesis& hypothesis) const CV_OVERRIDE;
 };
 
-class HomographyModel CV_FINAL : public GeometricModel
+class CV_EXPORTS HomographyModel CV_FINAL : public GeometricModel
 {
 public:
     HomographyModel() : GeometricModel({4, 2, 8, 8, 1}) {}

@@ -23,21 +23,14 @@ const int CUE_SAMPLE_SIZE = 256;
 
 //! The sheets miss this many right matches of a sample, which are too few or too scattered to form
 //! one, and this share of what they keep.
-const float MISSED_MATCHES = 30;
+const float MISSED_MATCHES = 60;
 const float MISSED_SHARE = 0.1f;
 
-//! The odds of a match rise by this factor if a sheet holds it.
-const float SHEET_ODDS = 10;
-
 //! This share of the missed matches lie where no sheet predicts them.
-const float UNPREDICTED_SHARE = 0.1f;
+const float UNPREDICTED_SHARE = 0.02f;
 
 //! A match whose odds stay under this even on its line adds nothing but time.
 const float MIN_ODDS = 2;
-
-const float PIECE_POW = 0.5f;
-const float RANK_CAP = 16;
-const float RANK_POW = 0;
 
 //! Matches are rated in blocks that stay in the processor's cache.
 const int BLOCK = 1024;
@@ -89,11 +82,9 @@ void MatchPrior::rate(const std::vector<int>& list, float minOdds,
             float density = alongLine;
             if (!predictors_.empty())
             {
-                const float factor = piece == NO_PIECE ? 1 : SHEET_ODDS;
                 piece = piece == NO_PIECE ? predictions.piece[k] : piece;
-                density =
-                    UNPREDICTED_SHARE * alongLine + factor * clamped(predictions.density[k], 0, 1) *
-                                                        appearance_.shapeRatio(i, piece);
+                density = UNPREDICTED_SHARE * alongLine +
+                          clamped(predictions.density[k], 0, 1) * appearance_.shapeRatio(i, piece);
             }
             const float odds = std::min(scale * density * appearance_.descriptorRatio(i), MAX_ODDS);
             rated[size] = {i, piece, odds};
@@ -122,14 +113,8 @@ WeightedMatches MatchPrior::weigh() const
         result.odds[k] = rated[k].odds;
     shareAmongRivals(result.pairs.span(), result.odds.data(), result.share.data());
     for (int k = 0; k < result.size(); ++k)
-    {
-        result.share[k] *= result.owner[k] == NO_PIECE
-                               ? 1
-                               : std::pow(predictors_.priorOf(result.owner[k]), PIECE_POW);
-        result.share[k] *=
-            std::pow(std::min(appearance_.usualRatio(list[k]) / RANK_CAP, 1.f), RANK_POW);
         result.weight[k] = result.share[k] * std::log(1 + result.odds[k]);
-    }
+    result.piecePriors = predictors_.piecePriors();
     return result;
 }
 

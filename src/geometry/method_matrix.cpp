@@ -13,7 +13,6 @@
 #include "inliers.hpp"
 #include "lens.hpp"
 #include "map_models.hpp"
-#include "places.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -23,8 +22,8 @@ namespace {
 const size_t ENOUGH_MEMBERS = 40;
 const int SEARCHED_MEMBERS = 96;
 
-const int MIN_SAMPLES = 16;
-const int MAX_SAMPLES = 4096;
+//! Enough to find a homography that holds a fifth of the matches, where no sheet points to it.
+const Effort EFFORT = {16, 4096};
 
 //! In noise scales: the final fit looks at the matches this near the map.
 const float NEAR_RADIUS = 12;
@@ -65,12 +64,19 @@ void fitToAll(const GeometricModel& model, const Matches& matches, const Verdict
     }
 }
 
-bool fitsAll(const GeometricModel& model, const Matches& matches, const Estimate& estimate)
+//! How many of the matches lie within the estimate's threshold, and how many of those have an
+//! owner.
+Vec2i countInliers(const GeometricModel& model, const WeightedMatches& weighted,
+                   const Matches& matches, const Estimate& estimate)
 {
     std::vector<float> error2;
-    model.measure(estimate.hypothesis, matches.pairs.span(), roomFor(error2, matches.pairs.size()));
-    const float worst2 = *std::max_element(error2.begin(), error2.begin() + matches.pairs.size());
-    return std::sqrt(worst2) * matches.frame2.unit < automaticThreshold(estimate, matches);
+    model.measure(estimate.hypothesis, weighted.pairs.span(), roomFor(error2, weighted.size()));
+    const double bound2 = square(automaticThreshold(estimate, matches) / matches.frame2.unit);
+    Vec2i counts;
+    for (int i = 0; i < weighted.size(); ++i)
+        if (error2[i] < bound2)
+            counts += Vec2i(1, weighted.owner[i] != NO_PIECE);
+    return counts;
 }
 
 Estimate estimateMap(const GeometricModel& model, const Matches& matches, const Verdict& sheets,
@@ -84,20 +90,24 @@ Estimate estimateMap(const GeometricModel& model, const Matches& matches, const 
     // The caller's threshold tells that errors may be so large.
     noise.polish.most = std::max(
         noise.polish.most, static_cast<float>(std::min(threshold / matches.frame2.unit / 3, 1e3)));
-    Hypothesis& map = estimate.hypothesis =
-        findMap(model, weighted, sheets, noise, {MIN_SAMPLES, MAX_SAMPLES});
+    Hypothesis& map = estimate.hypothesis = findMap(model, weighted, sheets, noise, EFFORT);
     if (map.exists())
         fitToAll(model, matches, sheets, noise.polish, map);
     if (!map.exists())
         return estimate;
 
+    // The sheets vouch for a map that holds many of their matches, or most.
     const int size = matches.pairs.size();
-    if (!sheets.pieces.empty() && map.inliers >= FEW_MATCHES)
+    const Vec2i inliers = countInliers(model, weighted, matches, estimate);
+    const auto members =
+        weighted.size() - std::count(weighted.owner.begin(), weighted.owner.end(), NO_PIECE);
+    const bool vouched = inliers[1] >= FEW_MATCHES || 2 * inliers[1] > members;
+    if (vouched)
         estimate.significance.nats = sheets.pieces[strongestFirst(sheets.pieces)[0]].significance;
     else
         estimate.significance = testAgainstChance(model, map, weighted, matches);
-    if (estimate.significance.suffices(size) ||
-        (size < FEW_MATCHES && fitsAll(model, matches, estimate)))
+    if (vouched || estimate.significance.suffices(size) ||
+        (size < FEW_MATCHES && inliers[0] == size))
         estimate.kind = GEOMETRY_PLANAR;
     return estimate;
 }

@@ -7,6 +7,7 @@
 #include "method_rigid.hpp"
 
 #include "../base/parallel.hpp"
+#include "../sheets/method_sheets.hpp"
 #include "answer.hpp"
 #include "best_fit.hpp"
 #include "inliers.hpp"
@@ -21,12 +22,9 @@ namespace {
 //! The odds that a match outside the sheets needs.
 const float RECOVERY_ODDS = 3;
 
-const int MIN_PLANE_SAMPLES = 16;
-const int MAX_PLANE_SAMPLES = 256;
-const int MIN_POSE_SAMPLES = 256;
-const int MAX_POSE_SAMPLES = 4096;
-const int MIN_GENERAL_SAMPLES = 32;
-const int MAX_GENERAL_SAMPLES = 64;
+//! Five-point samples are the cheapest and find the most. The plane is wanted only if it dominates,
+//! and seven points only for unusual cameras.
+const Budget BUDGET = {{32, 256}, {16, 256}, {256, 4096}, {32, 64}};
 
 //! Takes their owners from the matches off their lines, and lists those on them that have none.
 std::vector<int> dropAndListLone(const std::vector<float>& errors, double bound, Verdict& verdict)
@@ -102,16 +100,13 @@ void keepEpipolarInliers(const Matches& matches, const Settings& settings, const
 Verdict learnRigid(const Matches& matches, const Settings& settings)
 {
     // The geometry needs every sheet, and the threshold may bound another error.
-    Verdict verdict = learnDefault(matches, Settings());
+    Verdict verdict = learnSheets(matches, Settings());
     if (matches.pairs.size() < MIN_MATCHES)
         return verdict;
     const UndistortedMatches straight(matches, settings.cameras);
     MatchPrior prior(straight.get(), verdict);
-    const Budget budget = {{MIN_PLANE_SAMPLES, MAX_PLANE_SAMPLES},
-                           {MIN_POSE_SAMPLES, MAX_POSE_SAMPLES},
-                           {MIN_GENERAL_SAMPLES, MAX_GENERAL_SAMPLES}};
     const Estimate estimate =
-        estimateGeometry(straight.get(), verdict, prior.weigh(), settings.cameras, budget);
+        estimateGeometry(straight.get(), verdict, prior.weigh(), settings.cameras, BUDGET);
     TwoViewGeometry geometry;
     if (estimate.kind != GEOMETRY_NONE)
         geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix, matches.frame1,
@@ -125,10 +120,11 @@ Verdict learnRigid(const Matches& matches, const Settings& settings)
         keepEpipolarInliers(matches, settings, estimate, prior, verdict);
         return verdict;
     }
-    if (geometry.kind != GEOMETRY_NONE && verdict.pieces.empty())
-        return keepMapInliers(matches, settings, estimate, geometry);
     if (settings.threshold > 0 || settings.maxSheets > 0)
-        verdict = learnDefault(matches, settings);
+        verdict = learnSheets(matches, settings);
+    verdict = withScatteredMatches(matches, settings, std::move(verdict));
+    if (verdict.pieces.empty())
+        return keepMapInliers(matches, settings, estimate, geometry);
     verdict.geometry = geometry;
     return verdict;
 }

@@ -6,6 +6,7 @@
 
 #include "model_choice.hpp"
 
+#include "deformation.hpp"
 #include "essential_model.hpp"
 #include "fundamental_model.hpp"
 #include "lens.hpp"
@@ -20,7 +21,7 @@ namespace {
 
 //! Hypotheses are scored on so many matches. A map needs fewer, since it is told from chance in
 //! both coordinates.
-const int SUBSET_SIZE = 192;
+const int SUBSET_SIZE = 256;
 const int MAP_SUBSET_SIZE = 96;
 
 //! In working units: the noise of a good detector, and the most that a matcher or a hand has.
@@ -38,12 +39,11 @@ const float MAP_WIDENING = 2;
 const double MIN_ADVANTAGE = 10;
 const double FEIGNED_ADVANTAGE = 0.05;
 
+//! The baseline over the plane's distance, below which the camera may only have turned.
+const double MAX_TURN_MISFIT = 0.02;
+
 //! In nats.
 const float MIN_EVIDENCE_OF_DEPTH = 2;
-
-//! A surface that bends has parallax in all directions. A rigid one has this many times more along
-//! its lines than across them.
-const float MIN_ANISOTROPY = 6;
 
 //! A facade repeats along its rows and its columns, so two epipoles may have to be set aside.
 const int MAX_SEARCHES = 3;
@@ -89,6 +89,8 @@ public:
         parallax2_ = plane_.exists()
                          ? measureParallax(weighted_, plane_.matrix)
                          : std::vector<float>(weighted_.size(), matches_.frame2.extent.area());
+        if (plane_.exists())
+            doubtCopies(weighted_, parallax2_);
         for (int search = 0; search < MAX_SEARCHES && !isStill(); ++search)
         {
             general_ =
@@ -137,9 +139,7 @@ private:
         for (const Hypothesis& pose : model.posesOfPlane())
             ransac.offer(pose);
         ransac.search(budget_.pose);
-        const std::vector<Hypothesis> leaders = ransac.finish();
-        rival_ = leaders.size() > 1 ? leaders[1] : Hypothesis();
-        Hypothesis best = bestOf(leaders);
+        Hypothesis best = bestOf(ransac.finish());
         if (best.exists())
             Optimiser(model, noise_.polish).polish(weighted_, best);
         return best;
@@ -159,60 +159,36 @@ private:
         {
             const PlaneAndParallaxModel model(plane_.matrix);
             Ransac epipoles(model, offPlane, {noise_.search.most, noise_.search.most}, SUBSET_SIZE);
-            epipoles.search({budget_.general.least, budget_.plane.most});
+            epipoles.search(budget_.epipole);
             for (const Hypothesis& leader : epipoles.finish())
                 ransac.offer(leader.matrix);
         }
         Hypothesis free = bestOf(ransac.finish());
         if (free.exists())
             Optimiser(fundamental_, noise_.polish).polish(weighted_, free);
-        return outdoes(free, ordinary) ? free : ordinary;
+        ordinary_ = !outdoes(free, ordinary);
+        return ordinary_ ? ordinary : free;
     }
 
-    //! The median error of the piece that supports a matrix most, or 0 without sheets.
-    float misfitOf(const GeometricModel& model, const Hypothesis& hypothesis) const
+    //! Whether the plane's homography is about a rotation's, which leaves the epipole free.
+    bool mayOnlyTurn() const
     {
-        std::vector<float> error2, support(sheets_.pieces.size() + 1), probes;
-        model.measure(hypothesis, weighted_.pairs.span(), roomFor(error2, weighted_.size()));
-        for (int i = 0; i < weighted_.size(); ++i)
-            support[weighted_.owner[i] + 1] +=
-                error2[i] < square(2 * hypothesis.noise) ? weighted_.share[i] : 0;
-        const int piece = static_cast<int>(std::max_element(support.begin() + 1, support.end()) -
-                                           support.begin()) -
-                          1;
-        for (int i = 0; i < weighted_.size(); i += 1 + weighted_.size() / (4 * PROBES))
-            if (weighted_.owner[i] == piece)
-                probes.push_back(error2[i]);
-        return probes.empty() ? 0
-                              : std::sqrt(median(probes.data(), static_cast<int>(probes.size())));
-    }
-
-    //! Whether the matrix only cuts a band out of a surface that deforms.
-    bool bends() const
-    {
-        const float across = misfitOf(fundamental_, general_);
-        if (across < 2 * DETECTOR_NOISE)
-            return false;
-        int members = 0, far = 0;
-        for (int i = 0; i < weighted_.size(); ++i)
-        {
-            members += weighted_.owner[i] != NO_PIECE;
-            far +=
-                weighted_.owner[i] != NO_PIECE && parallax2_[i] > square(MIN_ANISOTROPY * across);
-        }
-        return 10 * far < members;
+        const Matx33d turn = normalised(camera2_.inv() * plane_.matrix * camera1_) * std::sqrt(3.);
+        return norm(turn - nearestRotation(turn)) < MAX_TURN_MISFIT;
     }
 
     bool showsDepth() const
     {
         if (!plane_.exists())
             return true;
-        if (evidenceOfDepth(weighted_, parallax2_, general_) < MIN_EVIDENCE_OF_DEPTH || bends())
+        const int freedom = mayOnlyTurn() ? 2 : calibrated_ ? 0 : ordinary_ ? 1 : 2;
+        if (evidenceOfDepth(weighted_, parallax2_, general_, freedom) < MIN_EVIDENCE_OF_DEPTH ||
+            bends(weighted_, plane_, general_))
             return false;
         return calibrated_ ||
                evidenceOfDepth(weighted_,
                                measureParallaxThroughLens(weighted_, plane_, camera1_, camera2_),
-                               general_) >= MIN_EVIDENCE_OF_DEPTH;
+                               general_, freedom) >= MIN_EVIDENCE_OF_DEPTH;
     }
 
     //! None, unless sheets vouch for the matches or chance would hardly give it.
@@ -243,7 +219,7 @@ private:
     Estimate planarEstimate()
     {
         Optimiser(homography_, noise_.polish).polish(weighted_, plane_);
-        if (misfitOf(homography_, plane_) > 2 * MAX_NOISE)
+        if (medianError(weighted_, homography_, plane_) > 2 * MAX_NOISE)
             return Estimate();
         if (!calibrated_)
             return estimateOf(GEOMETRY_PLANAR, homography_, plane_);
@@ -296,10 +272,11 @@ private:
     const Budget budget_;
     const NoiseRanges noise_;
     const bool calibrated_;
+    bool ordinary_ = false;     //!< the general matrix is that of ordinary cameras
     Matx33d camera1_, camera2_; //!< known, or else guessed
     const HomographyModel homography_;
     const FundamentalModel fundamental_;
-    Hypothesis plane_, general_, rival_;
+    Hypothesis plane_, general_;
     std::vector<float> parallax2_; //!< of each weighted match, from the plane
 };
 

@@ -25,7 +25,7 @@ struct Estimate
 //! How far to look.
 struct Budget
 {
-    Effort plane, pose, general; //!< samples of four, five and seven matches
+    Effort epipole, plane, pose, general; //!< samples of two, four, five and seven matches
 };
 
 //! The noise that right matches may have: a sharp range in which hypotheses compete, and a wide one

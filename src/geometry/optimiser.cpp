@@ -10,13 +10,16 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-const float ODDS_SCALE = 1;
+//! Wrong matches lie on a line more often than chance would have it, as repeats and near misses do.
+//! So a likelihood takes only this share of the odds.
+const float LINE_TRUST = 0.1f;
 
 //! In nats: a step that gains less has converged.
 const float MIN_GAIN = 0.05f;
 
-//! As a share of the diagonal. The least is about the rounding of the sums.
+//! As a share of the diagonal. It is about the rounding of the sums.
 const double MIN_DAMPING = 1e-7;
+//! The least after a step that failed.
 const double RETRY_DAMPING = 1e-3;
 
 //! In radians, or the like. The derivatives of a matrix are differences over this step.
@@ -28,7 +31,19 @@ const float PRIOR_ERRORS = 1;
 //! Student's t with about 30 degrees of freedom is as good as a Gaussian.
 const int MAX_SQUARINGS = 4;
 
+//! Most fits converge in half as many.
 const int POLISH_STEPS = 8;
+
+//! A parameter that changes nothing is damped as if it had this share of the mean diagonal.
+const double MIN_DIAGONAL = 1e-3;
+
+using Entries = Vec<double, 9>;
+using Normal = Matx<double, MAX_PARAMETERS, MAX_PARAMETERS>;
+
+Entries changeOf(const Hypothesis& from, const Hypothesis& to)
+{
+    return Entries(Matx33d(to.matrix - from.matrix).val);
+}
 
 } // namespace
 
@@ -47,7 +62,7 @@ NoiseModel Optimiser::noiseModel(float noise) const
     const int constraints = model_.shape.constraints;
     const float freedom = static_cast<float>((2 << squarings_) - constraints);
     const float peak =
-        constraints == 1 ? ODDS_SCALE * LINE_PEAKS[squarings_ - 1] / noise : 1 / square(noise);
+        constraints == 1 ? LINE_TRUST * LINE_PEAKS[squarings_ - 1] / noise : 1 / square(noise);
     // A match that meets a map in both coordinates is right, whatever its prior.
     return {freedom * square(noise), peak, MAX_Z[squarings_ - 1], constraints == 1 ? 0.f : MAX_ODDS,
             squarings_};
@@ -79,44 +94,83 @@ float Optimiser::measureNoise(float noise) const
                    range_.most);
 }
 
+//! The cost near a hypothesis: quadratic in the matrix's entries, plus the prior.
+struct Optimiser::Linearisation
+{
+    Matx<double, 9, 9> curvature;
+    Entries slope;
+    Entries derivatives[MAX_PARAMETERS]; //!< of the entries
+    Penalty penalty;
+    Normal normal; //!< in the parameters
+};
+
 void Optimiser::linearise(const WeightedMatches& matches, const Hypothesis& hypothesis,
-                          Normal& normal, Step& gradient) const
+                          Linearisation& out) const
 {
     NormalSums sums;
     model_.errors().sumNormal(matches.pairs.span(), weight_.data(), Matx33f(hypothesis.matrix).val,
                               sums);
     const int pairOf[3][3] = {{0, 1, 2}, {1, 3, 4}, {2, 4, 5}};
-    const double scale = (2 << squarings_) / noiseModel(hypothesis.noise).scale2;
-    Matx<double, 9, 9> byEntries;
+    const double scale = static_cast<double>(2 << squarings_) / noiseModel(hypothesis.noise).scale2;
     for (int i = 0; i < 9; ++i)
+    {
+        out.slope[i] = scale * sums.gradient[i];
         for (int j = 0; j < 9; ++j)
-            byEntries(i, j) = scale * sums.normal[pairOf[i / 3][j / 3]][pairOf[i % 3][j % 3]];
-    const Vec<double, 9> pull = Vec<double, 9>(Vec<float, 9>(sums.gradient)) * scale;
-
-    const Penalty penalty = model_.penaltyOf(hypothesis);
-    Vec<double, 9> derivatives[MAX_PARAMETERS];
+            out.curvature(i, j) = scale * sums.normal[pairOf[i / 3][j / 3]][pairOf[i % 3][j % 3]];
+    }
+    out.penalty = model_.penaltyOf(hypothesis);
     for (int p = 0; p < model_.shape.parameters; ++p)
     {
         Hypothesis moved = hypothesis;
         Step step;
         step[p] = DERIVATIVE_STEP;
         model_.move(step, moved);
-        derivatives[p] =
-            Vec<double, 9>(Matx33d((moved.matrix - hypothesis.matrix) * (1 / DERIVATIVE_STEP)).val);
-        const Vec<double, 9> column = byEntries * derivatives[p];
+        out.derivatives[p] = changeOf(hypothesis, moved) * (1 / DERIVATIVE_STEP);
+        const Entries column = out.curvature * out.derivatives[p];
         for (int q = 0; q <= p; ++q)
-            normal(p, q) = normal(q, p) = column.dot(derivatives[q]);
-        normal(p, p) += penalty.curvature[p];
-        gradient[p] = pull.dot(derivatives[p]) + penalty.slope[p];
+            out.normal(p, q) = out.normal(q, p) = column.dot(out.derivatives[q]);
+        out.normal(p, p) += out.penalty.curvature[p];
     }
+}
+
+//! The matrix is not linear in its parameters, so a step leaves the narrow valley of the cost, as
+//! with long lenses or unknown cameras. A second step on the same sums leads back into it.
+bool Optimiser::solve(const Linearisation& around, double damping, Hypothesis& hypothesis) const
+{
+    const int size = model_.shape.parameters;
+    // The sums are brought to a mean diagonal of 1, since cv::Cholesky's test is absolute.
+    const double scale = size / trace(around.normal);
+    if (!(scale > 0 && scale < DBL_MAX))
+        return false;
+    const Hypothesis start = hypothesis;
+    Step total;
+    for (int round = 0; round < (model_.shape.constraints == 1 ? 2 : 1); ++round)
+    {
+        const Entries slope = around.slope + around.curvature * changeOf(start, hypothesis);
+        Normal damped = around.normal * scale;
+        Step step;
+        for (int p = 0; p < size; ++p)
+        {
+            const double added = damping * (damped(p, p) + MIN_DIAGONAL);
+            damped(p, p) += added;
+            step[p] = -scale * (slope.dot(around.derivatives[p]) + around.penalty.slope[p] +
+                                around.penalty.curvature[p] * total[p]) -
+                      added * total[p];
+        }
+        if (!Cholesky(damped.val, MAX_PARAMETERS * sizeof(double), size, step.val, sizeof(double),
+                      1))
+            return false;
+        total += step;
+        hypothesis = start;
+        model_.move(total, hypothesis);
+    }
+    return true;
 }
 
 void Optimiser::refine(const WeightedMatches& matches, int steps, Hypothesis& hypothesis)
 {
     evaluate(matches, hypothesis);
-    const int size = model_.shape.parameters;
-    Normal normal;
-    Step gradient;
+    Linearisation around;
     double damping = MIN_DAMPING;
     float noise = hypothesis.noise;
     bool moved = true;
@@ -124,25 +178,14 @@ void Optimiser::refine(const WeightedMatches& matches, int steps, Hypothesis& hy
     {
         if (moved)
         {
-            linearise(matches, hypothesis, normal, gradient);
+            linearise(matches, hypothesis, around);
             noise = measureNoise(hypothesis.noise);
         }
-        // The sums are brought to a mean diagonal of 1, since cv::Cholesky's test is absolute.
-        const double scale = size / trace(normal);
-        Normal damped = normal * scale;
-        Step change = gradient * -scale;
-        for (int p = 0; p < size; ++p)
-            damped(p, p) += damping * (damped(p, p) + 1e-3);
         Hypothesis next = hypothesis;
         next.noise = noise;
         next.score = -DBL_MAX;
-        if (scale > 0 && scale < DBL_MAX &&
-            Cholesky(damped.val, MAX_PARAMETERS * sizeof(double), size, change.val, sizeof(double),
-                     1))
-        {
-            model_.move(change, next);
+        if (solve(around, damping, next))
             evaluate(matches, next);
-        }
         const bool converged = next.exists() && std::abs(next.score - hypothesis.score) < MIN_GAIN;
         moved = next.score > hypothesis.score || converged;
         if (moved)
@@ -173,20 +216,6 @@ void Optimiser::polish(const WeightedMatches& matches, Hypothesis& hypothesis)
     squarings_ = 1;
     best.noise = hypothesis.noise;
     evaluate(matches, hypothesis = best);
-}
-
-double Optimiser::uncertainty(const WeightedMatches& matches, Hypothesis hypothesis)
-{
-    evaluate(matches, hypothesis);
-    Normal normal;
-    Step gradient;
-    linearise(matches, hypothesis, normal, gradient);
-    const int size = model_.shape.parameters;
-    Normal inverse = Normal::eye();
-    const size_t stride = MAX_PARAMETERS * sizeof(double);
-    if (!Cholesky(normal.val, stride, size, inverse.val, stride, size))
-        return DBL_MAX;
-    return std::sqrt(trace(inverse) - (MAX_PARAMETERS - size));
 }
 
 } // namespace svmcv

@@ -21,7 +21,7 @@ struct NoiseRange
     float least, most;
 };
 
-class Optimiser
+class CV_EXPORTS Optimiser
 {
 public:
     Optimiser(const GeometricModel& model, const NoiseRange& range) : model_(model), range_(range)
@@ -38,20 +38,14 @@ public:
     //! keypoints, and short for Gaussian noise, for which long tails would waste matches.
     void polish(const WeightedMatches& matches, Hypothesis& hypothesis);
 
-    //! The standard deviation of the parameters along their least certain direction.
-    double uncertainty(const WeightedMatches& matches, Hypothesis hypothesis);
-
-    //! Of the last evaluation.
-    const std::vector<float>& errors2() const { return error2_; }
-    const std::vector<float>& weights() const { return weight_; }
-
 private:
-    using Normal = Matx<double, MAX_PARAMETERS, MAX_PARAMETERS>;
+    struct Linearisation;
 
     NoiseModel noiseModel(float noise) const;
     float measureNoise(float noise) const;
-    void linearise(const WeightedMatches& matches, const Hypothesis& hypothesis, Normal& normal,
-                   Step& gradient) const;
+    void linearise(const WeightedMatches& matches, const Hypothesis& hypothesis,
+                   Linearisation& out) const;
+    bool solve(const Linearisation& around, double damping, Hypothesis& hypothesis) const;
 
     const GeometricModel& model_;
     NoiseRange range_;

@@ -12,10 +12,14 @@ namespace cv {
 namespace svmcv {
 namespace {
 
+//! Places are cells of two working units, so that one corner is one place on most levels of a
+//! detector's pyramid.
+const float PER_UNIT = 0.5f;
+
 //! No place has this key, since working coordinates end at 1e9.
 const uint64 NO_KEY = uint64(1) << 63;
 
-//! A hash table of places, to half a working unit. It is at most a quarter full.
+//! A hash table of places. It is at most a quarter full.
 class Places
 {
 public:
@@ -49,8 +53,8 @@ public:
 private:
     static uint64 keyOf(float x, float y)
     {
-        return uint64(static_cast<uint32_t>(cvRound(2 * x))) << 32 |
-               static_cast<uint32_t>(cvRound(2 * y));
+        return uint64(static_cast<uint32_t>(cvRound(PER_UNIT * x))) << 32 |
+               static_cast<uint32_t>(cvRound(PER_UNIT * y));
     }
 
     int bits_ = 8;

@@ -32,6 +32,9 @@ const float DECISIVE_WEIGHT = 20;
 //! In working units: about a window.
 const float CLUSTER_RADIUS = 60;
 
+//! A window's copy lies further away than that, and so has at least this parallax.
+const float COPY_PARALLAX = 50;
+
 //! No match off the plane is taken to be likelier right than this.
 const float MAX_BELIEF = 0.5f;
 
@@ -45,12 +48,18 @@ std::vector<float> weightedErrors(const WeightedMatches& matches, const Hypothes
     return error2;
 }
 
-//! The matches well off the plane that lie on their lines: the lone ones, or the members.
+bool mayBeCopy(const WeightedMatches& matches, const std::vector<float>& parallax2, int i)
+{
+    return parallax2[i] > square(COPY_PARALLAX) * matches.precision[i];
+}
+
+//! The matches a window or more off the plane that lie on their lines: the lone ones, or the
+//! members.
 std::vector<int> listHits(const WeightedMatches& matches, const std::vector<float>& parallax2,
                           const std::vector<float>& error2, float noise, bool lone)
 {
     return listWhere(matches.size(), [&](int i) {
-        return (parallax2[i] > square(SLIGHT_PARALLAX)) & (error2[i] < square(HIT_RADIUS * noise)) &
+        return mayBeCopy(matches, parallax2, i) & (error2[i] < square(HIT_RADIUS * noise)) &
                ((matches.owner[i] == NO_PIECE) == lone);
     });
 }
@@ -90,6 +99,16 @@ WeightedMatches selectOffPlane(const WeightedMatches& matches, const std::vector
     return matches.resample(importance, limit);
 }
 
+void doubtCopies(WeightedMatches& matches, const std::vector<float>& parallax2)
+{
+    for (int i = 0; i < matches.size() && !matches.piecePriors.empty(); ++i)
+        if (matches.owner[i] != NO_PIECE && mayBeCopy(matches, parallax2, i))
+        {
+            matches.share[i] *= matches.piecePriors[matches.owner[i]];
+            matches.weight[i] *= matches.piecePriors[matches.owner[i]];
+        }
+}
+
 bool discountRepeats(WeightedMatches& matches, const std::vector<float>& parallax2,
                      const Hypothesis& general)
 {
@@ -109,7 +128,7 @@ bool discountRepeats(WeightedMatches& matches, const std::vector<float>& paralla
 }
 
 float evidenceOfDepth(const WeightedMatches& matches, const std::vector<float>& parallax2,
-                      const Hypothesis& general)
+                      const Hypothesis& general, int freedom)
 {
     const float noise = general.noise;
     const std::vector<float> error2 = weightedErrors(matches, general);
@@ -152,8 +171,9 @@ float evidenceOfDepth(const WeightedMatches& matches, const std::vector<float>& 
         firstLuck = std::max(firstLuck, luck);
     }
     evidence += std::max(slight - FEIGNED_EVIDENCE * flat, 0.f);
-    // Any two matches propose an epipole, and then prove nothing by lying on their lines.
-    return evidence - firstLuck - secondLuck - std::log(scale * expected);
+    // The matches that propose the epipole prove nothing by lying on their lines.
+    return evidence - (freedom > 0 ? firstLuck : 0) - (freedom > 1 ? secondLuck : 0) -
+           std::log(scale * expected);
 }
 
 } // namespace svmcv

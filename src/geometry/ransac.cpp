@@ -21,18 +21,27 @@ const float INLIER_RADIUS = 3;
 //! of one solution differ by so much.
 const float PROMISING = 0.8f;
 
-const int LOCAL_STEPS = 4;
+//! The steps of a hypothesis: on the subset at a widened noise, then at its own, and if it is among
+//! the leaders at the end, on all matches.
+const int WIDE_STEPS = 2;
+const int LOCAL_STEPS = 3;
 const int FINAL_STEPS = 4;
-const size_t MAX_LEADERS = 4;
+
+const size_t MAX_LEADERS = 6;
 
 //! A leader with less than this share of the best score on the subset cannot win on all matches.
 const float CONTENDING = 0.85f;
 
 //! A hypothesis from a minimal sample errs by so many times the noise.
-const float FIRST_WIDENING = 2;
+const float FIRST_WIDENING = 1.5f;
 
 //! In radians: matrices this close, in units of SPREAD, are one solution.
 const double SAME_ANGLE = 0.03;
+
+//! With fewer inliers than this, a sample of right matches often gives a poor hypothesis, since
+//! they crowd on one surface. So many times more samples are then drawn.
+const float FEW_INLIERS = 60;
+const double WEAK_EFFORT = 8;
 
 bool coincide(const GeometricModel& model, const Hypothesis& a, const Hypothesis& b)
 {
@@ -47,7 +56,8 @@ bool coincide(const GeometricModel& model, const Hypothesis& a, const Hypothesis
 Ransac::Ransac(const GeometricModel& model, const WeightedMatches& matches, const NoiseRange& noise,
                int subsetSize)
     : model_(model), matches_(matches), subset_(matches.resample(matches.weight, subsetSize)),
-      firstNoise_(noise.most * FIRST_WIDENING), optimiser_(model, noise)
+      firstNoise_(noise.most * FIRST_WIDENING), wideOptimiser_(model, {firstNoise_, firstNoise_}),
+      optimiser_(model, noise)
 {
 }
 
@@ -62,6 +72,8 @@ void Ransac::offer(const Matx33d& matrix)
 void Ransac::offer(Hypothesis guess)
 {
     guess.noise = firstNoise_;
+    wideOptimiser_.refine(subset_, WIDE_STEPS, guess);
+    guess.noise = firstNoise_ / FIRST_WIDENING;
     optimiser_.refine(subset_, LOCAL_STEPS, guess);
     if (!guess.exists())
         return;
@@ -77,16 +89,16 @@ void Ransac::offer(Hypothesis guess)
     leaders_.resize(std::min(leaders_.size(), MAX_LEADERS));
 }
 
-int Ransac::samplesNeeded(const WeightedSampler& sampler)
+int Ransac::samplesNeeded(const WeightedSampler& sampler, const Effort& effort) const
 {
-    if (leaders_.empty())
-        return INT_MAX;
     std::vector<float> error2;
     model_.measure(leaders_[0], matches_.pairs.span(), roomFor(error2, matches_.size()));
     const double right =
         sampler.chanceWithin(error2.data(), square(INLIER_RADIUS * leaders_[0].noise));
     const double chance = model_.shape.yield * std::pow(right, model_.shape.sampleSize);
-    return static_cast<int>(std::min(-std::log(RISK) / (chance + DBL_MIN), 1e9));
+    const double needed = -std::log(RISK) / std::max(chance, 1e-9) *
+                          (leaders_[0].inliers < FEW_INLIERS ? WEAK_EFFORT : 1);
+    return std::max(static_cast<int>(std::min<double>(needed, effort.most)), effort.least);
 }
 
 void Ransac::search(const Effort& effort)
@@ -125,7 +137,7 @@ void Ransac::search(const Effort& effort)
         if (!leaders_.empty() && leaders_[0].score > bestScore)
         {
             bestScore = leaders_[0].score;
-            needed = std::min(std::max(samplesNeeded(sampler), effort.least), effort.most);
+            needed = samplesNeeded(sampler, effort);
         }
     }
 }

@@ -19,7 +19,7 @@ struct Effort
     int least, most;
 };
 
-class Ransac
+class CV_EXPORTS Ransac
 {
 public:
     //! The matches are not empty, and outlive it.
@@ -39,13 +39,13 @@ public:
     std::vector<Hypothesis> finish();
 
 private:
-    int samplesNeeded(const WeightedSampler& sampler);
+    int samplesNeeded(const WeightedSampler& sampler, const Effort& effort) const;
 
     const GeometricModel& model_;
     const WeightedMatches& matches_;
     const WeightedMatches subset_; //!< on which hypotheses are scored and first optimised
     const float firstNoise_;
-    Optimiser optimiser_;
+    Optimiser wideOptimiser_, optimiser_;
     std::vector<Hypothesis> leaders_; //!< the best first
 };
 

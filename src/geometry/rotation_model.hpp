@@ -11,7 +11,7 @@ namespace cv {
 namespace svmcv {
 
 //! The homography K2 R K1^-1 of a camera that only turns.
-class RotationModel CV_FINAL : public GeometricModel
+class CV_EXPORTS RotationModel CV_FINAL : public GeometricModel
 {
 public:
     RotationModel(const Matx33d& camera1, const Matx33d& camera2);

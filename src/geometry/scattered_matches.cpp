@@ -9,7 +9,6 @@
 #include "../base/parallel.hpp"
 #include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
-#include "../sheets/method_sheets.hpp"
 #include "answer.hpp"
 #include "best_fit.hpp"
 #include "inliers.hpp"
@@ -26,17 +25,19 @@ const float CONVINCING_NOISE = 2;
 const int CONVINCING_MEMBERS = 50;
 const double CONVINCING_SHARE = 0.25;
 
-//! If most matches are right, an affine map explains at least this share of their targets'
-//! variance. Among fewer matches than this, chance does too.
-const double MIN_EXPLAINED = 0.2;
+//! If most matches are right, an affine map fitted to a sample of all predicts their targets to
+//! within this share of the targets' spread.
+const double MAX_AFFINE_ERROR = 0.5;
 const int COHERENCE_SAMPLE = 48;
-const size_t MIN_COHERENCE_SAMPLE = 8;
+
+//! In working units: a geometry with more noise takes in near misses by its width alone.
+const float MAX_LINE_NOISE = 1.25f;
 
 //! The geometry is found from so many matches.
 const int SAMPLE_SIZE = 192;
 
 //! Enough to find a geometry that holds two thirds of the matches.
-const Budget BUDGET = {{16, 32}, {128, 256}, {16, 64}};
+const Budget BUDGET = {{16, 32}, {16, 32}, {128, 256}, {16, 64}};
 
 bool sheetsConvince(const Verdict& verdict)
 {
@@ -51,29 +52,41 @@ bool sheetsConvince(const Verdict& verdict)
            int64(held) * size >= int64(CONVINCING_MEMBERS) * sampled;
 }
 
-//! A quick test that spares unrelated images the search.
-bool areCoherent(const Matches& matches, const std::vector<int>& list)
+//! A quick test that spares the search where the rejected matches are gross errors.
+bool mayBeRight(const Matches& matches, const std::vector<int>& candidates,
+                const std::vector<int>& rejected)
 {
-    if (list.size() < MIN_COHERENCE_SAMPLE)
-        return true;
+    // Wild points are held to the image.
     const PairSpan pairs = matches.pairs.span();
     const Size2f first = matches.frame1.extent, second = matches.frame2.extent;
+    const auto source = [&](int i) {
+        return Vec3d(clamped(pairs.x[i], -first.width, first.width),
+                     clamped(pairs.y[i], -first.height, first.height), 1);
+    };
+    const auto target = [&](int i) {
+        return Vec2d(clamped(pairs.u[i], -second.width, second.width),
+                     clamped(pairs.v[i], -second.height, second.height));
+    };
     Matx33d sources = Matx33d::eye() * 1e-6;
-    Matx32d products;
+    Matx23d products;
     double squares = 0;
-    for (const int i : evenSample(list, COHERENCE_SAMPLE))
+    for (const int i : evenSample(candidates, COHERENCE_SAMPLE))
     {
-        // Wild points are held to the image.
-        const Vec3d p(clamped(pairs.x[i], -first.width, first.width),
-                      clamped(pairs.y[i], -first.height, first.height), 1);
-        const Vec2d q(clamped(pairs.u[i], -second.width, second.width),
-                      clamped(pairs.v[i], -second.height, second.height));
-        sources += p * p.t();
-        products += p * q.t();
-        squares += q.dot(q);
+        sources += source(i) * source(i).t();
+        products += target(i) * source(i).t();
+        squares += target(i).dot(target(i));
     }
-    const double ofMean = (square(products(2, 0)) + square(products(2, 1))) / sources(2, 2);
-    return (sources.inv() * products).dot(products) - ofMean > MIN_EXPLAINED * (squares - ofMean);
+    const double count = sources(2, 2);
+    const double spread2 =
+        squares / count - square(products(0, 2) / count) - square(products(1, 2) / count);
+    const Matx23d affine = products * sources.inv();
+    int balance = 0;
+    for (const int i : evenSample(rejected, COHERENCE_SAMPLE))
+    {
+        const Vec2d error = affine * source(i) - target(i);
+        balance += error.dot(error) < square(MAX_AFFINE_ERROR) * spread2 ? 1 : -1;
+    }
+    return balance > 0;
 }
 
 //! A homography spends four matches, so the fewest can prove only a similarity.
@@ -137,9 +150,8 @@ void adopt(const Matches& matches, const Settings& settings, const Estimate& est
 
 } // namespace
 
-Verdict learnDefault(const Matches& matches, const Settings& settings)
+Verdict withScatteredMatches(const Matches& matches, const Settings& settings, Verdict verdict)
 {
-    Verdict verdict = learnSheets(matches, settings);
     // What a threshold or a limit on sheets has left out is not scattered.
     const bool restricted =
         (settings.threshold > 0 || settings.maxSheets > 0) && !verdict.pieces.empty();
@@ -151,11 +163,13 @@ Verdict learnDefault(const Matches& matches, const Settings& settings)
     const int size = matches.pairs.size();
     const std::vector<int> rejected =
         listWhere(size, [&](int i) { return (verdict.owner[i] == NO_PIECE) & isCandidate(i); });
-    if (rejected.empty() || !areCoherent(matches, rejected))
-        return verdict;
     const std::vector<int> candidates = listWhere(size, isCandidate);
+    if (!mayBeRight(matches, candidates, rejected))
+        return verdict;
     const Estimate estimate = estimateFrom(matches, candidates);
-    if (estimate.kind == GEOMETRY_NONE)
+    if (estimate.kind == GEOMETRY_NONE ||
+        (size >= FEW_MATCHES &&
+         estimate.hypothesis.noise > std::max(MAX_LINE_NOISE, leastNoise(matches))))
         return verdict;
     const TwoViewGeometry geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix,
                                                   matches.frame1, matches.frame2, Cameras());

@@ -12,9 +12,9 @@
 namespace cv {
 namespace svmcv {
 
-//! METHOD_SHEETS. Where no convincing sheet decides and most matches obey one geometry, those
-//! become one sheet with best-fit views.
-Verdict learnDefault(const Matches& matches, const Settings& settings);
+//! The second half of METHOD_SHEETS. Where no convincing sheet decides and most matches obey one
+//! geometry, it makes those one sheet with best-fit views.
+Verdict withScatteredMatches(const Matches& matches, const Settings& settings, Verdict verdict);
 
 } // namespace svmcv
 } // namespace cv

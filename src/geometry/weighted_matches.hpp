@@ -14,17 +14,18 @@ namespace cv {
 namespace svmcv {
 
 //! No one match is trusted beyond these odds: right-looking matches err together.
-const float MAX_ODDS = 1000;
+const float MAX_ODDS = 400;
 
 //! Student's t at 0, for a noise of 1.
 const float PEAK_DENSITY = 0.37f;
 
 //! See WeightedSpan for the arrays.
-struct WeightedMatches
+struct CV_EXPORTS WeightedMatches
 {
     Pairs pairs;
     std::vector<float> share, odds, weight, precision;
-    std::vector<int> owner; //!< the piece that holds the match, or NO_PIECE
+    std::vector<int> owner;         //!< the piece that holds the match, or NO_PIECE
+    std::vector<float> piecePriors; //!< see LocalAffinePredictors; empty if no piece is doubted
 
     int size() const { return pairs.size(); }
 

@@ -95,7 +95,9 @@ public:
     CV_WRAP virtual Ptr<CorrespondenceViews> filter(InputArray srcPoints, InputArray dstPoints,
                                                     OutputArray mask) const = 0;
 
-    /** @brief Filters matches of keypoints, whose angles and sizes help where they are sound.
+    /** @brief Filters matches of keypoints, whose angles and distances help where they are sound.
+
+    A smaller DMatch::distance must mean a better match. The geometric methods also heed the sizes.
     @param keypoints1 The keypoints of image 1, which DMatch::queryIdx counts.
     @param keypoints2 The keypoints of image 2, which DMatch::trainIdx counts.
     @param matches The putative matches. They need no ratio test.
@@ -121,17 +123,19 @@ public:
                      const std::vector<std::vector<DMatch>>& matches,
                      CV_OUT std::vector<DMatch>& inliers) const = 0;
 
-    /** @brief Matches descriptors under the guidance of the views, far faster than brute force.
+    /** @brief Matches descriptors under the guidance of the views, faster than an exact search.
 
-    It learns the views from a quick search, then compares each keypoint with those near its
-    predicted place, and keeps a match only if the descriptors support it. Where it finds little,
-    it widens to the full search. Features that are not finite are left out.
+    It compares all descriptors by short codes, and learns the views from the nearest. Then it
+    compares each keypoint with those near its predicted place or on its epipolar line. Features
+    that are not finite are left out.
     @param keypoints1 The keypoints of image 1, at most MAX_MATCHES / 2.
-    @param descriptors1 A row for each: CV_32F (L2 distance) or CV_8U (Hamming distance).
+    @param descriptors1 A row for each: CV_32F (L2 distance), or CV_8U, whose statistics decide
+    between L2 and Hamming distance.
     @param keypoints2 The keypoints of image 2, at most MAX_MATCHES / 2.
     @param descriptors2 A row for each, of the same type and width.
-    @param matches The matches found, by DMatch::queryIdx, with their descriptor distances. A
-    keypoint of image 1 has at most one per sheet. The views have a label for each.
+    @param matches The matches found, by DMatch::queryIdx, with their descriptor distances.
+    Within a sheet they are one to one, and they obey a fundamental matrix or that of a matrix
+    method. The views have a label for each.
     */
     CV_WRAP virtual Ptr<CorrespondenceViews> match(const std::vector<KeyPoint>& keypoints1,
                                                    InputArray descriptors1,

@@ -15,7 +15,7 @@ const float SAME_POINT = 2.5f;
 
 //! No detector has a larger deviation, and none misplaces a keypoint by more than its error.
 const float DETECTOR_NOISE = 1.3f;
-const float DETECTOR_ERROR = 4.5f;
+const float DETECTOR_ERROR = 5;
 
 //! Trackers and sub-pixel detectors have a smaller deviation than this.
 const float PRECISE_NOISE = 0.5f;

@@ -39,7 +39,8 @@ float penaltyOfLacking(int rightWith, int right)
     // sample keeps a small one from being sure.
     const float rightShare =
         (static_cast<float>(rightWith) + CLOSE_SHARE) / static_cast<float>(right + 1);
-    return std::max((1 - CLOSE_SHARE) / (1 - rightShare), 1.f);
+    // A cue is sound only if most right matches have it.
+    return rightShare < 0.5f ? 1 : (1 - CLOSE_SHARE) / (1 - rightShare);
 }
 
 } // namespace

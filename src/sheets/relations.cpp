@@ -258,7 +258,9 @@ bool Relations::shareHomography(int stronger, int weaker)
         errors_.measure(joint, both_.span());
         errors_.weigh({noise2, 0, FLT_MAX, 0}, 2 * PROBES);
     }
-    return median(errors_.error2.data(), 2 * PROBES) < square(NOISE_DEVIATIONS) * noise2;
+    float* error2 = errors_.error2.data();
+    return std::max(median(error2, PROBES), median(error2 + PROBES, PROBES)) <
+           square(NOISE_DEVIATIONS) * noise2;
 }
 
 } // namespace svmcv

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Sourced by the commands that compile OpenCV. All of it goes through ccache, so only the first
-# clone on a machine pays.
+# Sourced by the commands that compile OpenCV. On Linux, OpenCV uses ccache by itself, so only the
+# first clone on a machine pays.
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # Debian's source package, through a private apt state that leaves the system's sources alone.

@@ -49,9 +49,10 @@ const float SURE_SUPPORT = 4.5f;
 const float LEAST_SUPPORT = 0.5f;
 const float CONVINCING_SHARE = 0.3f;
 
-//! Where the descriptors are clear, a poor one is no partner wherever it lies. So a guided link
-//! costs at most so many times this quantile of the blind ones, each per the end of its shortlist.
-const float MAX_COST_RATIO = 2.5f;
+//! Where the descriptors are clear, a poor one is no partner wherever it lies. So a guided link's
+//! distance is at most so many times this quantile of the blind ones, each per its shortlist's
+//! last.
+const float MAX_DISTANCE_RATIO = 1.6f;
 const float COST_QUANTILE = 0.9f;
 
 //! Nearby means in 3 x 3 regions, each of so many features on average.
@@ -99,7 +100,7 @@ float squaredWindow(const Tolerance& tolerance, float t)
     return radius2 > 0 ? clamped(radius2, square(MIN_WINDOW), square(MAX_WINDOW)) : 0;
 }
 
-float maxCostFactorOf(const Rarity& rarity, const std::vector<Link>& blind)
+float maxCostFactorOf(Element element, const Rarity& rarity, const std::vector<Link>& blind)
 {
     std::vector<float> factors;
     factors.reserve(blind.size());
@@ -109,7 +110,8 @@ float maxCostFactorOf(const Rarity& rarity, const std::vector<Link>& blind)
     const auto high =
         factors.begin() + static_cast<int>(COST_QUANTILE * static_cast<float>(factors.size()));
     std::nth_element(factors.begin(), high, factors.end());
-    return std::min(rarity.costFactor(LEAST_SUPPORT), MAX_COST_RATIO * *high);
+    const float ratio = element == ELEMENT_BIT ? MAX_DISTANCE_RATIO : square(MAX_DISTANCE_RATIO);
+    return std::min(rarity.costFactor(LEAST_SUPPORT), ratio * *high);
 }
 
 std::vector<Point2f> placesIn(const Frame& frame, const FeatureSet& set)
@@ -131,7 +133,7 @@ Point2f applied(const Matx33f& homography, Point2f point)
 GuidedSearch::GuidedSearch(const FeaturePair& features, const Rarity& rarity, const Model& model,
                            const std::vector<Link>& blind, double threshold)
     : features_(features), rarity_(rarity), model_(model),
-      maxCostFactor_(maxCostFactorOf(rarity, blind)),
+      maxCostFactor_(maxCostFactorOf(features.element(), rarity, blind)),
       maxRadius2_(FLT_MAX), places_{{placesIn(model.frame1, features[0]),
                                      placesIn(model.frame2, features[1])}},
       sources_(places_[0], features[0].usable, model.frame1.extent),
@@ -275,7 +277,8 @@ std::vector<Link> GuidedSearch::listCandidates(const Window* windows, int count)
         };
         targets_.forEachNear(boxAround(centre, std::sqrt(radius2)), MAX_VISITED, visit);
         for (int k = 0; k < found; ++k)
-            links.push_back({{{window->source, targets[k]}}, 0, window->piece, 1, 0, errors2[k]});
+            links.push_back(
+                {{{window->source, targets[k]}}, 0, window->piece, NO_RATIO, 0, errors2[k]});
     }
     return links;
 }

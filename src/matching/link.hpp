@@ -11,16 +11,23 @@
 namespace cv {
 namespace svmcv {
 
+const float NO_RATIO = 2;
+
 //! A match of two features: a source in image 1 and a target in image 2.
 struct Link
 {
     Both<int> feature;
     float cost;
     int piece;     //!< or NO_PIECE
-    float ratio;   //!< Lowe's, of a blind match; 1 for a guided one
+    float ratio;   //!< Lowe's, of a blind match; NO_RATIO for a guided one
     float support; //!< in nats: the cost's rarity, less a penalty for the error
     float error2;  //!< from the prediction, in working units
 };
+
+inline bool isGuided(const Link& link)
+{
+    return link.ratio == NO_RATIO;
+}
 
 } // namespace svmcv
 } // namespace cv

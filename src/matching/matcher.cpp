@@ -13,20 +13,11 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A guided link helps to fix a geometry if it has this support, in nats: its descriptors carry it.
-const float FIXING_SUPPORT = 5;
+//! A guided link is learnt from if it has this support, in nats: its descriptors carry it.
+const float LEARNT_SUPPORT = 5;
 
 //! The estimator then ranks it as a blind link of this ratio.
 const float GUIDED_RATIO = 0.9f;
-
-//! Of the strongest sheet.
-double significanceOf(const Model& model)
-{
-    double sum = 0;
-    for (const Piece& piece : model.pieces)
-        sum += piece.sheet == 1 ? piece.significance : 0;
-    return sum;
-}
 
 class Matcher
 {
@@ -43,8 +34,8 @@ public:
     Model run(std::vector<DMatch>& matches)
     {
         follow(evidence_.links());
-        if (evidence_.seekRest(pairing_.links))
-            follow(evidence_.links());
+        if (evidence_.seekRest(firmLinks()))
+            refit();
         if (pairing_.hasCopies)
         {
             evidence_.seekCopies(pairing_.links);
@@ -70,9 +61,8 @@ private:
         ranked.reserve(links.size());
         for (Link& link : links)
         {
-            const bool guided = link.piece != NO_PIECE && link.ratio == 1;
             ranked.emplace_back(link.feature[0], link.feature[1], 0,
-                                guided ? GUIDED_RATIO : link.ratio);
+                                isGuided(link) ? GUIDED_RATIO : link.ratio);
             link.piece = NO_PIECE;
         }
         model_ =
@@ -85,26 +75,44 @@ private:
         }
         for (size_t k = 0; k < model_.keptRow.size(); ++k)
             links[model_.keptRow[k]].piece = model_.keptPiece[k];
+        discountGuided(links);
         links.insert(links.end(), overruled.begin(), overruled.end());
         const GuidedSearch guided(features_, rarity_, model_, links, settings_.threshold);
         pairing_ = pairFeatures(features_, guided, model_, links);
         makeInput(pairing_.links, guided.pairsOf(pairing_.links));
     }
 
-    //! The pairs are more and better placed than the evidence, so they fix a matrix or a pose more
-    //! exactly. They make it no more significant.
+    //! Guided links agree with the views by construction, so they add no significance.
+    void discountGuided(const std::vector<Link>& links)
+    {
+        std::vector<float> all(model_.pieces.size()), blind(all.size());
+        for (const int row : model_.keptRow)
+        {
+            ++all[links[row].piece];
+            blind[links[row].piece] += isGuided(links[row]) ? 0.f : 1.f;
+        }
+        for (size_t piece = 0; piece < all.size(); ++piece)
+            model_.pieces[piece].significance *= blind[piece] / all[piece];
+    }
+
+    std::vector<Link> firmLinks() const
+    {
+        std::vector<Link> links;
+        for (const Link& link : pairing_.links)
+            if (!isGuided(link) || link.support > LEARNT_SUPPORT)
+                links.push_back(link);
+        return links;
+    }
+
+    //! Learns again from the firm pairs, which are more and better placed than the blind ones, and
+    //! from the evidence on other features, which may add to the first answer or overrule it.
     void refit()
     {
-        std::vector<Link> links, overruled;
+        std::vector<Link> links = firmLinks(), overruled;
         Both<std::vector<uchar>> used = {
             {std::vector<uchar>(features_[0].size()), std::vector<uchar>(features_[1].size())}};
-        for (const Link& link : pairing_.links)
-            if (link.ratio < 1 || link.support > FIXING_SUPPORT)
-            {
-                links.push_back(link);
-                used[0][link.feature[0]] = used[1][link.feature[1]] = 1;
-            }
-        // The rest of the evidence may yet overrule the first answer.
+        for (const Link& link : links)
+            used[0][link.feature[0]] = used[1][link.feature[1]] = 1;
         for (const Link& link : evidence_.links())
             (used[0][link.feature[0]] || used[1][link.feature[1]] ? overruled : links)
                 .push_back(link);
@@ -112,16 +120,11 @@ private:
         Model first = std::move(model_);
         Pairing firstPairing = std::move(pairing_);
         follow(std::move(links), overruled);
-        if (model_.geometry.kind == GEOMETRY_NONE)
+        if (model_.sheets == 0 ||
+            (model_.geometry.kind == GEOMETRY_NONE && first.geometry.kind != GEOMETRY_NONE))
         {
             model_ = std::move(first);
             pairing_ = std::move(firstPairing);
-        }
-        else if (significanceOf(model_) > significanceOf(first))
-        {
-            const float share = static_cast<float>(significanceOf(first) / significanceOf(model_));
-            for (Piece& piece : model_.pieces)
-                piece.significance *= share;
         }
     }
 

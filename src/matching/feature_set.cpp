@@ -8,6 +8,9 @@
 
 #include "../base/describe.hpp"
 #include "../kernels/kernels_descriptors.hpp"
+#include "tasks.hpp"
+
+#include <atomic>
 
 namespace cv {
 namespace svmcv {
@@ -59,10 +62,13 @@ Mat narrowed(const Mat& floats)
 {
     const DescriptorKernels& kernel = *kernels().descriptors;
     Mat bytes(floats.size(), CV_8U);
-    for (int i = 0; i < floats.rows; ++i)
-        if (!kernel.toBytes(floats.ptr<float>(i), floats.cols, bytes.ptr(i)))
-            return floats;
-    return bytes;
+    std::atomic<bool> whole(true);
+    forEachTask(floats.rows, [&](const Range& task) {
+        for (int i = task.start; i < task.end && whole; ++i)
+            if (!kernel.toBytes(floats.ptr<float>(i), floats.cols, bytes.ptr(i)))
+                whole = false;
+    });
+    return whole ? bytes : floats;
 }
 
 std::vector<int> listUsable(const KeypointList& keypoints, const Mat& descriptors)

@@ -73,7 +73,7 @@ const float GUIDE_REACH = 1;
 //! Few features obey a fundamental matrix by chance, so one on its line gains the first, in nats.
 //! A residual as large as the threshold costs the second.
 const float LINE_BONUS = 1.5f;
-const float RESIDUAL_PENALTY = 4;
+const float RESIDUAL_PENALTY = 10;
 
 float penaltyOf(float error2, float scale2, float crowding = 1)
 {
@@ -328,13 +328,14 @@ void GuidedSearch::keepObeyingMatrix(std::vector<Link>& links) const
     std::vector<float> residuals(links.size());
     measureResiduals(pairsOf(links).span(), model_.geometry, model_.frame1, model_.frame2,
                      residuals.data());
+    const float penalty = hasLines(model_) ? RESIDUAL_PENALTY : 0;
     const float threshold =
         static_cast<float>(std::min<double>(model_.threshold, FLT_MAX)) + FLT_MIN;
     size_t kept = 0;
     for (size_t k = 0; k < links.size(); ++k)
     {
         links[kept] = links[k];
-        links[kept].support -= RESIDUAL_PENALTY * square(residuals[k] / threshold);
+        links[kept].support -= penalty * square(residuals[k] / threshold);
         kept += residuals[k] <= model_.threshold;
     }
     links.resize(kept);

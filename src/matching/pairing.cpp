@@ -30,7 +30,7 @@ const float WITNESS_RATIO = 0.9f;
 const float FIRM_SUPPORT = 6;
 
 //! A piece is in doubt with this many witnesses against it for each one for it.
-const double DOUBTFUL_SHARE = 0.25;
+const double DOUBTFUL_SHARE = 0.2;
 
 //! So many for it end all doubt. Facades that are mistaken for each other have a few dozen.
 const int CONVINCING_WITNESSES = 100;

@@ -4,6 +4,7 @@
 
 #include "perf_precomp.hpp"
 
+#include "../test/support/map_scenes.hpp"
 #include "../test/support/rigid_scenes.hpp"
 
 namespace opencv_test {
@@ -19,6 +20,31 @@ PERF_TEST_P(Svmcv_RigidPoints, findCorrespondenceViews,
     const Scene scene = courtyardScene(0, count - wrong, wrong);
     Mat mask;
     TEST_CYCLE() findCorrespondenceViews(scene.points1, scene.points2, METHOD_RIGID, 0, mask);
+    SANITY_CHECK_NOTHING();
+}
+
+PERF_TEST_P(Svmcv_RigidPoints, findRelativePose,
+            Combine(Values(100, 1000, 10000, 100000), Values(10, 50, 90)))
+{
+    const int count = get<0>(GetParam()), wrong = count / 100 * get<1>(GetParam());
+    const Scene scene = courtyardScene(0, count - wrong, wrong);
+    Mat mask;
+    TEST_CYCLE()
+    findRelativePose(scene.points1, scene.points2, scene.K1, noArray(), scene.K2, noArray(), 0,
+                     mask);
+    SANITY_CHECK_NOTHING();
+}
+
+//! The method, and the number of matches, of which half are wrong.
+using Svmcv_Matrix = TestBaseWithParam<tuple<int, int>>;
+
+PERF_TEST_P(Svmcv_Matrix, findCorrespondenceViews,
+            Combine(testing::ValuesIn(MATRIX_METHODS), Values(20, 2000, 100000)))
+{
+    const int method = get<0>(GetParam());
+    const Scene scene = mapScene(method, 0, get<1>(GetParam()), 0.5);
+    Mat mask;
+    TEST_CYCLE() findCorrespondenceViews(scene.points1, scene.points2, method, 0, mask);
     SANITY_CHECK_NOTHING();
 }
 

@@ -1,0 +1,171 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// METHOD_HOMOGRAPHY, METHOD_AFFINE and METHOD_SIMILARITY.
+
+#include "filter_checks.hpp"
+
+#include "support/map_scenes.hpp"
+#include "support/rigid_scenes.hpp"
+
+namespace opencv_test {
+namespace {
+
+Outcome runMethod(int method, const Scene& scene, double threshold = 0, Entry entry = BY_POINTS)
+{
+    return runFilter(scene, entry, CorrespondenceViewFilter::create(method, threshold));
+}
+
+double errorOf(const Outcome& outcome, const Scene& scene)
+{
+    return mapError(outcome.views->getHomography(), scene.H, scene.size1);
+}
+
+TEST(Svmcv_MatrixMethods, are_as_accurate_as_their_counterparts)
+{
+    for (const int method : MATRIX_METHODS)
+        for (const std::pair<int, double>& size :
+             std::vector<std::pair<int, double>>{{8, 1}, {30, 0.5}, {300, 0.9}, {1000, 0.1}})
+        {
+            std::vector<double> own, theirs;
+            for (int seed = 0; seed < 10; ++seed)
+            {
+                const Scene scene = mapScene(method, seed, size.first, size.second);
+                own.push_back(errorOf(runMethod(method, scene), scene));
+                theirs.push_back(mapError(openCvMap(method, scene), scene.H, scene.size1));
+            }
+            // Among a few right matches both are least squares, but for the odd one that either
+            // drops.
+            EXPECT_LT(meanOf(own), (size.first < 100 ? 1.05 : 1) * meanOf(theirs))
+                << method << ", " << size.first;
+        }
+}
+
+TEST(Svmcv_MatrixMethods, the_views_are_the_matrix_and_the_mask_its_inliers)
+{
+    for (const int method : MATRIX_METHODS)
+        for (const double threshold : {0., 1.5})
+            for (const Entry entry : ALL_ENTRIES)
+            {
+                const Scene scene = mapScene(method, entry, 500, 0.4);
+                const Outcome outcome = runMethod(method, scene, threshold, entry);
+                expectConsistent(scene, outcome);
+                ASSERT_EQ(outcome.views->getGeometry(), GEOMETRY_PLANAR);
+                EXPECT_EQ(outcome.views->getNumSheets(), 1);
+                EXPECT_GT(outcome.views->getSignificance(), 100);
+                const Matx33d H = outcome.views->getHomography();
+                const double bound = outcome.views->getThreshold();
+                EXPECT_TRUE(threshold > 0 ? bound == threshold : bound > 4 && bound < 7) << bound;
+                std::vector<Point2f> mapped, back;
+                outcome.views->transform(scene.points1, mapped);
+                outcome.views->inverse()->transform(mapped, back);
+                for (int i = 0; i < scene.count(); ++i)
+                {
+                    const Point2d target = project(H, scene.points1[i]);
+                    const double error = cv::norm(target - Point2d(scene.points2[i]));
+                    ASSERT_LT(cv::norm(target - Point2d(mapped[i])) +
+                                  cv::norm(back[i] - scene.points1[i]),
+                              0.01);
+                    ASSERT_TRUE(std::abs(error - bound) < 0.01 ||
+                                outcome.kept[i] == (error < bound))
+                        << error;
+                }
+                const Matx33d product = Matx33d(outcome.views->inverse()->getHomography()) * H;
+                EXPECT_LT(cv::norm(product * (1 / product(2, 2)) - Matx33d::eye()), 1e-9);
+                EXPECT_EQ(H(2, 2), 1);
+                EXPECT_TRUE(method == METHOD_HOMOGRAPHY || (H(2, 0) == 0 && H(2, 1) == 0));
+                EXPECT_TRUE(method != METHOD_SIMILARITY ||
+                            std::hypot(H(0, 0) - H(1, 1), H(0, 1) + H(1, 0)) < 1e-12);
+            }
+}
+
+TEST(Svmcv_MatrixMethods, the_fewest_points_give_the_matrix_with_no_significance)
+{
+    for (const int method : MATRIX_METHODS)
+        for (int seed = 0; seed < 20; ++seed)
+        {
+            const int fewest = 4 - (method - METHOD_HOMOGRAPHY);
+            const Scene scene = mapScene(method, seed, fewest, 1, 0);
+            const Outcome outcome = runMethod(method, scene);
+            EXPECT_EQ(countKept(outcome.kept), fewest) << method << ", seed " << seed;
+            EXPECT_LT(errorOf(outcome, scene), 0.1) << method << ", seed " << seed;
+            EXPECT_EQ(outcome.views->getSignificance(), 0);
+            EXPECT_TRUE(runMethod(method, mapScene(method, seed, fewest - 1, 1, 0)).views->empty());
+        }
+}
+
+TEST(Svmcv_MatrixMethods, points_on_a_line_fix_only_a_similarity)
+{
+    for (const int count : {4, 9, 200})
+    {
+        SceneBuilder builder(count, STANDARD_SIZE, STANDARD_SIZE);
+        const Sampler onLine = [](RNG& rng) { return Point2d(4, 3) * rng.uniform(0., 200.); };
+        builder.addPlane(count, onLine, similarity(Point2d(), Point2d(50, 20), 0.3, 0.9), 0);
+        const Scene scene = builder.finish();
+        EXPECT_TRUE(runMethod(METHOD_HOMOGRAPHY, scene).views->empty()) << count;
+        EXPECT_TRUE(runMethod(METHOD_AFFINE, scene).views->empty()) << count;
+        EXPECT_LT(errorOf(runMethod(METHOD_SIMILARITY, scene), scene), 0.01) << count;
+    }
+}
+
+TEST(Svmcv_MatrixMethods, follow_the_still_background_among_movers)
+{
+    for (int seed = 0; seed < 5; ++seed)
+    {
+        const Scene scene = tripodScene(seed, 0, 3);
+        EXPECT_LT(mapError(runMethod(METHOD_SIMILARITY, scene).views->getHomography(),
+                           Matx33d::eye(), scene.size1),
+                  0.1)
+            << seed;
+    }
+}
+
+TEST(Svmcv_MatrixMethods, a_narrow_strip_of_overlap_is_enough)
+{
+    for (const int method : MATRIX_METHODS)
+    {
+        SceneBuilder builder(method, STANDARD_SIZE, STANDARD_SIZE);
+        builder.addPlane(20, evenIn(Rect2d(940, 200, 50, 200)), translation(Point2d(-930, 12)),
+                         0.5);
+        builder.addEvenClutter(300);
+        const Scene scene = builder.finish();
+        EXPECT_GT(scoreOf(scene, runMethod(method, scene).kept).f1(), 0.9) << method;
+    }
+}
+
+TEST(Svmcv_MatrixMethods, cameras_undistort_the_matrix_but_not_the_views)
+{
+    const Mat distortion(Matx14d(-0.2, 0.05, 0, 0), true);
+    const Scene straight = tripodScene(3, 0.1), scene = withLens(straight, distortion);
+    const Ptr<CorrespondenceViewFilter> filter =
+        CorrespondenceViewFilter::create(METHOD_HOMOGRAPHY);
+    filter->setCameras(scene.K1, distortion, scene.K2, distortion);
+    const Outcome outcome = runFilter(scene, BY_POINTS, filter);
+    expectConsistent(scene, outcome);
+    const Matx33d truth = Mat(scene.K2 * scene.R * scene.K1.inv());
+    EXPECT_LT(mapError(outcome.views->getHomography(), truth, scene.size1), 0.2);
+    EXPECT_TRUE(outcome.views->getRotation().empty());
+
+    Scene exact = selectedIf(straight, [&](int i) { return straight.labels[i] == RIGHT; });
+    perspectiveTransform(exact.points1, exact.points2, outcome.views->getHomography());
+    exact = withLens(exact, distortion);
+    std::vector<Point2f> mapped;
+    outcome.views->transform(exact.points1, mapped);
+    EXPECT_LT(cv::norm(Mat(mapped), Mat(exact.points2), NORM_INF), 0.1);
+}
+
+TEST(Svmcv_MatrixMethods, random_matches_give_nothing)
+{
+    for (const int method : MATRIX_METHODS)
+        for (int seed = 0; seed < 20; ++seed)
+        {
+            const Outcome outcome =
+                runMethod(method, randomSet(seed, seed % 2 != 0, 20 + 3 * seed * seed));
+            EXPECT_TRUE(outcome.views->empty() && outcome.views->getHomography().empty())
+                << method << ", seed " << seed;
+        }
+}
+
+} // namespace
+} // namespace opencv_test

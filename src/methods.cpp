@@ -6,6 +6,7 @@
 
 #include "methods.hpp"
 
+#include "base/without_ipp.hpp"
 #include "geometry/method_matrix.hpp"
 #include "geometry/method_rigid.hpp"
 #include "geometry/scattered_matches.hpp"
@@ -35,6 +36,7 @@ Verdict runMethod(const Matches& matches, const Settings& settings)
 
 Model learnModel(const Matches& matches, const Settings& settings)
 {
+    const WithoutIpp guard;
     Model model = makeModel(matches, runMethod(matches, settings));
     model.thresholdGiven = settings.threshold > 0 || settings.method == METHOD_GLOBAL;
     return model;

@@ -56,7 +56,7 @@ TEST(Svmcv_MatrixMethods, the_views_are_the_matrix_and_the_mask_its_inliers)
                 EXPECT_GT(outcome.views->getSignificance(), 100);
                 const Matx33d H = outcome.views->getHomography();
                 const double bound = outcome.views->getThreshold();
-                EXPECT_TRUE(threshold > 0 ? bound == threshold : bound > 4 && bound < 7) << bound;
+                EXPECT_TRUE(threshold > 0 ? bound == threshold : bound > 3.5 && bound < 7) << bound;
                 std::vector<Point2f> mapped, back;
                 outcome.views->transform(scene.points1, mapped);
                 outcome.views->inverse()->transform(mapped, back);

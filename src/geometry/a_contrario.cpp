@@ -20,9 +20,6 @@ const float MIN_SIGNIFICANCE = 7;
 //! The same for a few matches, in one set of twenty.
 const float MIN_SIGNIFICANCE_OF_FEW = 3;
 
-//! In noise scales: no match further off is an inlier.
-const float MAX_ERROR = 6;
-
 //! In working units: keypoints this close describe the same pixels, so they are matched together,
 //! rightly or wrongly, and count as one.
 const float DESCRIPTOR_RADIUS = 32;
@@ -87,7 +84,7 @@ std::vector<int> distinctInliers(const PairSpan& pairs, const std::vector<float>
 {
     std::vector<std::pair<float, int>> near;
     for (int i = 0; i < pairs.size; ++i)
-        if (error2[i] < square(MAX_ERROR * noise))
+        if (error2[i] < square(MAX_NOISES * noise))
             near.emplace_back(error2[i], i);
     std::sort(near.begin(), near.end());
     std::vector<int> inliers;
@@ -129,11 +126,7 @@ Significance bestOverInliers(const GeometricModel::Shape& shape, const std::vect
             std::log(static_cast<float>(CV_PI) * spare) / 2;
         const float nats = -(logSubsets + logSamples / 2 + logVolume +
                              spare / static_cast<float>(shape.constraints) * std::log(density));
-        if (nats > best.nats)
-        {
-            best.nats = nats;
-            best.radius = std::sqrt(errors2[k - 1]);
-        }
+        best.nats = std::max(best.nats, nats);
     }
     return best;
 }

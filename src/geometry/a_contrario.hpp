@@ -20,7 +20,6 @@ const int FEW_MATCHES = 20;
 struct Significance
 {
     float nats = -FLT_MAX; //!< -ln NFA: of how many matrices as good chance would give
-    float radius = 0;      //!< the largest error of the inliers that give it
 
     bool suffices(int matches) const;
 };

@@ -7,7 +7,7 @@
 #include "answer.hpp"
 
 #include "../base/parallel.hpp"
-#include "../kernels/kernels_epipolar.hpp"
+#include "../kernels/kernels_geometry.hpp"
 #include "lens.hpp"
 
 namespace cv {
@@ -28,7 +28,7 @@ void measureBlock(const ErrorKernels& errors, const Matx33f& matrix, float unitR
                   const PairSpan& pairs, float* error2)
 {
     errors.measure(pairs, matrix.val, unitRatio, error2);
-    if (&errors == &kernels().epipolar->sampson)
+    if (&errors == &kernels().geometry->sampson)
         return;
     // The caller's homography has lost its sign, so both sides of its horizon are mapped.
     std::vector<float> beyond;
@@ -47,7 +47,7 @@ void measureResiduals(const PairSpan& pairs, const TwoViewGeometry& geometry, co
     const PairSpan seen = distorts(geometry.cameras) ? straight.span() : pairs;
     const bool epipolar = geometry.kind == GEOMETRY_GENERAL;
     const ErrorKernels& errors =
-        epipolar ? kernels().epipolar->sampson : kernels().epipolar->transfer;
+        epipolar ? kernels().geometry->sampson : kernels().geometry->transfer;
     const Matx33f matrix = normalised((epipolar ? toCaller(frame2).t() : toWorking(frame2)) *
                                       geometry.matrix * toCaller(frame1));
     const float unitRatio =

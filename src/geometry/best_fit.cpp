@@ -23,7 +23,7 @@ const int FITTED_MATCHES = 1024;
 const float KERNEL_LENGTH = 3;
 
 //! A lens is learnt on a grid of this side, whose exact samples need no ridge to speak of.
-const int LENS_GRID = 11;
+const int LENS_GRID = 13;
 const float LENS_RIDGE = 1e-5f;
 
 //! In working units.

@@ -21,8 +21,9 @@ namespace {
 //! So many of a piece's matches stand for it.
 const int PROBES = 128;
 
-//! In working units: ordinary lenses leave errors below this, smooth though they are.
-const float MIN_BENDING = 0.9f;
+//! In working units: ordinary lenses leave three quarters of the errors below this, smooth though
+//! they are.
+const float MIN_BENDING = 1.5f;
 
 //! In working units: matchers share errors between points this close, as they share pixels.
 const float SHARED_ERROR_RADIUS = 32;
@@ -31,7 +32,7 @@ const float SHARED_ERROR_RADIUS = 32;
 const float SMOOTH_SHARE = 0.68f;
 
 //! A tenth of a rigid scene has this many times more parallax than its errors.
-const float MIN_ANISOTROPY = 20;
+const float MIN_ANISOTROPY = 12;
 
 //! A sample of the piece that supports the hypothesis most. It sets the squared errors of all.
 std::vector<int> probeBestPiece(const WeightedMatches& matches, const GeometricModel& model,
@@ -47,11 +48,16 @@ std::vector<int> probeBestPiece(const WeightedMatches& matches, const GeometricM
                       PROBES);
 }
 
-float medianOf(const std::vector<int>& probes, const std::vector<float>& error2)
+float quantileOf(const std::vector<int>& probes, const std::vector<float>& error2, double share)
 {
+    if (probes.empty())
+        return 0;
     std::vector<float> values(probes.size());
     std::transform(probes.begin(), probes.end(), values.begin(), [&](int i) { return error2[i]; });
-    return values.empty() ? 0 : std::sqrt(median(values.data(), static_cast<int>(values.size())));
+    const auto quantile =
+        values.begin() + static_cast<int>(share * static_cast<double>(values.size()));
+    std::nth_element(values.begin(), quantile, values.end());
+    return std::sqrt(*quantile);
 }
 
 //! Whether neighbours lie on the same side of their lines.
@@ -86,19 +92,19 @@ float medianError(const WeightedMatches& matches, const GeometricModel& model,
 {
     std::vector<float> error2;
     const std::vector<int> probes = probeBestPiece(matches, model, hypothesis, error2);
-    return medianOf(probes, error2);
+    return quantileOf(probes, error2, 0.5);
 }
 
 bool bends(const WeightedMatches& matches, Hypothesis plane, const Hypothesis& general)
 {
     std::vector<float> error2;
     const std::vector<int> probes = probeBestPiece(matches, FundamentalModel(), general, error2);
-    const float across = medianOf(probes, error2);
+    const float across = quantileOf(probes, error2, 0.75);
     if (across < MIN_BENDING || !isSmooth(matches.pairs.span(), probes, general.matrix))
         return false;
     // The plane that the search found may only touch the surface.
     const HomographyModel model;
-    plane.noise = 6 * across;
+    plane.noise = 3 * across;
     Optimiser(model, {plane.noise, plane.noise}).refine(matches, 4, plane);
     const std::vector<float> parallax2 = measureParallax(matches, plane.matrix);
     int members = 0, far = 0;

@@ -84,7 +84,7 @@ void EssentialModel::generate(const PairSpan& pairs, const int* samples, int cou
             batch.u[k][lane] = b(0, 0) * pairs.u[i] + b(0, 1) * pairs.v[i] + b(0, 2);
             batch.v[k][lane] = b(1, 1) * pairs.v[i] + b(1, 2);
         }
-    kernels().epipolar->solveFivePoints(STARTS, NEWTON_STEPS, batch);
+    kernels().geometry->solveFivePoints(STARTS, NEWTON_STEPS, batch);
     for (int lane = 0; lane < count; ++lane)
         if (batch.misfit[lane] < MAX_MISFIT)
         {
@@ -145,7 +145,7 @@ void EssentialModel::measure(const Hypothesis& hypothesis, const PairSpan& pairs
     const Matx33d camera2 = toRay(hypothesis, 1).inv();
     const Matx33f infinity = camera2 * hypothesis.pose.rotation * toRay(hypothesis, 0);
     const Vec3f epipole = camera2 * hypothesis.pose.translation;
-    kernels().epipolar->addDepthErrors(pairs, infinity.val, epipole.val, error2);
+    kernels().geometry->addDepthErrors(pairs, infinity.val, epipole.val, error2);
 }
 
 void EssentialModel::setPlane(const Hypothesis& plane, const Vec3d& inPlane)

@@ -19,6 +19,9 @@ namespace svmcv {
 const int MAX_PARAMETERS = 11;
 using Step = Vec<double, MAX_PARAMETERS>;
 
+//! In noise scales: a match further off contradicts a matrix.
+const float MAX_NOISES = 6;
+
 struct Hypothesis
 {
     Matx33d matrix; //!< a fundamental matrix, or a homography whose denominator is positive
@@ -83,7 +86,7 @@ public:
 
     const ErrorKernels& errors() const
     {
-        return shape.constraints == 1 ? kernels().epipolar->sampson : kernels().epipolar->transfer;
+        return shape.constraints == 1 ? kernels().geometry->sampson : kernels().geometry->transfer;
     }
 
     const Shape shape;

@@ -14,9 +14,7 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A match contradicts a matrix beyond this many noise scales, and this many working units: a few
-//! keypoints of every detector are that far off, however precise the rest.
-const float MAX_NOISES = 6;
+//! In working units: a few keypoints of every detector are this far off, however precise the rest.
 const float MIN_BOUND = 1.5f;
 
 //! In working units: more than float coordinates can change a residual by.
@@ -31,8 +29,8 @@ double unitOf(const Matches& matches)
 
 double automaticThreshold(const Estimate& estimate, const Matches& matches)
 {
-    const float bound = std::max(
-        {MAX_NOISES * estimate.hypothesis.noise, MIN_BOUND, estimate.significance.radius * 1.01f});
+    const float reach = matches.pairs.size() < FEW_MATCHES ? 1.01f * estimate.reach : 0;
+    const float bound = std::max({MAX_NOISES * estimate.hypothesis.noise, MIN_BOUND, reach});
     return bound * (estimate.kind == GEOMETRY_GENERAL ? unitOf(matches) : matches.frame2.unit);
 }
 

@@ -199,7 +199,7 @@ void LocalAffinePredictors::predict(const PairSpan& pairs, Predictions& predicti
 {
     const PredictorSpan span = {predictors_.data(), static_cast<int>(predictors_.size()), CORE,
                                 PARALLAX};
-    kernels().epipolar->predictTargets(pairs, span, roomFor(predictions.density, pairs.size),
+    kernels().geometry->predictTargets(pairs, span, roomFor(predictions.density, pairs.size),
                                        roomFor(predictions.agreement, pairs.size),
                                        roomFor(predictions.piece, pairs.size));
     for (int i = 0; i < pairs.size; ++i)

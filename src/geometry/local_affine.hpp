@@ -8,12 +8,12 @@
 #define OPENCV_SVMCV_LOCAL_AFFINE_HPP
 
 #include "../base/verdict.hpp"
-#include "../kernels/kernels_epipolar.hpp"
+#include "../kernels/kernels_geometry.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! See EpipolarKernels::predictTargets. The arrays are padded.
+//! See GeometryKernels::predictTargets. The arrays are padded.
 struct Predictions
 {
     std::vector<float> density, agreement;

@@ -45,22 +45,24 @@ WeightedMatches weighForSearch(const Matches& matches, const Verdict& sheets)
 
 //! Fits the map to all matches near it, whether or not a sheet holds them.
 void fitToAll(const GeometricModel& model, const Matches& matches, const Verdict& sheets,
-              const NoiseRange& noise, Hypothesis& map)
+              const NoiseRange& noise, Estimate& estimate)
 {
-    Optimiser optimiser(model, noise);
+    Hypothesis& map = estimate.hypothesis;
     Array<float> buffer;
     float* error2 = roomFor(buffer, matches.pairs.size());
     double fitted = 0;
     for (int round = 0; round < MAX_ROUNDS; ++round)
     {
         model.measure(map, matches.pairs.span(), error2);
-        const float radius2 = square(NEAR_RADIUS * std::max(map.noise, 1.f));
+        const float radius2 = matches.pairs.size() < FEW_MATCHES
+                                  ? FLT_MAX
+                                  : square(NEAR_RADIUS * std::max(map.noise, 1.f));
         const std::vector<int> near =
             listWhere(matches.pairs.size(), [=](int i) { return error2[i] < radius2; });
         if (static_cast<double>(near.size()) <= fitted * (1 + MIN_GROWTH))
             return;
         fitted = static_cast<double>(near.size());
-        optimiser.polish(weighEqually(matches, sheets.owner, near), map);
+        estimate.reach = polishMap(model, weighEqually(matches, sheets.owner, near), noise, map);
     }
 }
 
@@ -92,8 +94,8 @@ Estimate estimateMap(const GeometricModel& model, const Matches& matches, const 
         noise.polish.most, static_cast<float>(std::min(threshold / matches.frame2.unit / 3, 1e3)));
     Hypothesis& map = estimate.hypothesis = findMap(model, weighted, sheets, noise, EFFORT);
     if (map.exists())
-        fitToAll(model, matches, sheets, noise.polish, map);
-    if (!map.exists())
+        fitToAll(model, matches, sheets, noise.polish, estimate);
+    if (!map.exists() || (model.shape.sampleSize > 2 && !spansPlane(model, weighted, map)))
         return estimate;
 
     // The sheets vouch for a map that holds many of their matches, or most.

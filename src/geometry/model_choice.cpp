@@ -19,20 +19,8 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Hypotheses are scored on so many matches. A map needs fewer, since it is told from chance in
-//! both coordinates.
+//! Hypotheses are scored on so many matches.
 const int SUBSET_SIZE = 256;
-const int MAP_SUBSET_SIZE = 96;
-
-//! In working units: the noise of a good detector, and the most that a matcher or a hand has.
-const float DETECTOR_NOISE = 0.5f;
-const float MAX_NOISE = 4;
-
-//! Hypotheses compete at this share of the views' noise, which includes the depth that they miss.
-const float SEARCH_SHARE = 0.2f;
-
-//! A map's error holds the noise of both images, and what unevenness its plane has.
-const float MAP_WIDENING = 2;
 
 //! In nats: what a richer model must gain. Chance gives it half a chi-squared with up to five
 //! degrees of freedom, and lenses and rough calibrations feign some more for each match.
@@ -48,10 +36,7 @@ const float MIN_EVIDENCE_OF_DEPTH = 2;
 //! A facade repeats along its rows and its columns, so two epipoles may have to be set aside.
 const int MAX_SEARCHES = 3;
 
-//! The views of so many of the strongest pieces start a homography.
-const size_t PLANE_STARTS = 2;
-
-//! So many matches give a median.
+//! So many matches tell whether the camera stands still.
 const int PROBES = 128;
 
 //! Whether the richer of two nested models fits better than its freedom explains.
@@ -59,11 +44,6 @@ bool outdoes(const Hypothesis& richer, const Hypothesis& simpler)
 {
     return richer.exists() &&
            richer.score > simpler.score + MIN_ADVANTAGE + FEIGNED_ADVANTAGE * richer.inliers;
-}
-
-Hypothesis bestOf(const std::vector<Hypothesis>& leaders)
-{
-    return leaders.empty() ? Hypothesis() : leaders[0];
 }
 
 class ModelChoice
@@ -109,7 +89,7 @@ private:
     bool isStill() const
     {
         const PairSpan pairs = weighted_.pairs.span();
-        const double radius = 3 * std::max(plane_.noise, DETECTOR_NOISE) * matches_.frame2.unit;
+        const double radius = 3 * std::max(plane_.noise, GOOD_NOISE) * matches_.frame2.unit;
         int balance = 0;
         for (int i = 0; i < pairs.size; i += 1 + pairs.size / PROBES)
         {
@@ -203,6 +183,7 @@ private:
                 return Estimate();
         }
         estimate.kind = kind;
+        estimate.reach = kind == GEOMETRY_PLANAR ? planeReach_ : 0;
         estimate.hypothesis = hypothesis;
         estimate.poses = std::move(poses);
         return estimate;
@@ -218,8 +199,9 @@ private:
 
     Estimate planarEstimate()
     {
-        Optimiser(homography_, noise_.polish).polish(weighted_, plane_);
-        if (medianError(weighted_, homography_, plane_) > 2 * MAX_NOISE)
+        planeReach_ = polishMap(homography_, weighted_, noise_.polish, plane_);
+        if (medianError(weighted_, homography_, plane_) > 2 * MAX_NOISE ||
+            !spansPlane(homography_, weighted_, plane_))
             return Estimate();
         if (!calibrated_)
             return estimateOf(GEOMETRY_PLANAR, homography_, plane_);
@@ -227,7 +209,7 @@ private:
         Hypothesis rotation = findMap(turning, weighted_, sheets_, noise_,
                                       {budget_.plane.least, budget_.plane.least});
         if (rotation.exists())
-            Optimiser(turning, noise_.polish).polish(weighted_, rotation);
+            polishMap(turning, weighted_, noise_.polish, rotation);
         if (!outdoes(plane_, rotation))
             return estimateOf(GEOMETRY_ROTATION, turning, rotation, {rotation.pose});
         return estimateOf(GEOMETRY_PLANAR, homography_, plane_, posesOfPlane());
@@ -277,39 +259,11 @@ private:
     const HomographyModel homography_;
     const FundamentalModel fundamental_;
     Hypothesis plane_, general_;
+    float planeReach_ = 0;
     std::vector<float> parallax2_; //!< of each weighted match, from the plane
 };
 
 } // namespace
-
-NoiseRanges::NoiseRanges(const Matches& matches, const Verdict& sheets,
-                         const WeightedMatches& weighted)
-{
-    std::vector<float> noise2;
-    for (int i = 0; i < weighted.size(); i += 1 + weighted.size() / PROBES)
-        if (weighted.owner[i] != NO_PIECE)
-            noise2.push_back(sheets.pieces[weighted.owner[i]].forward.tolerance.noise2);
-    const float least = leastNoise(matches);
-    const float ofViews = noise2.empty()
-                              ? MAX_NOISE
-                              : std::sqrt(median(noise2.data(), static_cast<int>(noise2.size())));
-    polish = {least, std::max(clamped(ofViews, 2 * DETECTOR_NOISE, MAX_NOISE), least)};
-    // A few matches are likely picked by hand, and have no near misses.
-    const float share = matches.pairs.size() < FEW_MATCHES ? 0.5f : SEARCH_SHARE;
-    search = {least, std::max({share * polish.most, DETECTOR_NOISE, least})};
-}
-
-Hypothesis findMap(const GeometricModel& model, const WeightedMatches& weighted,
-                   const Verdict& sheets, const NoiseRanges& noise, const Effort& effort)
-{
-    Ransac ransac(model, weighted, {noise.search.least, MAP_WIDENING * noise.search.most},
-                  MAP_SUBSET_SIZE);
-    const std::vector<int> order = strongestFirst(sheets.pieces);
-    for (size_t k = 0; k < std::min(order.size(), PLANE_STARTS) && model.shape.sampleSize == 4; ++k)
-        ransac.offer(Matx33d(sheets.pieces[order[k]].forward.homography));
-    ransac.search(effort);
-    return bestOf(ransac.finish());
-}
 
 Estimate estimateGeometry(const Matches& matches, const Verdict& sheets, WeightedMatches weighted,
                           const Cameras& cameras, const Budget& budget)

@@ -7,9 +7,8 @@
 #ifndef OPENCV_SVMCV_MODEL_CHOICE_HPP
 #define OPENCV_SVMCV_MODEL_CHOICE_HPP
 
-#include "../base/verdict.hpp"
 #include "a_contrario.hpp"
-#include "ransac.hpp"
+#include "map_search.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -19,6 +18,7 @@ struct Estimate
     int kind = GEOMETRY_NONE;
     Hypothesis hypothesis;
     std::vector<Pose> poses;
+    float reach = 0; //!< in working units: among few matches, the largest error of an inlier
     Significance significance; //!< measured only where no sheet vouches for the matches
 };
 
@@ -27,19 +27,6 @@ struct Budget
 {
     Effort epipole, plane, pose, general; //!< samples of two, four, five and seven matches
 };
-
-//! The noise that right matches may have: a sharp range in which hypotheses compete, and a wide one
-//! in which the winner is polished. With a wide one, wrong matrices win by taking in near misses.
-struct NoiseRanges
-{
-    NoiseRanges(const Matches& matches, const Verdict& sheets, const WeightedMatches& weighted);
-
-    NoiseRange search, polish;
-};
-
-//! The best map of a kind, not yet polished. It may not exist.
-Hypothesis findMap(const GeometricModel& model, const WeightedMatches& weighted,
-                   const Verdict& sheets, const NoiseRanges& noise, const Effort& effort);
 
 //! The matches are undistorted.
 Estimate estimateGeometry(const Matches& matches, const Verdict& sheets, WeightedMatches weighted,

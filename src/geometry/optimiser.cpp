@@ -71,7 +71,7 @@ NoiseModel Optimiser::noiseModel(float noise) const
 void Optimiser::evaluate(const WeightedMatches& matches, Hypothesis& hypothesis)
 {
     model_.measure(hypothesis, matches.pairs.span(), roomFor(error2_, matches.size()));
-    sums_ = kernels().epipolar->weigh(matches.span(), error2_.data(), noiseModel(hypothesis.noise),
+    sums_ = kernels().geometry->weigh(matches.span(), error2_.data(), noiseModel(hypothesis.noise),
                                       roomFor(weight_, matches.size()));
     hypothesis.inliers = sums_.inliers;
     // A matrix fits as many errors as it has freedom, however small the noise (Occam's factor).

@@ -41,7 +41,7 @@ const float MAX_BELIEF = 0.5f;
 std::vector<float> weightedErrors(const WeightedMatches& matches, const Hypothesis& general)
 {
     std::vector<float> error2;
-    kernels().epipolar->sampson.measure(matches.pairs.span(), Matx33f(general.matrix).val, 1,
+    kernels().geometry->sampson.measure(matches.pairs.span(), Matx33f(general.matrix).val, 1,
                                         roomFor(error2, matches.size()));
     for (int i = 0; i < matches.size(); ++i)
         error2[i] *= matches.precision[i];

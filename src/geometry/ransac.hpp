@@ -49,6 +49,12 @@ private:
     std::vector<Hypothesis> leaders_; //!< the best first
 };
 
+//! The first of the result of Ransac::finish(), or one that does not exist.
+inline Hypothesis bestOf(const std::vector<Hypothesis>& leaders)
+{
+    return leaders.empty() ? Hypothesis() : leaders[0];
+}
+
 } // namespace svmcv
 } // namespace cv
 

@@ -27,7 +27,7 @@ const double CONVINCING_SHARE = 0.25;
 
 //! If most matches are right, an affine map fitted to a sample of all predicts their targets to
 //! within this share of the targets' spread.
-const double MAX_AFFINE_ERROR = 0.5;
+const double MAX_AFFINE_ERROR = 0.7;
 const int COHERENCE_SAMPLE = 48;
 
 //! In working units: a geometry with more noise takes in near misses by its width alone.

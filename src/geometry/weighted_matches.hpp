@@ -8,7 +8,7 @@
 #define OPENCV_SVMCV_WEIGHTED_MATCHES_HPP
 
 #include "../base/pairs.hpp"
-#include "../kernels/kernels_epipolar.hpp"
+#include "../kernels/kernels_geometry.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -64,7 +64,7 @@ struct MapRow
 };
 
 // Each layer above sheets/ has a table of its own, in kernels_<table>.hpp.
-struct EpipolarKernels;
+struct GeometryKernels;
 struct DescriptorKernels;
 struct PatchKernels;
 
@@ -77,7 +77,7 @@ const int RATIO_SIDE = 32, RATIO_CELLS = RATIO_SIDE * RATIO_SIDE, RATIO_SPARES =
 struct Kernels
 {
     int lanes;
-    const EpipolarKernels* epipolar;
+    const GeometryKernels* geometry;
     const DescriptorKernels* descriptors;
     const PatchKernels* patches;
 

@@ -5,7 +5,7 @@
 // The one source of every kernel. It is compiled once per instruction set, in namespace SVMCV_ISA.
 
 #include "kernels_descriptors.hpp"
-#include "kernels_epipolar.hpp"
+#include "kernels_geometry.hpp"
 #include "kernels_patches.hpp"
 #include "kernels_lanes.inl.hpp"
 
@@ -162,13 +162,13 @@ void moments(const PairSpan& pairs, const float* weight, const float* centre, Mo
 
 #include "kernels_search.inl.hpp"
 #include "kernels_view.inl.hpp"
-#include "kernels_epipolar.inl.hpp"
+#include "kernels_geometry.inl.hpp"
 #include "kernels_descriptors.inl.hpp"
 #include "kernels_patches.inl.hpp"
 
 } // namespace
 
-const Kernels KERNELS = {LANES,        &EPIPOLAR,   &DESCRIPTORS,  &PATCHES,   curveKeys,
+const Kernels KERNELS = {LANES,        &GEOMETRY,   &DESCRIPTORS,  &PATCHES,   curveKeys,
                          countSupport, listSupport, bestLinearMap, ratioCells, selectNear,
                          countNear,    bounds,      moments,       gram,       predict,
                          subtract,     studentOdds, mapRow};

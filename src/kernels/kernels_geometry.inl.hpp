@@ -273,7 +273,7 @@ void predictTargets(const PairSpan& pairs, const PredictorSpan& span, float* den
 
 #include "kernels_five_point.inl.hpp"
 
-const EpipolarKernels EPIPOLAR = {
+const GeometryKernels GEOMETRY = {
     {measureErrors<SampsonError>, scoreMatrix<SampsonError>, sumNormal<SampsonError>},
     {measureErrors<TransferError>, scoreMatrix<TransferError>, sumNormal<TransferError>},
     addDepthErrors,

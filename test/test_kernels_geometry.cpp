@@ -2,11 +2,11 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Holds each SIMD path of the epipolar kernels to the plain one. It needs no OpenCV library.
+// Holds each SIMD path of the geometry kernels to the plain one. It needs no OpenCV library.
 
 #include "opencv2/ts.hpp"
 
-#include "../src/kernels/kernels_epipolar.hpp"
+#include "../src/kernels/kernels_geometry.hpp"
 
 #include <functional>
 
@@ -51,17 +51,17 @@ struct Input
 };
 
 //! Each output must be within the tolerance, as a share of its size plus `floor`.
-void expectSameOnEveryPath(const std::function<Values(const EpipolarKernels&, const Input&)>& run,
+void expectSameOnEveryPath(const std::function<Values(const GeometryKernels&, const Input&)>& run,
                            float tolerance, float floor)
 {
     for (const int size : {1, 3, 16, 17, 47, 300})
     {
         const Input input(size);
-        const Values expected = run(*kernelsFor(ISA_PLAIN)->epipolar, input);
+        const Values expected = run(*kernelsFor(ISA_PLAIN)->geometry, input);
         for (int isa = ISA_BASELINE; isa < ISA_COUNT; ++isa)
             if (const Kernels* path = kernelsFor(isa))
             {
-                const Values actual = run(*path->epipolar, input);
+                const Values actual = run(*path->geometry, input);
                 for (size_t i = 0; i < expected.size(); ++i)
                     ASSERT_NEAR(actual[i], expected[i], tolerance * (std::abs(expected[i]) + floor))
                         << "set " << isa << ", size " << size << ", output " << i;
@@ -69,23 +69,23 @@ void expectSameOnEveryPath(const std::function<Values(const EpipolarKernels&, co
     }
 }
 
-const ErrorKernels& errorsOf(const EpipolarKernels& path, bool sampson)
+const ErrorKernels& errorsOf(const GeometryKernels& path, bool sampson)
 {
     return sampson ? path.sampson : path.transfer;
 }
 
-Values measured(const EpipolarKernels& path, const Input& input, bool sampson)
+Values measured(const GeometryKernels& path, const Input& input, bool sampson)
 {
     Values error2(input.size + PADDING);
     errorsOf(path, sampson).measure(input.pairs(), sampson ? MATRIX : HOMOGRAPHY, 2, error2.data());
     return error2;
 }
 
-TEST(Svmcv_EpipolarKernels, measure_and_score_are_the_same_on_every_path)
+TEST(Svmcv_GeometryKernels, measure_and_score_are_the_same_on_every_path)
 {
     for (const bool sampson : {true, false})
         expectSameOnEveryPath(
-            [=](const EpipolarKernels& path, const Input& input) {
+            [=](const GeometryKernels& path, const Input& input) {
                 Values values = measured(path, input, sampson);
                 values.resize(input.size);
                 values.push_back(
@@ -96,11 +96,11 @@ TEST(Svmcv_EpipolarKernels, measure_and_score_are_the_same_on_every_path)
             1e-3f, 0.1f);
 }
 
-TEST(Svmcv_EpipolarKernels, weigh_is_the_same_on_every_path)
+TEST(Svmcv_GeometryKernels, weigh_is_the_same_on_every_path)
 {
     for (const int squarings : {1, 4})
         expectSameOnEveryPath(
-            [=](const EpipolarKernels& path, const Input& input) {
+            [=](const GeometryKernels& path, const Input& input) {
                 Values values(input.size + PADDING);
                 const MixtureSums sums =
                     path.weigh(input.weighted(), measured(path, input, true).data(),
@@ -113,7 +113,7 @@ TEST(Svmcv_EpipolarKernels, weigh_is_the_same_on_every_path)
             1e-3f, 0.1f);
 }
 
-TEST(Svmcv_EpipolarKernels, addDepthErrors_counts_the_way_beyond_infinity)
+TEST(Svmcv_GeometryKernels, addDepthErrors_counts_the_way_beyond_infinity)
 {
     // Points in front move right of where infinity is, here by 30 px or more.
     const float infinity[9] = {1, 0, 30, 0, 1, 0, 0, 0, 1}, epipole[3] = {1, 0, 0};
@@ -122,7 +122,7 @@ TEST(Svmcv_EpipolarKernels, addDepthErrors_counts_the_way_beyond_infinity)
         if (const Kernels* path = kernelsFor(isa))
         {
             Values error2(input.size + PADDING, 1.f);
-            path->epipolar->addDepthErrors(input.pairs(), infinity, epipole, error2.data());
+            path->geometry->addDepthErrors(input.pairs(), infinity, epipole, error2.data());
             for (int i = 0; i < input.size; ++i)
             {
                 const float beyond = std::max(input.x[i] + 30 - input.u[i], 0.f);
@@ -131,7 +131,7 @@ TEST(Svmcv_EpipolarKernels, addDepthErrors_counts_the_way_beyond_infinity)
         }
 }
 
-TEST(Svmcv_EpipolarKernels, solveFivePoints_finds_the_true_matrix_on_every_path)
+TEST(Svmcv_GeometryKernels, solveFivePoints_finds_the_true_matrix_on_every_path)
 {
     // Camera 2 steps aside along x, so E is [x]x.
     cv::RNG rng(1);
@@ -156,7 +156,7 @@ TEST(Svmcv_EpipolarKernels, solveFivePoints_finds_the_true_matrix_on_every_path)
         if (const Kernels* path = kernelsFor(isa))
         {
             FivePointBatch batch = input;
-            path->epipolar->solveFivePoints(starts, 8, batch);
+            path->geometry->solveFivePoints(starts, 8, batch);
             int solved = 0;
             for (int lane = 0; lane < BATCH; ++lane)
                 solved += batch.misfit[lane] < 1e-10f &&
@@ -165,11 +165,11 @@ TEST(Svmcv_EpipolarKernels, solveFivePoints_finds_the_true_matrix_on_every_path)
         }
 }
 
-TEST(Svmcv_EpipolarKernels, sumNormal_is_the_same_on_every_path)
+TEST(Svmcv_GeometryKernels, sumNormal_is_the_same_on_every_path)
 {
     for (const bool sampson : {true, false})
         expectSameOnEveryPath(
-            [=](const EpipolarKernels& path, const Input& input) {
+            [=](const GeometryKernels& path, const Input& input) {
                 NormalSums sums;
                 errorsOf(path, sampson)
                     .sumNormal(input.pairs(), input.weight.data(), sampson ? MATRIX : HOMOGRAPHY,
@@ -187,10 +187,10 @@ TEST(Svmcv_EpipolarKernels, sumNormal_is_the_same_on_every_path)
             1e-3f, 1);
 }
 
-TEST(Svmcv_EpipolarKernels, predictTargets_is_the_same_on_every_path)
+TEST(Svmcv_GeometryKernels, predictTargets_is_the_same_on_every_path)
 {
     expectSameOnEveryPath(
-        [](const EpipolarKernels& path, const Input& input) {
+        [](const GeometryKernels& path, const Input& input) {
             const Predictor predictors[] = {{-300, 100, -270, 100, {1, 0.1f, 0, 1}, 20, 1},
                                             {200, -200, 250, -199, {0.8f, 0, 0.1f, 0.9f}, 5, 1.2f},
                                             {100, 300, 110, 301, {1, 0, 0, 1}, 9, 1}};

@@ -4,8 +4,8 @@
 
 // The hot loops of the robust estimator. Like kernels.hpp, it holds no inline function.
 
-#ifndef OPENCV_SVMCV_KERNELS_EPIPOLAR_HPP
-#define OPENCV_SVMCV_KERNELS_EPIPOLAR_HPP
+#ifndef OPENCV_SVMCV_KERNELS_GEOMETRY_HPP
+#define OPENCV_SVMCV_KERNELS_GEOMETRY_HPP
 
 #include "kernels.hpp"
 
@@ -95,7 +95,7 @@ struct FivePointBatch
     float misfit[BATCH]; //!< the squared algebraic error; huge if a point is behind a camera
 };
 
-struct EpipolarKernels
+struct GeometryKernels
 {
     ErrorKernels sampson;  //!< of a fundamental matrix
     ErrorKernels transfer; //!< of a homography, in image 2. Beyond its horizon the error is huge.

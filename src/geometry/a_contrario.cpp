@@ -14,8 +14,8 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Chance gives a false geometry in under one set of a thousand.
-const float MIN_SIGNIFICANCE = 7;
+//! Chance gives a false geometry in one set of three thousand, and a few sets of inliers are tried.
+const float MIN_SIGNIFICANCE = 8;
 
 //! The same for a few matches, in one set of twenty.
 const float MIN_SIGNIFICANCE_OF_FEW = 3;

@@ -13,10 +13,6 @@
 namespace cv {
 namespace svmcv {
 
-//! With fewer matches than this, chance can hardly be ruled out, and they were likely picked by
-//! hand.
-const int FEW_MATCHES = 20;
-
 struct Significance
 {
     float nats = -FLT_MAX; //!< -ln NFA: of how many matrices as good chance would give

@@ -7,7 +7,6 @@
 #include "map_search.hpp"
 
 #include "../base/homography.hpp"
-#include "a_contrario.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -109,7 +109,8 @@ WeightedMatches MatchPrior::weigh() const
     for (size_t k = 0; k < rated.size(); ++k)
         list[k] = rated[k].match;
     WeightedMatches result = weighEqually(matches_, sheets_.owner, list);
-    for (int k = 0; k < result.size(); ++k)
+    // A few matches predict one another too poorly.
+    for (int k = 0; k < result.size() && matches_.pairs.size() >= FEW_MATCHES; ++k)
         result.odds[k] = rated[k].odds;
     shareAmongRivals(result.pairs.span(), result.odds.data(), result.share.data());
     for (int k = 0; k < result.size(); ++k)

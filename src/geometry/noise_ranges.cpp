@@ -6,8 +6,6 @@
 
 #include "noise_ranges.hpp"
 
-#include "a_contrario.hpp"
-
 namespace cv {
 namespace svmcv {
 namespace {

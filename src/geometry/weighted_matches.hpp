@@ -13,6 +13,10 @@
 namespace cv {
 namespace svmcv {
 
+//! With fewer matches than this, chance can hardly be ruled out, and they were likely picked by
+//! hand.
+const int FEW_MATCHES = 20;
+
 //! No one match is trusted beyond these odds: right-looking matches err together.
 const float MAX_ODDS = 400;
 

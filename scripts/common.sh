@@ -85,9 +85,10 @@ configure() {
     if [[ -n ${SVMCV_OPENCV:-} ]]; then
         opencv=$SVMCV_OPENCV
         conda_env "opencv-$opencv" "libopencv=$opencv"
-        # This OpenCV needs the newer C++ runtime beside it.
+        # This OpenCV needs the newer C++ runtime beside it, which only the loader finds. With -L,
+        # CMake would take that folder for the system's and leave it out of every run path.
         options=(-DOpenCV_DIR="$env/lib/cmake/opencv${opencv%%.*}"
-            -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="-L$env/lib")
+            -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="-Wl,--allow-shlib-undefined")
     elif [[ -n ${OpenCV_DIR:-} ]]; then
         opencv=own
         options=(-DOpenCV_DIR="$OpenCV_DIR")

@@ -11,7 +11,8 @@
 
 /** @defgroup svmcv Match filtering with correspondence views
 
-Removes wrong matches between two images, with no camera model and nothing to tune.
+From the features of two images to right matches, a matrix, a camera pose or a warp, with nothing to
+tune.
 
 The right matches of two images lie on a 2-D manifold in the 4-D space of point pairs. Seen from
 either image, each smooth piece (*sheet*) of it is a function onto the other image: a

@@ -184,7 +184,7 @@ public:
     CV_WRAP virtual double getThreshold() const = 0;
 
     /** @brief Sets how many of the strongest sheets are kept.
-    @param maxSheets Not negative. 0 keeps all, and 1 the dominant motion, as for stitching.
+    @param maxSheets Not negative. 0 keeps all, and 1 the dominant motion.
     */
     CV_WRAP virtual void setMaxSheets(int maxSheets) = 0;
     /** @see setMaxSheets */

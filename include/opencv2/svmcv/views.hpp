@@ -66,7 +66,8 @@ public:
 
     /** @brief Returns -log10 of how many sheets as good as the strongest chance would give.
 
-    It is 0 for empty views and for METHOD_GLOBAL, which tests nothing.
+    It is 0 for empty views, for the fewest matches that fix a matrix, and for METHOD_GLOBAL, which
+    tests nothing.
     */
     CV_WRAP virtual double getSignificance() const = 0;
 

@@ -109,6 +109,39 @@ TEST(Svmcv_MatrixMethods, points_on_a_line_fix_only_a_similarity)
     }
 }
 
+TEST(Svmcv_MatrixMethods, targets_on_a_line_fix_no_map)
+{
+    SceneBuilder builder(0, STANDARD_SIZE, STANDARD_SIZE);
+    builder.addPlane(30, evenIn(frameOf(STANDARD_SIZE)), Matx33d(1, 0, 0, 0.5, 0, 0, 0, 0, 1), 0.5);
+    const Scene scene = builder.finish();
+    for (const int method : MATRIX_METHODS)
+        EXPECT_TRUE(runMethod(method, scene).views->empty()) << method;
+}
+
+TEST(Svmcv_MatrixMethods, copies_of_a_few_points_change_nothing)
+{
+    for (const int method : MATRIX_METHODS)
+        for (const int count : {4, 5})
+        {
+            const Scene scene = mapScene(method, count, count, 1, 0.5);
+            std::vector<int> rows(10 * scene.points1.size());
+            for (size_t i = 0; i < rows.size(); ++i)
+                rows[i] = static_cast<int>(i) % count;
+            const Outcome outcome = runMethod(method, selected(scene, rows));
+            EXPECT_EQ(countKept(outcome.kept), 10 * count) << method;
+            EXPECT_NEAR(errorOf(outcome, scene), errorOf(runMethod(method, scene), scene), 0.01)
+                << method;
+        }
+}
+
+TEST(Svmcv_MatrixMethods, a_threshold_is_in_the_units_of_image_2)
+{
+    const Scene scene = mapScene(METHOD_HOMOGRAPHY, 0, 300, 0.7);
+    const Scene tiny = withWarpedImage2(scene, warpOf(Matx33d::diag(Vec3d(1e-5, 1e-5, 1))));
+    EXPECT_NEAR(countKept(runMethod(METHOD_HOMOGRAPHY, tiny, 3e-5).kept),
+                countKept(runMethod(METHOD_HOMOGRAPHY, scene, 3).kept), 2);
+}
+
 TEST(Svmcv_MatrixMethods, follow_the_still_background_among_movers)
 {
     for (int seed = 0; seed < 5; ++seed)

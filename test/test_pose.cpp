@@ -139,6 +139,19 @@ TEST(Svmcv_Pose, any_turn_of_a_camera_about_its_axis_keeps_the_accuracy)
     }
 }
 
+TEST(Svmcv_Pose, one_image_may_come_in_normalised_coordinates)
+{
+    const Scene pixels = courtyardScene(4);
+    Scene scene = pixels;
+    for (int i = 0; i < scene.count(); ++i)
+        moveTarget(scene, i, project(Matx33d(pixels.K2).inv(), pixels.points2[i]));
+    scene.K2 = Mat::eye(3, 3, CV_64F);
+    const Outcome outcome = runWithCameras(scene, BY_POINTS);
+    expectConsistent(scene, outcome);
+    EXPECT_LT(poseError(scene, *outcome.views), 0.3);
+    EXPECT_GT(scoreOf(scene, outcome.kept).f1(), 0.98);
+}
+
 TEST(Svmcv_Pose, random_matches_give_none)
 {
     for (int seed = 0; seed < 40; ++seed)

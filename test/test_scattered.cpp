@@ -95,6 +95,30 @@ TEST(Svmcv_Scattered, they_are_one_sheet_without_the_wrong_ones_and_without_a_ma
     }
 }
 
+TEST(Svmcv_Scattered, a_limit_on_sheets_loses_none_of_them)
+{
+    const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create();
+    filter->setMaxSheets(100);
+    for (int seed = 0; seed < SEEDS; ++seed)
+    {
+        const Scene scene = sparseScene(seed, 60);
+        EXPECT_EQ(runFilter(scene, BY_POINTS, filter).labels, runFilter(scene, BY_POINTS).labels)
+            << seed;
+    }
+}
+
+TEST(Svmcv_Scattered, a_shift_along_one_line_is_kept)
+{
+    for (const int count : {30, 300})
+    {
+        SceneBuilder builder(count, STANDARD_SIZE, STANDARD_SIZE);
+        builder.addPlane(
+            count, [](RNG& rng) { return Point2d(4, 3) * rng.uniform(0., 200.); },
+            translation(Point2d(31, 8)), 0);
+        expectF1(builder.finish(), 0.99);
+    }
+}
+
 TEST(Svmcv_Scattered, a_convincing_sheet_still_rejects_errors_along_its_rows)
 {
     SceneBuilder builder(0, STANDARD_SIZE, STANDARD_SIZE);

@@ -148,6 +148,9 @@ Significance testAgainstChance(const GeometricModel& model, const Hypothesis& hy
     pairs.gather(weighted.pairs.span(), order.data(), size);
     std::vector<float> error2;
     model.measure(hypothesis, pairs.span(), roomFor(error2, size));
+    // See weighByStretch().
+    for (int i = 0; i < size && size < FEW_MATCHES && model.shape.constraints == 2; ++i)
+        error2[i] *= std::min(weighted.precision[order[i]], 1.f);
 
     const float spacing = matches.pairs.size() < FEW_MATCHES ? CORNER_RADIUS : DESCRIPTOR_RADIUS;
     Significance best;

@@ -6,6 +6,7 @@
 
 #include "best_fit.hpp"
 
+#include "../base/box.hpp"
 #include "../base/homography.hpp"
 #include "../base/sampling.hpp"
 #include "algebra.hpp"
@@ -104,12 +105,14 @@ Pairs sampleThroughLenses(const Matx33d& homography, const PairSpan& members, co
     perspectiveTransform(points, points, toCaller(frame2) * homography * toWorking(frame1));
     distortPixels(camera2, points);
     // Far beyond image 2 its lens's polynomial means nothing.
+    const Box targets = kernels().bounds(members.u, members.v, members.size);
+    const Box near = inflated(targets, diagonal(targets) / LENS_GRID);
     std::vector<int> seen;
     for (int i = 0; i < grid.size(); ++i)
     {
         const Point2f target = frame2.toWorking(points[i]);
         grid.set(i, grid.x()[i], grid.y()[i], target.x, target.y);
-        if (std::abs(target.x) < frame2.extent.width && std::abs(target.y) < frame2.extent.height)
+        if (overlap(near, {target.x, target.y, target.x, target.y}))
             seen.push_back(i);
     }
     grid.gather(grid.span(), seen.data(), static_cast<int>(seen.size()));

@@ -20,18 +20,19 @@ const float MIN_BOUND = 1.5f;
 //! In working units: more than float coordinates can change a residual by.
 const double ROUNDING_MARGIN = 1e-3;
 
-double unitOf(const Matches& matches)
-{
-    return std::max(matches.frame1.unit, matches.frame2.unit);
-}
-
 } // namespace
+
+double unitOf(int kind, const Matches& matches)
+{
+    return kind == GEOMETRY_GENERAL ? std::max(matches.frame1.unit, matches.frame2.unit)
+                                    : matches.frame2.unit;
+}
 
 double automaticThreshold(const Estimate& estimate, const Matches& matches)
 {
-    const float reach = matches.pairs.size() < FEW_MATCHES ? 1.01f * estimate.reach : 0;
-    const float bound = std::max({MAX_NOISES * estimate.hypothesis.noise, MIN_BOUND, reach});
-    return bound * (estimate.kind == GEOMETRY_GENERAL ? unitOf(matches) : matches.frame2.unit);
+    const float bound =
+        std::max({MAX_NOISES * estimate.hypothesis.noise, MIN_BOUND, 1.01f * estimate.reach});
+    return bound * unitOf(estimate.kind, matches);
 }
 
 std::vector<float> residualsOf(const Matches& matches, const TwoViewGeometry& geometry)
@@ -42,9 +43,9 @@ std::vector<float> residualsOf(const Matches& matches, const TwoViewGeometry& ge
     return residuals;
 }
 
-double boundOf(double threshold, const Matches& matches)
+double boundOf(double threshold, double unit)
 {
-    return std::max(threshold - ROUNDING_MARGIN * unitOf(matches), threshold / 2);
+    return std::max(threshold - ROUNDING_MARGIN * unit, threshold / 2);
 }
 
 std::vector<bool> findObeyingPieces(const Verdict& verdict, const std::vector<float>& residuals,
@@ -80,8 +81,8 @@ Verdict keepMapInliers(const Matches& matches, const Settings& settings, const E
     verdict.threshold =
         settings.threshold > 0 ? settings.threshold : automaticThreshold(estimate, matches);
     const std::vector<float> residuals = residualsOf(matches, geometry);
-    const float bound =
-        saturate_cast<float>(std::min<double>(boundOf(verdict.threshold, matches), FLT_MAX / 2));
+    const float bound = saturate_cast<float>(
+        std::min<double>(boundOf(verdict.threshold, matches.frame2.unit), FLT_MAX / 2));
     const std::vector<int> inliers =
         listWhere(matches.pairs.size(), [&](int i) { return residuals[i] <= bound; });
     if (inliers.empty())

@@ -13,6 +13,9 @@
 namespace cv {
 namespace svmcv {
 
+//! The most that a working unit of a residual may be in the caller's pixels.
+double unitOf(int kind, const Matches& matches);
+
 //! In the caller's pixels: how far a right match may lie from the estimate's matrix.
 double automaticThreshold(const Estimate& estimate, const Matches& matches);
 
@@ -20,7 +23,7 @@ double automaticThreshold(const Estimate& estimate, const Matches& matches);
 std::vector<float> residualsOf(const Matches& matches, const TwoViewGeometry& geometry);
 
 //! A little under the threshold, so that rounding takes no kept residual over it.
-double boundOf(double threshold, const Matches& matches);
+double boundOf(double threshold, double unit);
 
 //! For each piece, whether at least half of its matches have a residual within the bound.
 std::vector<bool> findObeyingPieces(const Verdict& verdict, const std::vector<float>& residuals,

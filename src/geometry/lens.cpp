@@ -17,7 +17,8 @@ namespace {
 
 //! cv::undistortPoints stops after five iterations by default, which leaves pixels of error in the
 //! corners of a wide lens.
-const int UNDISTORT_ITERATIONS = 20;
+const int UNDISTORT_ITERATIONS = 200;
+const double UNDISTORT_ERROR = 1e-7; //!< in focal lengths
 
 //! A normal lens, in diagonals of the image.
 const float USUAL_FOCAL = 1;
@@ -83,7 +84,8 @@ void undistortPixels(const Camera& camera, std::vector<Point2d>& points)
         return;
     transformAll(camera.matrix.inv(), points);
     undistortPoints(points, points, Matx33d::eye(), camera.distortion, noArray(), noArray(),
-                    TermCriteria(TermCriteria::COUNT, UNDISTORT_ITERATIONS, 0));
+                    TermCriteria(TermCriteria::COUNT + TermCriteria::EPS, UNDISTORT_ITERATIONS,
+                                 UNDISTORT_ERROR));
     transformAll(camera.matrix, points);
 }
 

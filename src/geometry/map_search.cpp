@@ -20,8 +20,8 @@ const int MAP_SUBSET_SIZE = 96;
 const size_t PLANE_STARTS = 2;
 
 //! In noise scales: the inliers that must span a plane, and the least deviation across their line.
-const float INLIER_RADIUS = 4;
-const double MIN_THICKNESS = 1;
+const float SPANNING_RADIUS = 4;
+const double MIN_THICKNESS = 2;
 
 //! Among a few matches there are no near misses, so the odds are those against a match that falls
 //! anywhere in an image.
@@ -30,8 +30,9 @@ const float FEW_ODDS = 1e5f;
 //! A map that stretches more than this is being read at its horizon.
 const float MAX_STRETCH = 30;
 
-//! Points picked by hand err in both images, and a steep map stretches the errors of image 1.
-void weighByStretch(const Matx33f& map, WeightedMatches& weighted)
+} // namespace
+
+WeightedMatches weighByStretch(const Matx33f& map, WeightedMatches weighted)
 {
     const PairSpan pairs = weighted.pairs.span();
     std::vector<float> variance(pairs.size);
@@ -46,9 +47,8 @@ void weighByStretch(const Matx33f& map, WeightedMatches& weighted)
         weighted.precision[i] = least / variance[i];
         weighted.odds[i] = FEW_ODDS;
     }
+    return weighted;
 }
-
-} // namespace
 
 Hypothesis findMap(const GeometricModel& model, const WeightedMatches& weighted,
                    const Verdict& sheets, const NoiseRanges& noise, const Effort& effort)
@@ -72,8 +72,7 @@ float polishMap(const GeometricModel& model, const WeightedMatches& weighted,
     }
     // So few matches bend a map to themselves, and would keep out a right one that the search
     // missed. So the fit starts as least squares.
-    WeightedMatches few = weighted;
-    weighByStretch(map.matrix, few);
+    const WeightedMatches few = weighByStretch(map.matrix, weighted);
     map.noise = noise.most;
     Optimiser(model, {noise.most, noise.most}).polish(few, map);
     optimiser.polish(few, map);
@@ -95,15 +94,20 @@ bool spansPlane(const GeometricModel& model, const WeightedMatches& weighted, co
     const PairSpan pairs = weighted.pairs.span();
     std::vector<float> error2;
     model.measure(map, pairs, roomFor(error2, pairs.size));
-    Matx33d sums;
-    for (int i = 0; i < pairs.size; ++i)
-        if (error2[i] < square(INLIER_RADIUS * map.noise))
-            sums += sourceOf(pairs, i) * sourceOf(pairs, i).t();
-    sums *= 1 / sums(2, 2);
-    const Vec2d mean(sums(0, 2), sums(1, 2));
-    const Matx22d covariance = sums.get_minor<2, 2>(0, 0) - mean * mean.t();
-    // For a thin ellipse, this quotient is the smaller eigenvalue.
-    return determinant(covariance) > square(MIN_THICKNESS * map.noise) * trace(covariance);
+    for (const PairSpan& seen : {pairs, swapped(pairs)})
+    {
+        Matx33d sums;
+        for (int i = 0; i < pairs.size; ++i)
+            if (error2[i] < square(SPANNING_RADIUS * map.noise))
+                sums += sourceOf(seen, i) * sourceOf(seen, i).t();
+        sums *= 1 / sums(2, 2);
+        const Vec2d mean(sums(0, 2), sums(1, 2));
+        const Matx22d covariance = sums.get_minor<2, 2>(0, 0) - mean * mean.t();
+        // For a thin ellipse, determinant / trace is the smaller eigenvalue.
+        if (!(determinant(covariance) > square(MIN_THICKNESS * map.noise) * trace(covariance)))
+            return false;
+    }
+    return true;
 }
 
 } // namespace svmcv

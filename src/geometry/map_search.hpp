@@ -17,12 +17,17 @@ namespace svmcv {
 Hypothesis findMap(const GeometricModel& model, const WeightedMatches& weighted,
                    const Verdict& sheets, const NoiseRanges& noise, const Effort& effort);
 
+//! For a few matches. Points picked by hand err in both images, and a steep map stretches the
+//! errors of image 1.
+WeightedMatches weighByStretch(const Matx33f& map, WeightedMatches weighted);
+
 //! Among a few matches it returns the largest error of an inlier, which may be many noise scales
 //! where the map stretches. Else it returns 0.
 float polishMap(const GeometricModel& model, const WeightedMatches& weighted,
                 const NoiseRange& noise, Hypothesis& map);
 
-//! False if the map's inliers lie along a line, and so fix no more than a similarity.
+//! False if the map's inliers lie along a line in either image, and so fix no more than a
+//! similarity.
 bool spansPlane(const GeometricModel& model, const WeightedMatches& weighted,
                 const Hypothesis& map);
 

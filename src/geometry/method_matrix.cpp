@@ -114,14 +114,36 @@ Estimate estimateMap(const GeometricModel& model, const Matches& matches, const 
     return estimate;
 }
 
+//! Each match once, as bare points, if that leaves only a few. Else it leaves none.
+Matches distinctIfFew(const Matches& matches)
+{
+    const PairSpan all = matches.pairs.span();
+    std::vector<int> distinct;
+    for (int i = 0; i < all.size && distinct.size() < FEW_MATCHES; ++i)
+        if (std::none_of(distinct.begin(), distinct.end(), [&](int j) {
+                return sourceOf(all, i) == sourceOf(all, j) && targetOf(all, i) == targetOf(all, j);
+            }))
+            distinct.push_back(i);
+    Matches few;
+    few.frame1 = matches.frame1;
+    few.frame2 = matches.frame2;
+    few.whole = matches.whole;
+    if (distinct.size() < FEW_MATCHES)
+        few.pairs = gatherPairs(matches, distinct);
+    return few;
+}
+
 } // namespace
 
 Verdict learnMatrix(const Matches& matches, const Settings& settings)
 {
     if (matches.pairs.size() == 0)
         return Verdict();
-    const Verdict sheets = learnSheets(matches, Settings());
-    const UndistortedMatches straight(matches, settings.cameras);
+    const Matches few = distinctIfFew(matches);
+    const Matches& searched =
+        few.pairs.size() > 0 && few.pairs.size() < matches.pairs.size() ? few : matches;
+    const Verdict sheets = learnSheets(searched, Settings());
+    const UndistortedMatches straight(searched, settings.cameras);
     const auto estimateBy = [&](const GeometricModel& model) {
         return estimateMap(model, straight.get(), sheets, settings.threshold);
     };

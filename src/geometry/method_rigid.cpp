@@ -65,10 +65,27 @@ std::vector<RatedMatch> recover(const MatchPrior& prior, const std::vector<int>&
     return rated;
 }
 
-void keepEpipolarInliers(const Matches& matches, const Settings& settings, const Estimate& estimate,
-                         MatchPrior& prior, Verdict& verdict)
+//! The Sampson errors in working units, times `unit`. They weigh both images alike whatever the
+//! caller's units, and are no smaller than the caller's residuals.
+std::vector<float> evenErrors(const Matches& straight, const Estimate& estimate, double unit)
 {
-    const std::vector<float> errors = residualsOf(matches, verdict.geometry);
+    const PairSpan pairs = straight.pairs.span();
+    std::vector<float> errors;
+    kernels().geometry->sampson.measure(pairs, Matx33f(estimate.hypothesis.matrix).val, 1,
+                                        roomFor(errors, pairs.size));
+    errors.resize(pairs.size);
+    for (float& error : errors)
+        error = static_cast<float>(std::min<double>(std::sqrt(error) * unit, FLT_MAX));
+    return errors;
+}
+
+void keepEpipolarInliers(const Matches& matches, const Matches& straight, const Settings& settings,
+                         const Estimate& estimate, MatchPrior& prior, Verdict& verdict)
+{
+    const double unit = unitOf(GEOMETRY_GENERAL, matches);
+    const std::vector<float> even = evenErrors(straight, estimate, unit);
+    const std::vector<float> errors =
+        settings.threshold > 0 ? residualsOf(matches, verdict.geometry) : even;
     const double automatic = automaticThreshold(estimate, matches);
     verdict.threshold = settings.threshold > 0 ? settings.threshold : automatic;
     const std::vector<bool> obeying =
@@ -76,17 +93,16 @@ void keepEpipolarInliers(const Matches& matches, const Settings& settings, const
     for (size_t p = 0; p < obeying.size(); ++p)
         verdict.pieces[p].sheet *= obeying[p];
     const std::vector<int> lone =
-        dropAndListLone(errors, boundOf(verdict.threshold, matches), verdict);
+        dropAndListLone(errors, boundOf(verdict.threshold, unit), verdict);
     prior.forgetDropped();
     const float noise = estimate.hypothesis.noise;
     std::vector<int> recovered;
     bool homeless = false;
-    for (const RatedMatch& match :
-         recover(prior, lone, errors, std::max(matches.frame1.unit, matches.frame2.unit), noise))
+    for (const RatedMatch& match : recover(prior, lone, even, unit, noise))
     {
         verdict.owner[match.match] = match.piece;
         recovered.push_back(match.match);
-        homeless = match.piece == NO_PIECE;
+        homeless |= match.piece == NO_PIECE;
     }
     if (homeless)
         addFirstSheet(fitRoughPiece(gatherPairs(matches, recovered).span(), noise, matches),
@@ -117,7 +133,7 @@ Verdict learnRigid(const Matches& matches, const Settings& settings)
     {
         verdict.geometry = geometry;
         verdict.geometry.binding = true;
-        keepEpipolarInliers(matches, settings, estimate, prior, verdict);
+        keepEpipolarInliers(matches, straight.get(), settings, estimate, prior, verdict);
         return verdict;
     }
     if (settings.threshold > 0 || settings.maxSheets > 0)

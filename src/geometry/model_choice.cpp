@@ -33,6 +33,9 @@ const double MAX_TURN_MISFIT = 0.02;
 //! In nats.
 const float MIN_EVIDENCE_OF_DEPTH = 2;
 
+//! A plane and a lens have 12 parameters, with which they would explain the depth of fewer matches.
+const int MIN_LENS_MATCHES = 48;
+
 //! A facade repeats along its rows and its columns, so two epipoles may have to be set aside.
 const int MAX_SEARCHES = 3;
 
@@ -84,6 +87,8 @@ public:
     }
 
 private:
+    bool few() const { return weighted_.size() < FEW_MATCHES; }
+
     //! Whether most members stay where they are. One mover before such a camera looks exactly like
     //! depth before a distant background.
     bool isStill() const
@@ -165,7 +170,7 @@ private:
         if (evidenceOfDepth(weighted_, parallax2_, general_, freedom) < MIN_EVIDENCE_OF_DEPTH ||
             bends(weighted_, plane_, general_))
             return false;
-        return calibrated_ ||
+        return calibrated_ || weighted_.size() < MIN_LENS_MATCHES ||
                evidenceOfDepth(weighted_,
                                measureParallaxThroughLens(weighted_, plane_, camera1_, camera2_),
                                general_, freedom) >= MIN_EVIDENCE_OF_DEPTH;
@@ -178,7 +183,11 @@ private:
         Estimate estimate;
         if (sheets_.pieces.empty())
         {
-            estimate.significance = testAgainstChance(model, hypothesis, weighted_, matches_);
+            estimate.significance = testAgainstChance(
+                model, hypothesis,
+                kind == GEOMETRY_PLANAR && few() ? weighByStretch(hypothesis.matrix, weighted_)
+                                                 : weighted_,
+                matches_);
             if (!estimate.significance.suffices(matches_.pairs.size()))
                 return Estimate();
         }
@@ -200,7 +209,7 @@ private:
     Estimate planarEstimate()
     {
         planeReach_ = polishMap(homography_, weighted_, noise_.polish, plane_);
-        if (medianError(weighted_, homography_, plane_) > 2 * MAX_NOISE ||
+        if ((!few() && medianError(weighted_, homography_, plane_) > 2 * MAX_NOISE) ||
             !spansPlane(homography_, weighted_, plane_))
             return Estimate();
         if (!calibrated_)

@@ -115,6 +115,7 @@ std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
     const Matx33d toRay1 = camera1.inv(), toRay2 = camera2.inv();
     const WeightedMatches sample = matches.resample(matches.weight, LENS_MATCHES);
     std::vector<std::pair<Vec3d, Vec3d>> rays;
+    rays.reserve(sample.size());
     for (int i = 0; i < sample.size(); ++i)
         rays.emplace_back(toRay1 * sourceOf(sample.pairs.span(), i),
                           toRay2 * targetOf(sample.pairs.span(), i));

@@ -9,6 +9,7 @@
 #include "../base/parallel.hpp"
 #include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
+#include "../sheets/method_sheets.hpp"
 #include "answer.hpp"
 #include "best_fit.hpp"
 #include "inliers.hpp"
@@ -89,7 +90,7 @@ bool mayBeRight(const Matches& matches, const std::vector<int>& candidates,
     return balance > 0;
 }
 
-//! A homography spends four matches, so the fewest can prove only a similarity.
+//! The fewest matches, and those along one line, can prove only a similarity.
 Estimate estimateSimilarity(const Matches& matches, const Verdict& none,
                             const WeightedMatches& weighted)
 {
@@ -112,9 +113,7 @@ Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)
     for (int k = 0; k < weighted.size(); ++k)
         weighted.weight[k] *= weighted.share[k];
     const Estimate estimate = estimateGeometry(matches, none, weighted, Cameras(), BUDGET);
-    return estimate.kind == GEOMETRY_NONE && weighted.size() < FEW_MATCHES
-               ? estimateSimilarity(matches, none, weighted)
-               : estimate;
+    return estimate.kind == GEOMETRY_NONE ? estimateSimilarity(matches, none, weighted) : estimate;
 }
 
 //! Gives one piece the obeying matches, and the place of the pieces that they belonged to.
@@ -131,7 +130,8 @@ void adopt(const Matches& matches, const Settings& settings, const Estimate& est
     measureResiduals(pairs.span(), piece, matches.frame1, matches.frame2, residuals.data());
     size_t count = 0;
     for (size_t k = 0; k < members.size(); ++k)
-        if (settings.threshold == 0 || residuals[k] <= boundOf(settings.threshold, matches))
+        if (settings.threshold == 0 ||
+            residuals[k] <= boundOf(settings.threshold, unitOf(GEOMETRY_GENERAL, matches)))
         {
             members[count++] = members[k];
             verdict.threshold =
@@ -148,33 +148,41 @@ void adopt(const Matches& matches, const Settings& settings, const Estimate& est
     addFirstSheet(piece[0], estimate, members, verdict);
 }
 
-} // namespace
-
-Verdict withScatteredMatches(const Matches& matches, const Settings& settings, Verdict verdict)
+//! Of a row of knnMatch, only the nearest neighbour is expected to be right.
+bool isCandidate(const Matches& matches, int i)
 {
-    // What a threshold or a limit on sheets has left out is not scattered.
-    const bool restricted =
-        (settings.threshold > 0 || settings.maxSheets > 0) && !verdict.pieces.empty();
-    if (matches.pairs.size() < MIN_MATCHES || restricted || sheetsConvince(verdict))
-        return verdict;
+    return matches.first.empty() || matches.first[i] == i;
+}
 
-    // Of a row of knnMatch, only the nearest neighbour is expected to be right.
-    const auto isCandidate = [&](int i) { return matches.first.empty() || matches.first[i] == i; };
+//! Lists the candidates and the rejected ones among them. False if the search is not worth it.
+bool isInDoubt(const Matches& matches, const Verdict& verdict, std::vector<int>& candidates,
+               std::vector<int>& rejected)
+{
     const int size = matches.pairs.size();
-    const std::vector<int> rejected =
-        listWhere(size, [&](int i) { return (verdict.owner[i] == NO_PIECE) & isCandidate(i); });
-    const std::vector<int> candidates = listWhere(size, isCandidate);
-    if (!mayBeRight(matches, candidates, rejected))
-        return verdict;
+    if (size < MIN_MATCHES || sheetsConvince(verdict))
+        return false;
+    candidates = listWhere(size, [&](int i) { return isCandidate(matches, i); });
+    rejected = listWhere(
+        size, [&](int i) { return (verdict.owner[i] == NO_PIECE) & isCandidate(matches, i); });
+    return mayBeRight(matches, candidates, rejected);
+}
+
+//! The verdict is that of the sheets on their defaults. False if it stays as it is.
+bool adoptScattered(const Matches& matches, const Settings& settings, Verdict& verdict)
+{
+    std::vector<int> candidates, rejected;
+    if (!isInDoubt(matches, verdict, candidates, rejected))
+        return false;
+    const int size = matches.pairs.size();
     const Estimate estimate = estimateFrom(matches, candidates);
     if (estimate.kind == GEOMETRY_NONE ||
         (size >= FEW_MATCHES &&
          estimate.hypothesis.noise > std::max(MAX_LINE_NOISE, leastNoise(matches))))
-        return verdict;
+        return false;
     const TwoViewGeometry geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix,
                                                   matches.frame1, matches.frame2, Cameras());
     if (geometry.kind == GEOMETRY_NONE)
-        return verdict;
+        return false;
 
     const std::vector<float> residuals = residualsOf(matches, geometry);
     const double bound = automaticThreshold(estimate, matches);
@@ -184,17 +192,41 @@ Verdict withScatteredMatches(const Matches& matches, const Settings& settings, V
                list.size();
     };
     if (!mostObey(candidates) || !mostObey(rejected))
-        return verdict;
+        return false;
     const std::vector<bool> absorbed = findObeyingPieces(verdict, residuals, bound);
     adopt(matches, settings, estimate, absorbed,
           listWhere(size,
                     [&](int i) {
                         return verdict.owner[i] == NO_PIECE
-                                   ? isCandidate(i) && residuals[i] <= bound
+                                   ? isCandidate(matches, i) && residuals[i] <= bound
                                    : absorbed[verdict.owner[i]] && residuals[i] <= bound;
                     }),
           verdict);
-    return verdict;
+    return true;
+}
+
+} // namespace
+
+Verdict withScatteredMatches(const Matches& matches, const Settings& settings, Verdict verdict)
+{
+    if (settings.threshold == 0 && settings.maxSheets == 0)
+    {
+        adoptScattered(matches, settings, verdict);
+        return verdict;
+    }
+    // What a threshold or a limit on sheets has left out is not scattered, so the sheets are learnt
+    // again without them. Further sheets have then not been held to the threshold.
+    std::vector<int> candidates, rejected;
+    if (!isInDoubt(matches, verdict, candidates, rejected))
+        return verdict;
+    Verdict unrestricted = learnSheets(matches, Settings());
+    if (!adoptScattered(matches, settings, unrestricted))
+        return verdict;
+    for (int& owner : unrestricted.owner)
+        if (settings.threshold > 0 && owner != NO_PIECE && unrestricted.pieces[owner].sheet > 1)
+            owner = NO_PIECE;
+    limitSheets(settings.maxSheets, unrestricted);
+    return unrestricted;
 }
 
 } // namespace svmcv

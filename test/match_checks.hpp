@@ -14,7 +14,6 @@ namespace matching {
 
 using Filter = Ptr<CorrespondenceViewFilter>;
 
-
 struct Found
 {
     Ptr<CorrespondenceViews> views;

@@ -235,7 +235,7 @@ TEST(Svmcv_Align, gives_the_same_result_for_every_kind_of_image)
         Mat grey, image;
         pair.image2.convertTo(grey, depth, gain, bias);
         merge(std::vector<Mat>(channels, grey), image);
-        copyMakeBorder(image, image, 1, 1, 3, 3, BORDER_CONSTANT);
+        cv::copyMakeBorder(image, image, 1, 1, 3, 3, BORDER_CONSTANT);
         return image(Rect(Point(3, 1), SIZE));
     };
     for (const Mat& image2 :

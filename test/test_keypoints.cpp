@@ -113,7 +113,8 @@ TEST(Svmcv_Matches, come_back_unchanged_and_in_input_order)
     for (int i = 0; i < scene.count(); ++i)
     {
         const int row = i * 7 % scene.count();
-        matches[i] = DMatch(row, scene.count() - 1 - row, i % 3 ? 2 : -1, 0.5f * static_cast<float>(i));
+        matches[i] =
+            DMatch(row, scene.count() - 1 - row, i % 3 ? 2 : -1, 0.5f * static_cast<float>(i));
     }
     for (int method : ALL_METHODS)
     {

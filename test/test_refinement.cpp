@@ -152,11 +152,12 @@ TEST(Svmcv_Refine, isNoMoreFlexibleThanAFewMatchesProve)
     for (const TrueMap truth : {TRUE_SIMILARITY, TRUE_AFFINE, TRUE_HOMOGRAPHY})
     {
         for (const int count : {8, 50})
-            EXPECT_LT(extrapolationRatio(count, 0, truth, 40), 1.15) << truth << ", " << count;
+            EXPECT_LT(extrapolationRatio(count, 0, truth, 40), 1.15)
+                << static_cast<int>(truth) << ", " << count;
         // In a cluster, chance now and then mimics perspective. A free homography has 5 to 25.
         const double clustered = truth == TRUE_AFFINE ? 1.7 : 1.3;
-        EXPECT_LT(extrapolationRatio(12, 1, truth, 40), clustered) << truth;
-        EXPECT_LT(extrapolationRatio(20, 2, truth, 40), clustered) << truth;
+        EXPECT_LT(extrapolationRatio(12, 1, truth, 40), clustered) << static_cast<int>(truth);
+        EXPECT_LT(extrapolationRatio(20, 2, truth, 40), clustered) << static_cast<int>(truth);
     }
 }
 

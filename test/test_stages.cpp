@@ -145,8 +145,8 @@ TEST(Svmcv_SeedPatches, hold_only_right_matches)
         {
             const PairSpan members = patch.members.span();
             for (int i = 0; i < members.size; ++i)
-                ASSERT_LT(norm(scene.warp(centre + Point2d(members.x[i], members.y[i])) - centre -
-                               Point2d(members.u[i], members.v[i])),
+                ASSERT_LT(cv::norm(scene.warp(centre + Point2d(members.x[i], members.y[i])) -
+                                   centre - Point2d(members.u[i], members.v[i])),
                           10);
         }
     }

@@ -49,7 +49,7 @@ inline Matx33d fitLinearMap(const Scene& scene, bool similar)
         const double x = scene.points1[i].x, y = scene.points1[i].y, own = similar ? 0 : 1;
         terms.push_back(
             Mat(Matx<double, 2, 6>(x, y, 1, 0, own * x, own * y, y, -x, 0, 1, -own * y, own * x)));
-        targets.push_back(Mat(Point2d(scene.points2[i])));
+        targets.push_back(Mat(Matx21d(scene.points2[i].x, scene.points2[i].y)));
     }
     solve(terms, targets, h, DECOMP_SVD);
     return Matx33d(h(0) + h(4), h(1) + h(5), h(2), h(5) - h(1), h(0) - h(4), h(3), 0, 0, 1);

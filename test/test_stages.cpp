@@ -48,6 +48,7 @@ Tolerance toleranceOf(double noise, int wrong, const Sampler& miss)
     prior.radius2 = 100;
     prior.minNoise2 = 1e-4f;
     prior.maxNoise2 = 100;
+    prior.misplaced2 = 25;
     prior.seen2 = 1e4f;
     prior.freedom = 4;
     prior.candidates = static_cast<float>(500 + wrong);

@@ -49,8 +49,8 @@ float wrongDensity(const ErrorHistogram& errors, const TolerancePrior& prior, fl
 {
     const float even = (std::max(prior.candidates - right, 0.f) + 1) / prior.targetArea;
     const float outer2 = std::min(square(RING) * radius2, std::max(prior.seen2, 2 * radius2));
-    const float tail = TAIL_MATCHES + clamped(errors.countWithin(square(DETECTOR_ERROR)) - right, 0,
-                                              TAIL_SHARE * right);
+    const float tail =
+        TAIL_MATCHES + clamped(errors.countWithin(prior.misplaced2) - right, 0, TAIL_SHARE * right);
     return std::max(even, (errors.countWithin(outer2) - right - tail) /
                               (static_cast<float>(CV_PI) * (outer2 - radius2)));
 }

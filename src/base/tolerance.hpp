@@ -57,6 +57,7 @@ struct TolerancePrior
     float radius2;    //!< the last estimate of squaredRadius() at an anchor
     float minNoise2;  //!< what rounding alone would cause
     float maxNoise2;  //!< beyond it, the matches are scattered, and no surface
+    float misplaced2; //!< the largest error that a detector may cause, in either image
     float seen2;      //!< errors beyond it were not counted
     float freedom;    //!< how many matches the view could fit exactly
     float candidates; //!< matches with a source among the anchors

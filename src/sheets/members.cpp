@@ -132,8 +132,11 @@ void Membership::calibrate(const Pool& pool, View& view)
     prior.radius2 = radius2_;
     prior.seen2 = square(seen_);
     prior.minNoise2 = minNoise2_;
-    prior.maxNoise2 = square(DETECTOR_NOISE) * std::max(zoom2_, 1.f) +
-                      square(MAX_MISFIT) * tolerance.spacing2 * zoom2_;
+    // A zoom magnifies what the detector did in image 1.
+    const float magnified2 = std::max(zoom2_, 1.f);
+    prior.maxNoise2 =
+        square(DETECTOR_NOISE) * magnified2 + square(MAX_MISFIT) * tolerance.spacing2 * zoom2_;
+    prior.misplaced2 = square(DETECTOR_ERROR) * magnified2;
     prior.freedom =
         FREE_MATCHES + (view.flat ? 0 : ANCHOR_FREEDOM * static_cast<float>(view.anchors.size()));
     prior.candidates = candidates * static_cast<float>(sample_.size()) /

@@ -80,12 +80,43 @@ TEST(Svmcv_Sheets, people_who_walk_opposite_ways_share_none)
     }
 }
 
+TEST(Svmcv_Sheets, a_zoom_does_not_turn_misplaced_keypoints_into_near_misses)
+{
+    const Rect2d object(100, 100, 180, 140);
+    const double zoom = 3;
+    const Warp warp =
+        warpOf(similarity(centreOf(object), centreOf(frameOf(STANDARD_SIZE)), 0.2, zoom));
+    for (int seed = 0; seed < 10; ++seed)
+    {
+        SceneBuilder builder(seed, STANDARD_SIZE, STANDARD_SIZE);
+        builder.addSurface(300, evenIn(object), warp, 0.3 * zoom);
+        // Keypoints of a coarse octave, which are 3 to 4 px off in image 1.
+        for (int k = 0; k < 25; ++k)
+        {
+            const Point2d point = evenIn(object)(builder.rng);
+            builder.addUnrelated(point + randomStep(builder.rng, 3, 4), warp(point), RIGHT);
+        }
+        builder.addEvenClutter(200);
+        const Scene scene = builder.finish();
+        EXPECT_GE(scoreOf(scene, runFilter(scene, BY_POINTS).kept).recall(), 0.98) << seed;
+    }
+}
+
 TEST(Svmcv_Sheets, thousands_of_moving_objects_are_found)
 {
     const Scene scene = moversScene(0, 2000, 25, 0.2);
     const Outcome outcome = runFilter(scene, BY_POINTS);
     EXPECT_GE(scoreOf(scene, outcome.kept).f1(), 0.9);
     EXPECT_GE(outcome.views->getNumSheets(), 1700);
+}
+
+TEST(Svmcv_Sheets, far_objects_of_a_crowd_are_not_one_plane)
+{
+    const Scene scene = moversScene(1, 3000, 30);
+    const Mat1i counts = objectsBySheets(scene, runFilter(scene, BY_POINTS).labels);
+    // A few may be neighbours in both images, and so look like one bent surface.
+    for (int sheet = 0; sheet < counts.cols; ++sheet)
+        EXPECT_LE(countNonZero(counts.col(sheet)), 4) << sheet;
 }
 
 TEST(Svmcv_Sheets, clumps_that_go_to_clumps_make_none)

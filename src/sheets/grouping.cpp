@@ -32,6 +32,9 @@ std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector
     Relations relations(pieces, members);
     std::vector<int> kept, others, joined, group(pieces.size(), -1);
     std::vector<std::pair<int, int>> layered;
+    float total = 0;
+    for (const Piece& piece : pieces)
+        total += piece.significance;
     for (const int piece : strongestFirst(pieces))
     {
         if (members[piece].size() < MIN_MATCHES)
@@ -39,8 +42,10 @@ std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector
         relations.listNeighbours(piece, kept, others);
         if (relations.isRival(piece, others))
             continue;
+        // In a crowd of specks, some distant ones fit one homography by chance.
         for (size_t k = 0; k < std::min(kept.size(), MAX_PLANES); ++k)
-            if (std::find(others.begin(), others.end(), kept[k]) == others.end())
+            if (pieces[kept[k]].significance >= SPECK_SHARE * total &&
+                std::find(others.begin(), others.end(), kept[k]) == others.end())
                 others.push_back(kept[k]);
         joined.clear();
         for (const int other : others)

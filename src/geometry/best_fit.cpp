@@ -24,8 +24,13 @@ const int FITTED_MATCHES = 1024;
 const float KERNEL_LENGTH = 3;
 
 //! A lens is learnt on a grid of this side, whose exact samples need no ridge to speak of.
-const int LENS_GRID = 13;
+const int LENS_GRID = 15;
 const float LENS_RIDGE = 1e-5f;
+
+//! A wide lens bends sharply in its corners, so its kernel is short. The solver then needs so many
+//! iterations per anchor.
+const float LENS_KERNEL_LENGTH = 2;
+const int LENS_ITERATIONS = 100;
 
 //! In working units.
 const double LENS_TUBE = 0.01;
@@ -138,9 +143,11 @@ View makeMatrixView(const Matx33d& homography, const PairSpan& members, float no
         return view;
     }
     const double departure = anchor(learner, grid.span(), noise, chance, view);
+    view.gamma *= square(KERNEL_LENGTH / LENS_KERNEL_LENGTH);
     const std::vector<float> ridge(grid.size(), LENS_RIDGE);
-    learner.train(view, ridge.data(),
-                  {LENS_TUBE, (departure + 1) / LENS_RIDGE, LENS_TUBE, 100 * grid.size()});
+    learner.train(
+        view, ridge.data(),
+        {LENS_TUBE, (departure + 1) / LENS_RIDGE, LENS_TUBE, LENS_ITERATIONS * grid.size()});
     return view;
 }
 
@@ -159,15 +166,30 @@ Piece fitRoughPiece(const PairSpan& members, float noise, const Matches& matches
 Piece makeMatrixPiece(const Matx33d& homography, const PairSpan& members, float noise,
                       const Matches& matches, const Cameras& cameras)
 {
-    const Frame &frame1 = matches.frame1, &frame2 = matches.frame2;
+    const Frame frame1 = matches.frame1, frame2 = matches.frame2;
     Piece piece;
     piece.forward = makeMatrixView(homography, members, noise,
                                    chanceAmong(members, matches, frame2), frame1, frame2, cameras);
     const float zoom =
         std::sqrt(squaredZoom(piece.forward.homography, centreOf(piece.forward.anchors.span())));
-    piece.setBackward(makeMatrixView(homography.inv(), swapped(members), noise / zoom,
-                                     chanceAmong(members, matches, frame1), frame2, frame1,
-                                     Cameras(cameras.rbegin(), cameras.rend())));
+    // Few callers need the way back, which through lenses takes long to learn.
+    Pairs seenBack;
+    seenBack.assign(swapped(distorts(cameras) ? members : sampleOf(members, ANCHORS).span()));
+    const float chance = chanceAmong(members, matches, frame1);
+    const Cameras reversed(cameras.rbegin(), cameras.rend());
+    const auto learn = [=](const Cameras& lenses) {
+        return makeMatrixView(homography.inv(), seenBack.span(), noise / zoom, chance, frame2,
+                              frame1, lenses);
+    };
+    const View flat = learn(Cameras());
+    if (distorts(cameras))
+        piece.setBackward(flat.tolerance, [=] {
+            View view = learn(reversed);
+            view.tolerance = flat.tolerance;
+            return view;
+        });
+    else
+        piece.setBackward(flat);
     return piece;
 }
 

@@ -30,7 +30,7 @@ const double SLANT_POWER_PER_MATCH = 0.1;
 const double MIN_COSINES = 0.03;
 
 //! The prior of each of Hypothesis::cameras is (1 + (value / scale)^2)^-power.
-const double FOCAL_SPREAD = 0.7;
+const double FOCAL_SPREAD = 1;
 const double AXIS_SPREAD = 0.04;
 const double SHARED_POWER = 6;
 const double FOCAL_DIFFERENCE = 0.02;

@@ -30,7 +30,8 @@ const double FEIGNED_ADVANTAGE = 0.05;
 //! The baseline over the plane's distance, below which the camera may only have turned.
 const double MAX_TURN_MISFIT = 0.02;
 
-//! In nats.
+//! In nats: with cameras a plane gives the pose too, so depth must be this clear. Without, it need
+//! only be the likelier.
 const float MIN_EVIDENCE_OF_DEPTH = 2;
 
 //! A plane and a lens have 12 parameters, with which they would explain the depth of fewer matches.
@@ -167,7 +168,8 @@ private:
         if (!plane_.exists())
             return true;
         const int freedom = mayOnlyTurn() ? 2 : calibrated_ ? 0 : ordinary_ ? 1 : 2;
-        if (evidenceOfDepth(weighted_, parallax2_, general_, freedom) < MIN_EVIDENCE_OF_DEPTH ||
+        if (evidenceOfDepth(weighted_, parallax2_, general_, freedom) <
+                (calibrated_ ? MIN_EVIDENCE_OF_DEPTH : 0) ||
             bends(weighted_, plane_, general_))
             return false;
         return calibrated_ || weighted_.size() < MIN_LENS_MATCHES ||

@@ -24,12 +24,10 @@ const int FITTED_MATCHES = 1024;
 const float KERNEL_LENGTH = 3;
 
 //! A lens is learnt on a grid of this side, whose exact samples need no ridge to speak of.
-const int LENS_GRID = 15;
+const int LENS_GRID = 13;
 const float LENS_RIDGE = 1e-5f;
 
-//! A wide lens bends sharply in its corners, so its kernel is short. The solver then needs so many
-//! iterations per anchor.
-const float LENS_KERNEL_LENGTH = 2;
+//! Of the solver, per anchor: so small a ridge makes it slow.
 const int LENS_ITERATIONS = 100;
 
 //! In working units.
@@ -143,7 +141,6 @@ View makeMatrixView(const Matx33d& homography, const PairSpan& members, float no
         return view;
     }
     const double departure = anchor(learner, grid.span(), noise, chance, view);
-    view.gamma *= square(KERNEL_LENGTH / LENS_KERNEL_LENGTH);
     const std::vector<float> ridge(grid.size(), LENS_RIDGE);
     learner.train(
         view, ridge.data(),

@@ -272,6 +272,31 @@ TEST(Svmcv_Inverse, swapsTheImages)
     EXPECT_TRUE(CorrespondenceViews::create()->inverse()->refine()->empty());
 }
 
+TEST(Svmcv_Inverse, keepsTheThresholdABoundUnderAnyZoom)
+{
+    for (const double zoom : {0.25, 4.})
+    {
+        SceneBuilder builder(1, STANDARD_SIZE, Size(4000, 3000));
+        builder.addPlane(300, evenIn(frameOf(STANDARD_SIZE)),
+                         Matx33d(zoom, 0, 0, 0, zoom, 0, 0, 0, 1), 0.6);
+        const Scene scene = builder.finish();
+        for (const int method :
+             {METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY, METHOD_RIGID, METHOD_SHEETS})
+        {
+            const Views views = findCorrespondenceViews(scene.points1, scene.points2, method, 2);
+            const Views inverse = views->inverse();
+            const Labels labels = labelsOf(*views);
+            const Scene kept = swapped(selectedIf(scene, [&](int i) { return labels[i] == 1; }));
+            ASSERT_GT(kept.points1.size(), 100u);
+            for (const Views& back :
+                 {inverse, inverse->getSheet(1), inverse->refine(), views->refine()->inverse()})
+                EXPECT_LE(cv::norm(residualsOf(*back, kept), NORM_INF), back->getThreshold())
+                    << zoom << ", " << method;
+            EXPECT_LE(inverse->getThreshold(), std::max(2 / zoom, 2.) * 1.01) << method;
+        }
+    }
+}
+
 TEST(Svmcv_Sheet, holdsOneObjectAndItsOutline)
 {
     const Scene scene = discsScene(9, 3);

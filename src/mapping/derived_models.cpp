@@ -26,7 +26,12 @@ Piece inverted(Piece piece)
 double largestResidual(const Model& model)
 {
     std::vector<float> residuals(model.kept.size() + 1);
-    measureResiduals(model.kept.span(), model.pieces, model.frame1, model.frame2, residuals.data());
+    if (model.geometry.binding)
+        measureResiduals(model.kept.span(), model.geometry, model.frame1, model.frame2,
+                         residuals.data());
+    else
+        measureResiduals(model.kept.span(), model.pieces, model.frame1, model.frame2,
+                         residuals.data());
     return *std::max_element(residuals.begin(), residuals.end());
 }
 
@@ -43,6 +48,9 @@ Model invertModel(Model model)
     std::swap_ranges(kept.x(), kept.x() + kept.size(), kept.u());
     std::swap_ranges(kept.y(), kept.y() + kept.size(), kept.v());
     model.geometry = invertGeometry(std::move(model.geometry));
+    // A homography measures in image 2 alone. Views and the Sampson error treat both images alike.
+    if (model.geometry.binding && model.geometry.kind != GEOMETRY_GENERAL)
+        model.threshold = std::max(model.threshold, largestResidual(model));
     return model;
 }
 

@@ -4,6 +4,7 @@
 
 #include "test_precomp.hpp"
 
+#include "../src/alignment/aligner.hpp"
 #include "support/image_pairs.hpp"
 
 #include "opencv2/imgcodecs.hpp"
@@ -324,6 +325,51 @@ TEST(Svmcv_Align, learns_again_with_the_settings_of_the_filter)
     const Mat blank(SIZE, CV_8U, Scalar(0));
     const auto filter = CorrespondenceViewFilter::create(METHOD_HOMOGRAPHY);
     EXPECT_FALSE(filter->align(blank, blank, sheets)->getHomography().empty());
+}
+
+//! Keeps every finite match, under the identity as a homography that binds.
+Model keepOnPlane(const Matches& matches, const Settings&)
+{
+    Model model;
+    model.frame1 = matches.frame1;
+    model.frame2 = matches.frame2;
+    model.kept.assign(matches.pairs.span());
+    model.keptRow = matches.row;
+    model.keptPiece.assign(matches.pairs.size(), 0);
+    model.pieces.resize(1);
+    model.geometry.kind = GEOMETRY_PLANAR;
+    model.geometry.matrix = Matx33d::eye();
+    model.geometry.binding = true;
+    return model;
+}
+
+TEST(Svmcv_Align, keeps_a_rigid_result_whose_homography_binds)
+{
+    // METHOD_RIGID gives one only where no sheet forms, which is rare, so a learner stands in.
+    const WarpedImages pair = pairUnder(Matx33d::eye());
+    Points points1, points2;
+    pair.roughMatches(50, 0.7, 0, points1, points2);
+    Matches matches;
+    matches.pairs.resize(50);
+    for (int i = 0; i < 50; ++i)
+    {
+        const Point2f p = points1[i], q = points2[i];
+        matches.pairs.set(i, p.x, p.y, q.x, q.y);
+        matches.row.push_back(i);
+    }
+    Settings settings;
+    settings.method = METHOD_RIGID;
+    Model rough = keepOnPlane(matches, settings);
+    rough.geometry.binding = false;
+
+    const Model fine = alignModel(pair.image1, pair.image2, rough, settings, keepOnPlane);
+    const PairSpan kept = fine.kept.span();
+    ASSERT_GT(kept.size, 50);
+    double sum = 0;
+    for (int i = 0; i < kept.size; ++i)
+        sum += cv::norm(fine.frame1.toCaller(kept.x[i], kept.y[i]) -
+                        fine.frame2.toCaller(kept.u[i], kept.v[i]));
+    EXPECT_LT(sum / kept.size, 0.1);
 }
 
 TEST(Svmcv_Align, takes_views_from_any_call)

@@ -186,7 +186,11 @@ Model alignModel(InputArray image1, InputArray image2, const Model& model, const
         tracks.resize(matches);
         aligned = learnTracks(tracks, tracker.pitch(), settings, learn);
     }
-    if (aligned.kept.size() == 0 || !isOfMethod(aligned.geometry, settings.method))
+    // Where no sheet forms, METHOD_RIGID answers with a homography that binds.
+    const bool answered = settings.method == METHOD_RIGID
+                              ? aligned.geometry.kind != GEOMETRY_NONE
+                              : isOfMethod(aligned.geometry, settings.method);
+    if (aligned.kept.size() == 0 || !answered)
         return suits(model, settings) ? leaveUnmoved(model, settings, learn) : aligned;
     return aligned;
 }

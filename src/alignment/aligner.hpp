@@ -13,8 +13,8 @@ namespace cv {
 namespace svmcv {
 
 //! The input of the result is the model's kept matches in order, then further corners.
-Model alignModel(InputArray image1, InputArray image2, const Model& model, const Settings& settings,
-                 Learner learn);
+CV_EXPORTS Model alignModel(InputArray image1, InputArray image2, const Model& model,
+                            const Settings& settings, Learner learn);
 
 } // namespace svmcv
 } // namespace cv

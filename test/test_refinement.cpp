@@ -177,6 +177,86 @@ TEST(Svmcv_Refine, keepsASteepPerspectiveThatAFewMatchesProve)
     }
 }
 
+//! A square of 1000 px as a road that is 1880 px wide nearby, and twice `end` in the distance.
+Mat roadOf(float end)
+{
+    return getPerspectiveTransform(
+        PointVector{{0, 0}, {1000, 0}, {1000, 1000}, {0, 1000}},
+        PointVector{{960 - end, 300}, {960 + end, 300}, {1900, 1000}, {20, 1000}});
+}
+
+//! From the road to the square, with 0.5 px of noise there.
+Scene noisyRoad(int seed, int count, float end)
+{
+    const Size size(1000, 1000);
+    SceneBuilder builder(seed, size, Size(1920, 1080));
+    builder.addPlane(count, evenIn(frameOf(size)), Matx33d(roadOf(end)), 0);
+    Scene scene = swapped(builder.finish());
+    for (Point2f& point : scene.points2)
+        point += Point2f(gaussianStep(builder.rng, 0.5));
+    return scene;
+}
+
+double worstError(const Views& views, const PointVector& sources, const PointVector& targets)
+{
+    PointVector mapped;
+    views->transform(sources, mapped);
+    return cv::norm(mapped, targets, NORM_INF);
+}
+
+TEST(Svmcv_Refine, keepsTheExactMapOfARoadInBothDirections)
+{
+    PointVector ground, road;
+    for (const float y : {100.f, 500.f, 900.f})
+        for (const float x : {100.f, 500.f, 900.f})
+            ground.emplace_back(x, y);
+    for (const float end : {8.f, 30.f, 80.f, 150.f})
+        for (const int method : {METHOD_HOMOGRAPHY, METHOD_SHEETS})
+            for (const int mode : {REFINE_SHEETS, REFINE_SEAMLESS})
+            {
+                SCOPED_TRACE(format("end %g, method %d, mode %d", end, method, mode));
+                perspectiveTransform(ground, road, roadOf(end));
+                const Views up = findCorrespondenceViews(road, ground, method)->refine(mode);
+                const Views down = findCorrespondenceViews(ground, road, method)->refine(mode);
+                for (const Views& views : {up, down->inverse()})
+                    EXPECT_LT(worstError(views, road, ground), 0.1);
+                for (const Views& views : {down, up->inverse()})
+                    EXPECT_LT(worstError(views, ground, road), 0.1);
+            }
+}
+
+TEST(Svmcv_Refine, fitsANoisyRoadAsWellAsTheViewsDid)
+{
+    for (const float end : {30.f, 80.f, 150.f})
+        for (const int count : {9, 60})
+            for (int seed = 0; seed < 5; ++seed)
+            {
+                const Scene scene = noisyRoad(seed, count, end);
+                const PointVector &road = scene.points1, &ground = scene.points2;
+                const Views views = findCorrespondenceViews(road, ground, METHOD_HOMOGRAPHY, 5);
+                for (const int mode : {REFINE_SHEETS, REFINE_SEAMLESS})
+                    EXPECT_LT(worstError(views->refine(mode), road, ground), 2.5)
+                        << end << ", " << count << ", " << seed;
+            }
+}
+
+TEST(Svmcv_Refine, findsARoadThatTheFiltersViewsMiss)
+{
+    for (const float end : {8.f, 30.f})
+        for (int seed = 0; seed < 20; ++seed)
+        {
+            const Scene road = noisyRoad(seed, 60, end);
+            const Views views = viewsOf(road);
+            if (views->empty())
+                continue;
+            const Labels labels = labelsOf(*views);
+            const Scene kept = selectedIf(road, [&](int i) { return labels[i] == 1; });
+            const Views sheet = views->getSheet(1);
+            EXPECT_LT(worstError(sheet->refine(), kept.points1, kept.points2), 3)
+                << end << ", " << seed;
+        }
+}
+
 TEST(Svmcv_Refine, tendsToAHomographyFarFromTheMatches)
 {
     const Views views = viewsOf(parallaxScene(1, 800, 12))->refine(REFINE_SEAMLESS);

@@ -11,6 +11,7 @@
 #include "../base/sampling.hpp"
 #include "detail.hpp"
 #include "evidence.hpp"
+#include "folds.hpp"
 #include "noise.hpp"
 #include "seamless.hpp"
 #include "smooth_view.hpp"
@@ -80,6 +81,17 @@ bool learnView(const PairSpan& matches, const std::vector<float>& weights, float
     return true;
 }
 
+//! Whether a learnt view fits its matches clearly worse than their noise allows, and than the view
+//! that it would replace, unless that folds. `former` is called only if needed, as it may train.
+template <typename Former>
+bool isSetback(const View& view, const PairSpan& matches, const std::vector<float>& weights,
+               Former former)
+{
+    const double bar = misfitOf(view, matches, weights) / CLEARLY_WORSE;
+    return bar > view.tolerance.noise2 && bar > misfitOf(former(), matches, weights) &&
+           !folds(former());
+}
+
 //! One piece in place of several. Its backward view is learnt when it is first needed.
 Piece mergePieces(const Model& model, const std::vector<int>& pieces,
                   const std::vector<Pairs>& matches)
@@ -93,23 +105,28 @@ Piece mergePieces(const Model& model, const std::vector<int>& pieces,
         merged.rough = merged.rough || model.pieces[piece].rough;
     }
     const auto lesson = std::make_shared<const Lesson>(gatherLesson(model, pieces, matches));
+    const Piece former = merged;
     if (lesson->matches.size() < MIN_MATCHES ||
         !learnView(lesson->matches.span(), lesson->weights, lesson->noise2, model.frame1,
                    merged.forward))
         return merged;
+    if (isSetback(merged.forward, lesson->matches.span(), lesson->weights,
+                  [&] { return former.forward; }))
+        merged.forward = former.forward;
 
     const Point2f middle(merged.forward.anchors.x()[0], merged.forward.anchors.y()[0]);
     const Matx33f homography = merged.forward.homography;
-    const Piece former = merged;
     const Tolerance tolerance = merged.backwardTolerance();
     const Frame frame = model.frame2;
     merged.setBackward(tolerance, [=] {
         View view;
         view.homography = invertHomography(homography, middle);
         view.tolerance = tolerance;
+        const PairSpan back = swapped(lesson->matches.span());
         const bool learnt =
-            learnView(swapped(lesson->matches.span()), lesson->weights,
-                      lesson->noise2 / squaredZoom(homography, middle), frame, view);
+            learnView(back, lesson->weights, lesson->noise2 / squaredZoom(homography, middle),
+                      frame, view) &&
+            !isSetback(view, back, lesson->weights, [&] { return former.backward(); });
         return learnt ? view : former.backward();
     });
     return merged;

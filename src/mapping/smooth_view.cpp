@@ -7,7 +7,10 @@
 #include "smooth_view.hpp"
 
 #include "../base/homography.hpp"
+#include "../base/horizon.hpp"
 #include "../base/mesh.hpp"
+#include "../base/opencv_geometry.hpp"
+#include "../base/sampling.hpp"
 #include "folds.hpp"
 #include "noise.hpp"
 
@@ -66,7 +69,67 @@ const double MIN_PIXEL_UNIT = 0.05;
 //! Rounds of reweighting and of Gauss-Newton for a flat view.
 const int FLAT_ROUNDS = 2;
 
+//! No prior to speak of.
+const float ANY_PERSPECTIVE = 1;
+
+//! Near its horizon a homography squeezes one direction so much that fitHomography() takes it for
+//! a collapse. This fit has no such limit, and no weights. It leaves `homography` if there is none.
+void fitNearHorizon(const PairSpan& matches, Matx33f& homography)
+{
+    const int count = std::min(matches.size, MIN_ANCHORS);
+    std::vector<Point2f> sources, targets;
+    Vec3d centre;
+    for (int k = 0; k < count; ++k)
+    {
+        const int i = sampleIndex(k, count, matches.size);
+        sources.emplace_back(matches.x[i], matches.y[i]);
+        targets.emplace_back(matches.u[i], matches.v[i]);
+        centre += Vec3d(matches.x[i], matches.y[i], 1) / count;
+    }
+    const Mat fit = findHomography(sources, targets);
+    if (!fit.empty())
+        homography = Matx33d(fit) * (1 / (Matx33d(fit) * centre)[2]);
+}
+
+//! The homography about which the trend is linearised. A fit under the usual perspective is the
+//! steadiest, but flattens a steep one, and the trend would take what that leaves for noise.
+Matx33f chooseStart(const PairSpan& matches, const std::vector<float>& weights,
+                    const float* paddedWeights, float pixel, const Matx33f& given)
+{
+    // Sheets that move apart can have a mirror image as their best fit.
+    const auto unmirrored = [&](const Matx33f& fit) {
+        return determinant(fit) * determinant(given) < 0 ? given : fit;
+    };
+    Matx33f usual = given, steep = given;
+    fitHomography(matches, paddedWeights, USUAL_PERSPECTIVE / pixel, usual);
+    if (!fitHomography(matches, paddedWeights, ANY_PERSPECTIVE, steep))
+        fitNearHorizon(matches, steep);
+    View plane;
+    Matx33f best = plane.homography = unmirrored(usual);
+    double least = misfitOf(plane, matches, weights) / CLEARLY_WORSE;
+    for (const Matx33f& other : {given, unmirrored(steep)})
+    {
+        plane.homography = clearOfHorizon(other, matches);
+        const double misfit = misfitOf(plane, matches, weights);
+        if (misfit < least)
+        {
+            least = misfit;
+            best = plane.homography;
+        }
+    }
+    return best;
+}
+
 } // namespace
+
+double misfitOf(const View& view, const PairSpan& matches, const std::vector<float>& weights)
+{
+    Errors errors;
+    measureErrors(view, matches, errors);
+    const auto end = weights.begin() + matches.size;
+    return std::inner_product(weights.begin(), end, errors.error2.begin(), 0.0) /
+           (2 * std::accumulate(weights.begin(), end, 0.0));
+}
 
 SmoothViewLearner::SmoothViewLearner(const Frame& frame)
     : pixel_(frame.unit < 1 && frame.unit > MIN_PIXEL_UNIT ? static_cast<float>(1 / frame.unit)
@@ -81,11 +144,8 @@ bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>&
     const int wanted = cvCeil(ANCHORS_PER_ROOT * std::sqrt(matches.size));
     clusters_.group(matches, std::min(std::max(wanted, MIN_ANCHORS), MAX_ANCHORS));
     std::copy_n(weights.begin(), matches.size, roomFor(errors_.weight, matches.size));
-    // Sheets that move apart can have a mirror image as their best fit.
-    Matx33f start = view.homography;
-    fitHomography(matches, errors_.weight.data(), USUAL_PERSPECTIVE / pixel_, start);
-    if (determinant(start) * determinant(view.homography) < 0)
-        start = view.homography;
+    const Matx33f start =
+        chooseStart(matches, weights, errors_.weight.data(), pixel_, view.homography);
     if (!(std::abs(determinant(start)) > 0))
         return false;
     view.homography = start;
@@ -93,8 +153,10 @@ bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>&
     view.bias = Point2f();
     view.flat = true;
     view.mesh.reset();
-    noise2_ = noise2;
     measureErrors(view, matches, errors_);
+    // A guess from views that missed the perspective would let the trend's priors flatten it again.
+    const float startNoise2 = noise2Of(errors_.error2.data(), matches.size);
+    noise2_ = std::min(noise2, static_cast<float>(CLEARLY_WORSE) * startNoise2);
     summarise(matches, view);
 
     // The draft sheds the error of the filter's views from the weights, and lets each cluster's

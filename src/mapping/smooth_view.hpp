@@ -14,6 +14,12 @@
 namespace cv {
 namespace svmcv {
 
+//! A misfit is clearly worse than another at this multiple: twice the error.
+const double CLEARLY_WORSE = 4;
+
+//! The weighted mean of the squared errors along one axis.
+double misfitOf(const View& view, const PairSpan& matches, const std::vector<float>& weights);
+
 class SmoothViewLearner
 {
 public:
@@ -21,8 +27,8 @@ public:
     explicit SmoothViewLearner(const Frame& frame);
 
     //! `weights` tell how far each match is trusted at first, and `noise2` guesses their variance.
-    //! `view` brings a homography, for matches that fix none, and keeps its tolerance. If that one
-    //! is singular too, the view stays as it is, and the result is false.
+    //! `view` brings a homography, for matches that fix none or a steep one, and keeps its
+    //! tolerance. If that one is singular too, the view stays as it is, and the result is false.
     bool learn(const PairSpan& matches, const std::vector<float>& weights, float noise2,
                View& view);
 

@@ -7,6 +7,7 @@
 #include "trend.hpp"
 
 #include "../base/homography.hpp"
+#include "../base/horizon.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -26,10 +27,15 @@ const struct Prior
 
 const Prior& FREEST = PRIORS[4];
 
+//! The freest prior widens until the perspective that a fit starts from is within so many
+//! deviations.
+const double START_DEVIATIONS = 2;
+
 //! The guess at the noise counts as so many measurements, since a few samples may leave none.
 const double GUESS_FREEDOM = 2;
 
-//! The least denominator at a sample: it is then ten times as near as their centre.
+//! A step may lower the denominator at a sample to this, where it is ten times as near as their
+//! centre, or to half the least that it starts from.
 const double MIN_DENOMINATOR = 0.1;
 
 //! Each sample gives the derivatives of u by the first row and by the perspective, those of v by
@@ -85,12 +91,13 @@ void TrendFitter::setSamples(const PairSpan& samples, const float* weights,
     fromTarget_ = Matx33d(1, 0, h(0, 2), 0, 1, h(1, 2), 0, 0, 1);
     h = fromTarget_.inv() * h;
     entries_ = Vec<double, 8>(h.val);
+    floor_ = std::min(MIN_DENOMINATOR, leastDenominator(h * toSource_, samples) / 2);
 
     columns_.resize(static_cast<size_t>(samples.size) * COLUMNS);
     for (int i = 0; i < samples.size; ++i)
     {
         const Vec3d p = toSource_ * Vec3d(samples.x[i], samples.y[i], 1), q = h * p;
-        const double w = 1 / std::max(q[2], MIN_DENOMINATOR), x = p[0] * w, y = p[1] * w;
+        const double w = 1 / std::max(q[2], floor_), x = p[0] * w, y = p[1] * w;
         const double u = q[0] * w, v = q[1] * w;
         const double errorU = samples.u[i] - fromTarget_(0, 2) - u;
         const double errorV = samples.v[i] - fromTarget_(1, 2) - v;
@@ -173,15 +180,20 @@ TrendFitter::Fit TrendFitter::fit(const Bend& bend)
     const double guess = GUESS_FREEDOM * guessedNoise2_;
     const double freedom = std::max(2 * samples_.size - 8, 0) + GUESS_FREEDOM;
 
+    // Near a horizon the perspective per pixel has no bound, so the freest prior covers the start.
+    const double steepest = std::max(FREEST.perspective, std::hypot(entries_[6], entries_[7]) *
+                                                             pixel_ / radius_ / START_DEVIATIONS);
+
     // The noise is what the freest trend leaves.
     Vec<double, 8> step, sum;
-    lossUnder(equations, guessedNoise2_, FREEST.shear, FREEST.perspective, step);
+    lossUnder(equations, guessedNoise2_, FREEST.shear, steepest, step);
     const double noise2 = (equations.misfitAfter(step) + guess) / freedom;
 
     double least = DBL_MAX, total = 0;
     for (const Prior& prior : PRIORS)
     {
-        double loss = lossUnder(equations, noise2, prior.shear, prior.perspective, step);
+        const double perspective = &prior == &FREEST ? steepest : prior.perspective;
+        double loss = lossUnder(equations, noise2, prior.shear, perspective, step);
         // The noise is uncertain, which turns the Gaussian's exponent into Student's.
         const double excess = (equations.misfitAfter(step) + guess) / noise2;
         loss += (freedom / 2 + 1) * std::log(excess / freedom) + (freedom - excess) / 2;
@@ -231,8 +243,8 @@ Matx33f TrendFitter::homographyOf(const Fit& fit) const
     const Matx33d next = matrixOf(entries_ + fit.step), fromSource = next * toSource_;
     bool sound = determinant(next) * determinant(matrixOf(entries_)) > 0;
     for (int i = 0; i < samples_.size; ++i)
-        sound = sound && (fromSource * Vec3d(samples_.x[i], samples_.y[i], 1))[2] > MIN_DENOMINATOR;
-    return sound ? Matx33f(fromTarget_ * fromSource) : start_;
+        sound = sound && (fromSource * Vec3d(samples_.x[i], samples_.y[i], 1))[2] > floor_;
+    return sound ? Matx33f(clearOfHorizon(fromTarget_ * fromSource, samples_)) : start_;
 }
 
 } // namespace svmcv

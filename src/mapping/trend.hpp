@@ -71,6 +71,7 @@ private:
     const float* weights_ = nullptr;
     Matx33f start_;
     double guessedNoise2_ = 1, radius_ = 1;
+    double floor_ = 0;              //!< under the denominator at a sample
     Matx33d toSource_, fromTarget_; //!< centre both images, and scale image 1 to a radius of 1
     Vec<double, 8> entries_;        //!< of the centred homography, whose last entry is 1
     std::vector<float> columns_, covariance_, rows_;

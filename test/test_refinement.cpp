@@ -225,6 +225,22 @@ TEST(Svmcv_Refine, keepsTheExactMapOfARoadInBothDirections)
             }
 }
 
+TEST(Svmcv_Transform, followsAnExactMatrixUpToItsHorizon)
+{
+    const PointVector ground = {{0, 0}, {1000, 0}, {1000, 1000}, {0, 1000}};
+    for (const float end : {4.f, 8.f, 30.f})
+    {
+        PointVector road;
+        perspectiveTransform(ground, road, roadOf(end));
+        const Views up = findCorrespondenceViews(road, ground, METHOD_HOMOGRAPHY);
+        const Views down = findCorrespondenceViews(ground, road, METHOD_HOMOGRAPHY);
+        for (const Views& views : {up, up->refine(), down->inverse()})
+            EXPECT_LT(worstError(views, road, ground), 0.1) << end;
+        for (const Views& views : {down, down->refine(), up->inverse()})
+            EXPECT_LT(worstError(views, ground, road), 0.1) << end;
+    }
+}
+
 TEST(Svmcv_Refine, fitsANoisyRoadAsWellAsTheViewsDid)
 {
     for (const float end : {30.f, 80.f, 150.f})

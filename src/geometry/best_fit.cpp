@@ -8,6 +8,7 @@
 
 #include "../base/box.hpp"
 #include "../base/homography.hpp"
+#include "../base/horizon.hpp"
 #include "../base/sampling.hpp"
 #include "algebra.hpp"
 #include "lens.hpp"
@@ -128,7 +129,8 @@ View makeMatrixView(const Matx33d& homography, const PairSpan& members, float no
     View view;
     Pairs anchors = sampleOf(members, ANCHORS);
     const Point2f centre = centreOf(anchors.span());
-    view.homography = homography * (1 / rowOf(homography, 2).dot(Vec3d(centre.x, centre.y, 1)));
+    view.homography = clearOfHorizon(
+        homography * (1 / rowOf(homography, 2).dot(Vec3d(centre.x, centre.y, 1))), members);
     ViewLearner learner;
     const Pairs grid = distorts(cameras) ? sampleThroughLenses(homography, members, frame1, frame2,
                                                                cameras[0], cameras[1])

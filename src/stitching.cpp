@@ -42,6 +42,19 @@ bool impliesNoLens(const Matx33d& homography, double diagonal)
     return known1 && known2 && std::sqrt(focal1 * focal2) < MIN_FOCAL_LENGTH * diagonal;
 }
 
+//! Whether the matches span under half of the image either way. A homography's perspective is then
+//! a guess, and the rotations that the stitcher chains from it can derail its bundle adjustment.
+bool isNarrow(const std::vector<CentredMatch>& matches, Size size)
+{
+    Point2d low(DBL_MAX, DBL_MAX), high = -low;
+    for (const CentredMatch& match : matches)
+    {
+        low = Point2d(std::min(low.x, match.source.x), std::min(low.y, match.source.y));
+        high = Point2d(std::max(high.x, match.source.x), std::max(high.y, match.source.y));
+    }
+    return 2 * (high.x - low.x) < size.width || 2 * (high.y - low.y) < size.height;
+}
+
 //! The cameras of a panorama have their origin in the middle, and only rotate.
 void adaptToPanorama(const detail::ImageFeatures& features1, const detail::ImageFeatures& features2,
                      detail::MatchesInfo& info)
@@ -54,7 +67,8 @@ void adaptToPanorama(const detail::ImageFeatures& features1, const detail::Image
     Matx33d homography = shiftBy(-middle2) * Matx33d(info.H) * shiftBy(middle1), rotation;
     const double diagonal = 2 * norm(middle1);
     if (diagonal > 0 && fitRotation(inliers, diagonal, rotation) &&
-        (inliers.size() < info.matches.size() || impliesNoLens(homography, diagonal)))
+        (inliers.size() < info.matches.size() || impliesNoLens(homography, diagonal) ||
+         isNarrow(inliers, features1.img_size)))
     {
         homography = rotation;
         info.num_inliers = static_cast<int>(inliers.size());

@@ -17,7 +17,7 @@ namespace {
 //! Chance gives a false geometry in one set of three thousand, and a few sets of inliers are tried.
 const float MIN_SIGNIFICANCE = 8;
 
-//! The same for a few matches, in one set of twenty.
+//! The same for a map of a few matches, in one set of twenty.
 const float MIN_SIGNIFICANCE_OF_FEW = 3;
 
 //! In working units: keypoints this close describe the same pixels, so they are matched together,
@@ -133,9 +133,10 @@ Significance bestOverInliers(const GeometricModel::Shape& shape, const std::vect
 
 } // namespace
 
-bool Significance::suffices(int matches) const
+bool Significance::suffices(const GeometricModel& model, int matches) const
 {
-    return nats > (matches < FEW_MATCHES ? MIN_SIGNIFICANCE_OF_FEW : MIN_SIGNIFICANCE);
+    const bool picked = matches < FEW_MATCHES && model.shape.constraints == 2;
+    return nats > (picked ? MIN_SIGNIFICANCE_OF_FEW : MIN_SIGNIFICANCE);
 }
 
 Significance testAgainstChance(const GeometricModel& model, const Hypothesis& hypothesis,

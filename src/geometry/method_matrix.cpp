@@ -20,10 +20,14 @@ namespace {
 
 //! With so many matches in sheets, the search needs no others, and no more than this many of them.
 const size_t ENOUGH_MEMBERS = 40;
-const int SEARCHED_MEMBERS = 96;
+const int SEARCHED_MEMBERS = 64;
 
-//! Enough to find a homography that holds a fifth of the matches, where no sheet points to it.
-const Effort EFFORT = {16, 4096};
+//! Samples are drawn to find a map that holds this share of them, among the members alone or among
+//! all matches.
+const double LEAST_SHARE_OF_MEMBERS = 0.4;
+const double LEAST_SHARE = 0.15;
+const int MIN_SAMPLES = 16;
+const int MAX_SAMPLES = 2048;
 
 //! In noise scales: the final fit looks at the matches this near the map.
 const float NEAR_RADIUS = 12;
@@ -81,6 +85,15 @@ Vec2i countInliers(const GeometricModel& model, const WeightedMatches& weighted,
     return counts;
 }
 
+Effort effortFor(const GeometricModel& model, const WeightedMatches& weighted)
+{
+    const bool members = weighted.owner.back() != NO_PIECE;
+    const double chance =
+        std::pow(members ? LEAST_SHARE_OF_MEMBERS : LEAST_SHARE, model.shape.sampleSize);
+    // Five right samples are expected, so none comes once in 150 times.
+    return {MIN_SAMPLES, static_cast<int>(std::min<double>(5 / chance, MAX_SAMPLES))};
+}
+
 Estimate estimateMap(const GeometricModel& model, const Matches& matches, const Verdict& sheets,
                      double threshold)
 {
@@ -92,7 +105,8 @@ Estimate estimateMap(const GeometricModel& model, const Matches& matches, const 
     // The caller's threshold tells that errors may be so large.
     noise.polish.most = std::max(
         noise.polish.most, static_cast<float>(std::min(threshold / matches.frame2.unit / 3, 1e3)));
-    Hypothesis& map = estimate.hypothesis = findMap(model, weighted, sheets, noise, EFFORT);
+    Hypothesis& map = estimate.hypothesis =
+        findMap(model, weighted, sheets, noise, effortFor(model, weighted));
     if (map.exists())
         fitToAll(model, matches, sheets, noise.polish, estimate);
     if (!map.exists() || (model.shape.sampleSize > 2 && !spansPlane(model, weighted, map)))
@@ -108,7 +122,7 @@ Estimate estimateMap(const GeometricModel& model, const Matches& matches, const 
         estimate.significance.nats = sheets.pieces[strongestFirst(sheets.pieces)[0]].significance;
     else
         estimate.significance = testAgainstChance(model, map, weighted, matches);
-    if (vouched || estimate.significance.suffices(size) ||
+    if (vouched || estimate.significance.suffices(model, size) ||
         (size < FEW_MATCHES && inliers[0] == size))
         estimate.kind = GEOMETRY_PLANAR;
     return estimate;

@@ -11,6 +11,7 @@
 #include "support/image_pairs.hpp"
 
 #include "opencv2/stitching.hpp"
+#include "opencv2/stitching/detail/autocalib.hpp"
 
 namespace opencv_test {
 namespace {
@@ -104,6 +105,22 @@ TEST(Svmcv_Stitching, keeps_the_focal_length_from_collapsing_when_the_camera_has
         const std::vector<Mat> shots = {shotOf(0, from), shotOf(0, from * step)};
         ASSERT_EQ(stitcher->estimateTransform(shots), Stitcher::OK) << shear;
         EXPECT_GT(stitcher->cameras()[0].focal, 0.25 * SIZE.width) << shear;
+    }
+}
+
+TEST(Svmcv_Stitching, a_narrow_overlap_implies_about_the_true_focal_length)
+{
+    for (int seed = 0; seed < 6; ++seed)
+    {
+        const detail::MatchesInfo info =
+            matchesOf(shotOf(seed, panned(-0.2)), shotOf(seed, panned(0.2)), METHOD_HOMOGRAPHY);
+        ASSERT_FALSE(info.H.empty()) << seed;
+        double focal1 = 0, focal2 = 0;
+        bool known1 = false, known2 = false;
+        detail::focalsFromHomography(info.H, focal1, focal2, known1, known2);
+        EXPECT_TRUE(known1 && known2) << seed;
+        EXPECT_NEAR(focal1 / focal2, 1, 0.05) << seed;
+        EXPECT_NEAR(std::log(focal1 / FOCAL_LENGTH), 0, std::log(2)) << seed;
     }
 }
 

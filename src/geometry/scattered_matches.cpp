@@ -34,7 +34,8 @@ const int COHERENCE_SAMPLE = 48;
 //! In working units: a geometry with more noise takes in near misses by its width alone.
 const float MAX_LINE_NOISE = 1.25f;
 
-//! The geometry is found from so many matches.
+//! So many matches tell whether most obey, and the geometry is found from fewer.
+const int LISTED_MATCHES = 512;
 const int SAMPLE_SIZE = 192;
 
 //! Enough to find a geometry that holds two thirds of the matches.
@@ -154,16 +155,24 @@ bool isCandidate(const Matches& matches, int i)
     return matches.first.empty() || matches.first[i] == i;
 }
 
-//! Lists the candidates and the rejected ones among them. False if the search is not worth it.
+//! Lists a sample of the candidates, and the rejected ones among them. False if the search is not
+//! worth it.
 bool isInDoubt(const Matches& matches, const Verdict& verdict, std::vector<int>& candidates,
                std::vector<int>& rejected)
 {
     const int size = matches.pairs.size();
     if (size < MIN_MATCHES || sheetsConvince(verdict))
         return false;
-    candidates = listWhere(size, [&](int i) { return isCandidate(matches, i); });
-    rejected = listWhere(
-        size, [&](int i) { return (verdict.owner[i] == NO_PIECE) & isCandidate(matches, i); });
+    const int sampled = std::min(size, LISTED_MATCHES);
+    for (int k = 0; k < sampled; ++k)
+    {
+        const int i = sampleIndex(k, sampled, size);
+        if (!isCandidate(matches, i))
+            continue;
+        candidates.push_back(i);
+        if (verdict.owner[i] == NO_PIECE)
+            rejected.push_back(i);
+    }
     return mayBeRight(matches, candidates, rejected);
 }
 

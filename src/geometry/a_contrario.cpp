@@ -17,7 +17,7 @@ namespace {
 //! Chance gives a false geometry in one set of three thousand, and a few sets of inliers are tried.
 const float MIN_SIGNIFICANCE = 8;
 
-//! The same for a map of a few matches, in one set of twenty.
+//! The same for a map that holds half of a few matches or more, in one set of twenty.
 const float MIN_SIGNIFICANCE_OF_FEW = 3;
 
 //! In working units: keypoints this close describe the same pixels, so they are matched together,
@@ -133,9 +133,11 @@ Significance bestOverInliers(const GeometricModel::Shape& shape, const std::vect
 
 } // namespace
 
-bool Significance::suffices(const GeometricModel& model, int matches) const
+bool Significance::suffices(const GeometricModel& model, const Hypothesis& hypothesis,
+                            int matches) const
 {
-    const bool picked = matches < FEW_MATCHES && model.shape.constraints == 2;
+    const bool picked = matches < FEW_MATCHES && model.shape.constraints == 2 &&
+                        2 * cvRound(hypothesis.inliers) >= matches;
     return nats > (picked ? MIN_SIGNIFICANCE_OF_FEW : MIN_SIGNIFICANCE);
 }
 

@@ -17,7 +17,7 @@ struct Significance
 {
     float nats = -FLT_MAX; //!< -ln NFA: of how many matrices as good chance would give
 
-    bool suffices(const GeometricModel& model, int matches) const;
+    bool suffices(const GeometricModel& model, const Hypothesis& hypothesis, int matches) const;
 };
 
 //! As in ORSA (Moisan and Stival, 2004), the best over every number of inliers. It also tries the

@@ -122,7 +122,7 @@ Estimate estimateMap(const GeometricModel& model, const Matches& matches, const 
         estimate.significance.nats = sheets.pieces[strongestFirst(sheets.pieces)[0]].significance;
     else
         estimate.significance = testAgainstChance(model, map, weighted, matches);
-    if (vouched || estimate.significance.suffices(model, size) ||
+    if (vouched || estimate.significance.suffices(model, map, size) ||
         (size < FEW_MATCHES && inliers[0] == size))
         estimate.kind = GEOMETRY_PLANAR;
     return estimate;

@@ -190,7 +190,7 @@ private:
                 kind == GEOMETRY_PLANAR && few() ? weighByStretch(hypothesis.matrix, weighted_)
                                                  : weighted_,
                 matches_);
-            if (!estimate.significance.suffices(model, matches_.pairs.size()))
+            if (!estimate.significance.suffices(model, hypothesis, matches_.pairs.size()))
                 return Estimate();
         }
         estimate.kind = kind;

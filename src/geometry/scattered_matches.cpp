@@ -101,8 +101,9 @@ Estimate estimateSimilarity(const Matches& matches, const Verdict& none,
     estimate.hypothesis = findMap(model, weighted, none, noise, BUDGET.plane);
     if (estimate.hypothesis.exists())
         estimate.significance = testAgainstChance(model, estimate.hypothesis, weighted, matches);
-    estimate.kind = estimate.significance.suffices(model, matches.pairs.size()) ? GEOMETRY_PLANAR
-                                                                                : GEOMETRY_NONE;
+    estimate.kind = estimate.significance.suffices(model, estimate.hypothesis, matches.pairs.size())
+                        ? GEOMETRY_PLANAR
+                        : GEOMETRY_NONE;
     return estimate;
 }
 

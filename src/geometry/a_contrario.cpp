@@ -78,9 +78,9 @@ float outlierDensity(const GeometricModel& model, const Hypothesis& hypothesis,
 }
 
 //! The matches near the matrix from the nearest on, without those within `spacing` of an earlier
-//! one.
+//! one, which `merged` counts.
 std::vector<int> distinctInliers(const PairSpan& pairs, const std::vector<float>& error2,
-                                 float noise, float spacing)
+                                 float noise, float spacing, int& merged)
 {
     std::vector<std::pair<float, int>> near;
     for (int i = 0; i < pairs.size; ++i)
@@ -96,7 +96,10 @@ std::vector<int> distinctInliers(const PairSpan& pairs, const std::vector<float>
         const int i = near[k].second, count = static_cast<int>(inliers.size());
         if (simd.countNear(taken.x(), taken.y(), count, pairs.x[i], pairs.y[i], square(spacing)) ||
             simd.countNear(taken.u(), taken.v(), count, pairs.u[i], pairs.v[i], square(spacing)))
+        {
+            ++merged;
             continue;
+        }
         taken.set(count, pairs.x[i], pairs.y[i], pairs.u[i], pairs.v[i]);
         inliers.push_back(i);
     }
@@ -162,11 +165,13 @@ Significance testAgainstChance(const GeometricModel& model, const Hypothesis& hy
     {
         const PairSpan likelier = slice(pairs.span(), 0, total);
         std::vector<float> errors2;
-        for (const int i : distinctInliers(likelier, error2, hypothesis.noise, spacing))
+        // An inlier that counts as one with another is no witness, but no outlier either.
+        int merged = 0;
+        for (const int i : distinctInliers(likelier, error2, hypothesis.noise, spacing, merged))
             errors2.push_back(error2[i]);
         const Significance here = bestOverInliers(
-            model.shape, errors2, total, outlierDensity(model, hypothesis, likelier, matches),
-            leastNoise(matches));
+            model.shape, errors2, total - merged,
+            outlierDensity(model, hypothesis, likelier, matches), leastNoise(matches));
         if (here.nats > best.nats)
             best = here;
     }

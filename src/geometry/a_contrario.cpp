@@ -78,7 +78,7 @@ float outlierDensity(const GeometricModel& model, const Hypothesis& hypothesis,
 }
 
 //! The matches near the matrix from the nearest on, without those within `spacing` of an earlier
-//! one, which `merged` counts.
+//! one. `merged` counts those that are so in both images.
 std::vector<int> distinctInliers(const PairSpan& pairs, const std::vector<float>& error2,
                                  float noise, float spacing, int& merged)
 {
@@ -94,12 +94,13 @@ std::vector<int> distinctInliers(const PairSpan& pairs, const std::vector<float>
     for (size_t k = 0; k < near.size() && inliers.size() < MAX_INLIERS; ++k)
     {
         const int i = near[k].second, count = static_cast<int>(inliers.size());
-        if (simd.countNear(taken.x(), taken.y(), count, pairs.x[i], pairs.y[i], square(spacing)) ||
-            simd.countNear(taken.u(), taken.v(), count, pairs.u[i], pairs.v[i], square(spacing)))
-        {
-            ++merged;
+        const bool near1 = simd.countNear(taken.x(), taken.y(), count, pairs.x[i], pairs.y[i],
+                                          square(spacing)) > 0;
+        const bool near2 = simd.countNear(taken.u(), taken.v(), count, pairs.u[i], pairs.v[i],
+                                          square(spacing)) > 0;
+        merged += near1 && near2;
+        if (near1 || near2)
             continue;
-        }
         taken.set(count, pairs.x[i], pairs.y[i], pairs.u[i], pairs.v[i]);
         inliers.push_back(i);
     }

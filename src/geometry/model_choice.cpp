@@ -178,12 +178,13 @@ private:
                                general_, freedom) >= MIN_EVIDENCE_OF_DEPTH;
     }
 
-    //! None, unless sheets vouch for the matches or chance would hardly give it.
+    //! None, unless sheets vouch for the matches or chance would hardly give it. A sheet of a few
+    //! cannot vouch for a fundamental matrix, whose free epipole fits any two wrong matches.
     Estimate estimateOf(int kind, const GeometricModel& model, const Hypothesis& hypothesis,
                         std::vector<Pose> poses = {}) const
     {
         Estimate estimate;
-        if (sheets_.pieces.empty())
+        if (sheets_.pieces.empty() || (kind == GEOMETRY_GENERAL && !calibrated_ && few()))
         {
             estimate.significance = testAgainstChance(
                 model, hypothesis,

@@ -163,6 +163,18 @@ private:
         return norm(turn - nearestRotation(turn)) < MAX_TURN_MISFIT;
     }
 
+    //! A wrong focal length leaves smooth errors too, but none under a free fundamental matrix.
+    bool isBent() const
+    {
+        if (!bends(weighted_, plane_, general_))
+            return false;
+        if (!calibrated_)
+            return true;
+        Hypothesis free = general_;
+        Optimiser(fundamental_, noise_.polish).polish(weighted_, free);
+        return bends(weighted_, plane_, free);
+    }
+
     bool showsDepth() const
     {
         if (!plane_.exists())
@@ -170,7 +182,7 @@ private:
         const int freedom = mayOnlyTurn() ? 2 : calibrated_ ? 0 : ordinary_ ? 1 : 2;
         if (evidenceOfDepth(weighted_, parallax2_, general_, freedom) <
                 (calibrated_ ? MIN_EVIDENCE_OF_DEPTH : 0) ||
-            bends(weighted_, plane_, general_))
+            isBent())
             return false;
         return calibrated_ || weighted_.size() < MIN_LENS_MATCHES ||
                evidenceOfDepth(weighted_,

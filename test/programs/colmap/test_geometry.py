@@ -221,6 +221,7 @@ class RepeatedWalls(Case):
         ):
             self.create(scene, camera=(0, [focal, 320, 240]), prior=prior)
             self.assertIn("16 pairs match, and 0 more", self.run_command("--pairs", self.list))
+            self.assertEqual(pairs_of(self.path, "config NOT IN (2, 3)"), set())  # all have depth
 
     def test_later_pairs_overturn_a_verdict(self):
         self.create(courtyard((0, 12), 180))

@@ -38,20 +38,29 @@ inline Floats norm2(Floats x, Floats y)
     return fma(x, x, y * y);
 }
 
-struct Homography
+struct Matrix
 {
-    explicit Homography(const float* entries)
+    explicit Matrix(const float* entries)
     {
         for (int i = 0; i < 9; ++i)
-            h[i] = all(entries[i]);
+            m[i] = all(entries[i]);
     }
     Floats row(int r, Floats x, Floats y) const
     {
-        return fma(h[3 * r], x, fma(h[3 * r + 1], y, h[3 * r + 2]));
+        return fma(m[3 * r], x, fma(m[3 * r + 1], y, m[3 * r + 2]));
     }
-    Floats denominator(Floats x, Floats y) const { return max(row(2, x, y), all(MIN_DENOMINATOR)); }
+    Floats column(int c, Floats u, Floats v) const
+    {
+        return fma(m[c], u, fma(m[3 + c], v, m[6 + c]));
+    }
 
-    Floats h[9];
+    Floats m[9];
+};
+
+struct Homography : Matrix
+{
+    using Matrix::Matrix;
+    Floats denominator(Floats x, Floats y) const { return max(row(2, x, y), all(MIN_DENOMINATOR)); }
 };
 
 inline int countBits(unsigned bits)

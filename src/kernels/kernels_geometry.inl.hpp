@@ -27,25 +27,6 @@ inline Floats logarithm(Floats value)
 #endif
 }
 
-struct Matrix
-{
-    explicit Matrix(const float* entries)
-    {
-        for (int i = 0; i < 9; ++i)
-            m[i] = all(entries[i]);
-    }
-    Floats row(int r, Floats x, Floats y) const
-    {
-        return fma(m[3 * r], x, fma(m[3 * r + 1], y, m[3 * r + 2]));
-    }
-    Floats column(int c, Floats u, Floats v) const
-    {
-        return fma(m[c], u, fma(m[3 + c], v, m[6 + c]));
-    }
-
-    Floats m[9];
-};
-
 //! One vector of matches in the normal equations: rows (x) (x, y, 1)(x, y, 1)', and the gradient
 //! pulls (x) (x, y, 1).
 struct NormalTerms

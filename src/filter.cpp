@@ -7,13 +7,13 @@
 #include "filter.hpp"
 
 #include "alignment/aligner.hpp"
-#include "arguments.hpp"
+#include "io/arguments.hpp"
 #include "base/parallel.hpp"
-#include "camera_arguments.hpp"
+#include "io/camera_arguments.hpp"
 #include "features.hpp"
-#include "files.hpp"
+#include "io/files.hpp"
 #include "methods.hpp"
-#include "storage_geometry.hpp"
+#include "io/storage_geometry.hpp"
 #include "views.hpp"
 
 namespace cv {

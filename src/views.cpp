@@ -6,9 +6,9 @@
 
 #include "views.hpp"
 
-#include "arguments.hpp"
+#include "io/arguments.hpp"
 #include "base/residuals.hpp"
-#include "files.hpp"
+#include "io/files.hpp"
 #include "geometry/answer.hpp"
 #include "mapping/derived_models.hpp"
 #include "mapping/finite.hpp"
@@ -16,8 +16,8 @@
 #include "mapping/pixel_map.hpp"
 #include "mapping/point_map.hpp"
 #include "mapping/refinement.hpp"
-#include "outputs.hpp"
-#include "storage.hpp"
+#include "io/outputs.hpp"
+#include "io/storage.hpp"
 
 #include <memory>
 #include <mutex>

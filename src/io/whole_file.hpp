@@ -8,7 +8,7 @@
 #ifndef OPENCV_SVMCV_WHOLE_FILE_HPP
 #define OPENCV_SVMCV_WHOLE_FILE_HPP
 
-#include "precomp.hpp"
+#include "../precomp.hpp"
 
 #include <string>
 

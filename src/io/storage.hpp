@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_STORAGE_HPP
 #define OPENCV_SVMCV_STORAGE_HPP
 
-#include "base/model.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_HOMOGENEOUS_HPP
 #define OPENCV_SVMCV_HOMOGENEOUS_HPP
 
-#include "precomp.hpp"
+#include "../precomp.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_FILES_HPP
 #define OPENCV_SVMCV_FILES_HPP
 
-#include "precomp.hpp"
+#include "../precomp.hpp"
 
 namespace cv {
 namespace svmcv {

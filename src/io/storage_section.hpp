@@ -5,7 +5,7 @@
 #ifndef OPENCV_SVMCV_STORAGE_SECTION_HPP
 #define OPENCV_SVMCV_STORAGE_SECTION_HPP
 
-#include "precomp.hpp"
+#include "../precomp.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_ARGUMENTS_HPP
 #define OPENCV_SVMCV_ARGUMENTS_HPP
 
-#include "base/matches.hpp"
+#include "../base/matches.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_STORAGE_GEOMETRY_HPP
 #define OPENCV_SVMCV_STORAGE_GEOMETRY_HPP
 
-#include "base/two_view_geometry.hpp"
+#include "../base/two_view_geometry.hpp"
 #include "storage_section.hpp"
 
 namespace cv {

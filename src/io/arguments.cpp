@@ -2,11 +2,11 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "precomp.hpp"
+#include "../precomp.hpp"
 
 #include "arguments.hpp"
 
-#include "base/describe.hpp"
+#include "../base/describe.hpp"
 #include "homogeneous.hpp"
 
 namespace cv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_CAMERA_ARGUMENTS_HPP
 #define OPENCV_SVMCV_CAMERA_ARGUMENTS_HPP
 
-#include "base/two_view_geometry.hpp"
+#include "../base/two_view_geometry.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -5,7 +5,7 @@
 // cv::FileStorage never sees the caller's file. It ignores failed writes, reads what follows a '?'
 // in a name as options, and its parsers can crash on a file that is cut.
 
-#include "precomp.hpp"
+#include "../precomp.hpp"
 
 #include "files.hpp"
 

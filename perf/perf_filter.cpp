@@ -27,7 +27,7 @@ Scene sceneOfShape(const std::string& name, int count)
 //! The method, the number of matches, and the percentage that is wrong.
 using Svmcv_Points = TestBaseWithParam<tuple<int, int, int>>;
 
-PERF_TEST_P(Svmcv_Points, findCorrespondenceViews,
+PERF_TEST_P(Svmcv_Points, find_correspondence_views,
             Combine(testing::ValuesIn(METHODS), Values(100, 1000, 10000, 100000),
                     Values(10, 50, 90)))
 {
@@ -41,7 +41,7 @@ PERF_TEST_P(Svmcv_Points, findCorrespondenceViews,
 //! The number of matches, and the percentage that is wrong.
 using Svmcv_Keypoints = TestBaseWithParam<tuple<int, int>>;
 
-PERF_TEST_P(Svmcv_Keypoints, filterMatches,
+PERF_TEST_P(Svmcv_Keypoints, filter_matches,
             Combine(Values(50, 1000, 10000, 100000), Values(10, 50, 90)))
 {
     const Scene scene = standardScene(0, get<0>(GetParam()), 1 - get<1>(GetParam()) / 100.);
@@ -52,7 +52,7 @@ PERF_TEST_P(Svmcv_Keypoints, filterMatches,
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Keypoints, filterKnnMatches, Combine(Values(1000, 10000), Values(50)))
+PERF_TEST_P(Svmcv_Keypoints, filter_knn_matches, Combine(Values(1000, 10000), Values(50)))
 {
     const Scene scene = standardScene(0, get<0>(GetParam()), 1 - get<1>(GetParam()) / 100.);
     const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create();
@@ -67,7 +67,7 @@ PERF_TEST_P(Svmcv_Keypoints, filterKnnMatches, Combine(Values(1000, 10000), Valu
 //! The method, the shape, and the number of matches.
 using Svmcv_Shape = TestBaseWithParam<tuple<int, std::string, int>>;
 
-PERF_TEST_P(Svmcv_Shape, findCorrespondenceViews,
+PERF_TEST_P(Svmcv_Shape, find_correspondence_views,
             Combine(testing::ValuesIn(METHODS), testing::ValuesIn(shapeNames()),
                     Values(4000, 100000)))
 {
@@ -81,7 +81,7 @@ PERF_TEST_P(Svmcv_Shape, findCorrespondenceViews,
 //! The number of matches, and of threads.
 using Svmcv_Parallel = TestBaseWithParam<tuple<int, int>>;
 
-PERF_TEST_P(Svmcv_Parallel, findCorrespondenceViews,
+PERF_TEST_P(Svmcv_Parallel, find_correspondence_views,
             Combine(Values(1000, 100000, 1000000), Values(1, 2)))
 {
     const Scene scene = standardScene(0, get<0>(GetParam()), 0.5);

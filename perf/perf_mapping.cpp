@@ -35,7 +35,7 @@ PERF_TEST_P(Svmcv_Views, transform, SCENES)
 }
 
 //! New views, which have yet to work out where they are valid.
-PERF_TEST_P(Svmcv_Views, inverseAndFirstTransform, SCENES)
+PERF_TEST_P(Svmcv_Views, inverse_and_first_transform, SCENES)
 {
     const Views views = learn();
     Mat mapped, valid;
@@ -43,7 +43,7 @@ PERF_TEST_P(Svmcv_Views, inverseAndFirstTransform, SCENES)
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Views, computeResiduals, SCENES)
+PERF_TEST_P(Svmcv_Views, compute_residuals, SCENES)
 {
     const Views views = learn();
     Mat residuals;
@@ -58,14 +58,14 @@ PERF_TEST_P(Svmcv_Views, refine, SCENES)
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Views, refineSeamless, SCENES)
+PERF_TEST_P(Svmcv_Views, refine_seamless, SCENES)
 {
     const Views views = learn();
     TEST_CYCLE() views->refine(REFINE_SEAMLESS);
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Views, outlineEverySheet, SCENES)
+PERF_TEST_P(Svmcv_Views, outline_every_sheet, SCENES)
 {
     const Views views = learn();
     Mat polygon;
@@ -77,7 +77,7 @@ PERF_TEST_P(Svmcv_Views, outlineEverySheet, SCENES)
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Views, writeAndRead, SCENES)
+PERF_TEST_P(Svmcv_Views, write_and_read, SCENES)
 {
     const Views views = learn(), copy = CorrespondenceViews::create();
     TEST_CYCLE()
@@ -94,7 +94,7 @@ PERF_TEST_P(Svmcv_Views, writeAndRead, SCENES)
 //! The width of the image, and the number of objects before its background.
 using Svmcv_Map = TestBaseWithParam<tuple<int, int>>;
 
-PERF_TEST_P(Svmcv_Map, buildMap, Combine(Values(640, 1920, 3840), Values(0, 5)))
+PERF_TEST_P(Svmcv_Map, build_map, Combine(Values(640, 1920, 3840), Values(0, 5)))
 {
     const Size size(get<0>(GetParam()), get<0>(GetParam()) * 9 / 16);
     const Scene scene = discsScene(0, get<1>(GetParam()), size);

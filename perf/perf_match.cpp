@@ -32,7 +32,7 @@ PERF_TEST_P(Svmcv_Features, match,
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Features, matchIndexes,
+PERF_TEST_P(Svmcv_Features, match_indexes,
             Combine(testing::ValuesIn(KINDS), Values(4000), Values(50)))
 {
     const Features features = featuresOf(GetParam());
@@ -46,7 +46,7 @@ PERF_TEST_P(Svmcv_Features, matchIndexes,
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Features, createIndex,
+PERF_TEST_P(Svmcv_Features, create_index,
             Combine(testing::ValuesIn(KINDS), Values(4000), Values(50)))
 {
     const Features features = featuresOf(GetParam());
@@ -54,7 +54,7 @@ PERF_TEST_P(Svmcv_Features, createIndex,
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_Features, fullSearch,
+PERF_TEST_P(Svmcv_Features, full_search,
             Combine(testing::ValuesIn(KINDS), Values(500, 4000), Values(50)))
 {
     const Features features = featuresOf(GetParam());

@@ -13,7 +13,7 @@ namespace {
 //! The number of matches, and the percentage that is wrong.
 using Svmcv_RigidPoints = TestBaseWithParam<tuple<int, int>>;
 
-PERF_TEST_P(Svmcv_RigidPoints, findCorrespondenceViews,
+PERF_TEST_P(Svmcv_RigidPoints, find_correspondence_views,
             Combine(Values(100, 1000, 10000, 100000), Values(10, 50, 90)))
 {
     const int count = get<0>(GetParam()), wrong = count / 100 * get<1>(GetParam());
@@ -23,7 +23,7 @@ PERF_TEST_P(Svmcv_RigidPoints, findCorrespondenceViews,
     SANITY_CHECK_NOTHING();
 }
 
-PERF_TEST_P(Svmcv_RigidPoints, findRelativePose,
+PERF_TEST_P(Svmcv_RigidPoints, find_relative_pose,
             Combine(Values(100, 1000, 10000, 100000), Values(10, 50, 90)))
 {
     const int count = get<0>(GetParam()), wrong = count / 100 * get<1>(GetParam());
@@ -38,7 +38,7 @@ PERF_TEST_P(Svmcv_RigidPoints, findRelativePose,
 //! The method, and the number of matches, of which half are wrong.
 using Svmcv_Matrix = TestBaseWithParam<tuple<int, int>>;
 
-PERF_TEST_P(Svmcv_Matrix, findCorrespondenceViews,
+PERF_TEST_P(Svmcv_Matrix, find_correspondence_views,
             Combine(testing::ValuesIn(MATRIX_METHODS), Values(20, 2000, 100000)))
 {
     const int method = get<0>(GetParam());
@@ -51,7 +51,7 @@ PERF_TEST_P(Svmcv_Matrix, findCorrespondenceViews,
 //! The number of a scene in rigidKinds().
 using Svmcv_RigidKind = TestBaseWithParam<int>;
 
-PERF_TEST_P(Svmcv_RigidKind, filterMatches,
+PERF_TEST_P(Svmcv_RigidKind, filter_matches,
             testing::Range(0, static_cast<int>(rigidKinds().size())))
 {
     const Scene scene = rigidKinds()[GetParam()].make(0);

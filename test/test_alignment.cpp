@@ -74,7 +74,7 @@ void expectSubPixel(const WarpedImages& pair, const Views& views)
     EXPECT_LT(pair.rmsErrorOf(*views), 0.15);
 }
 
-TEST(Svmcv_Align, bears_any_turn_a_zoom_of_4_a_mirror_and_a_slant)
+TEST(Svmcv_Align, tolerates_any_rotation_a_scale_of_4_a_mirror_and_a_slant)
 {
     const Matx33d mirror(-1, 0, SIZE.width, 0, 1, 0, 0, 0, 1),
         slant(1, 0.3, -30, 0, 0.5, 60, 0, 0, 1);
@@ -93,7 +93,7 @@ TEST(Svmcv_Align, bears_any_turn_a_zoom_of_4_a_mirror_and_a_slant)
     }
 }
 
-TEST(Svmcv_Align, brings_ORB_on_a_warped_photograph_within_a_tenth_of_a_pixel)
+TEST(Svmcv_Align, brings_orb_on_a_warped_photograph_within_a_tenth_of_a_pixel)
 {
     const String file = samples::findFile("home.jpg", false, true);
     if (file.empty())
@@ -218,7 +218,7 @@ TEST(Svmcv_Align, stays_on_the_plane_that_was_matched)
     EXPECT_LT(cv::norm(project(H, Point2d(10, 120)) - Point2d(10, 120)), 0.1);
 }
 
-TEST(Svmcv_Align, bears_a_blurred_image)
+TEST(Svmcv_Align, tolerates_a_blurred_image)
 {
     WarpedImages pair = usualPair();
     GaussianBlur(pair.image2, pair.image2, Size(), 1.5);
@@ -251,7 +251,7 @@ TEST(Svmcv_Align, gives_the_same_result_for_every_kind_of_image)
     }
 }
 
-TEST(Svmcv_Align, bears_uneven_light_and_wild_pixels)
+TEST(Svmcv_Align, tolerates_uneven_light_and_wild_pixels)
 {
     WarpedImages pair = usualPair();
     const Views views = pair.roughViews(100, 0.7);
@@ -268,7 +268,7 @@ TEST(Svmcv_Align, bears_uneven_light_and_wild_pixels)
     EXPECT_LT(pair.rmsErrorOf(*result), 0.1);
 }
 
-TEST(Svmcv_Align, bears_a_hot_pixel_and_leaves_the_images_untouched)
+TEST(Svmcv_Align, tolerates_a_hot_pixel_and_leaves_the_images_untouched)
 {
     WarpedImages pair = usualPair();
     pair.image1.convertTo(pair.image1, CV_16U);

@@ -55,7 +55,7 @@ std::vector<Features> everyKind(const Scene& scene)
     return {described(scene, CV_32F, 1), described(scene, CV_8U, 1), describedLikeSift(scene, 1)};
 }
 
-TEST(Svmcv_FeatureIndex, ownsItsDataAndMatchesAsRawFeaturesDo)
+TEST(Svmcv_FeatureIndex, owns_its_data_and_matches_as_raw_features_do)
 {
     for (Features features : everyKind(standardScene(1, 1100, 0.5)))
     {
@@ -71,7 +71,7 @@ TEST(Svmcv_FeatureIndex, ownsItsDataAndMatchesAsRawFeaturesDo)
     }
 }
 
-TEST(Svmcv_FeatureIndex, isSharedByThreads)
+TEST(Svmcv_FeatureIndex, is_shared_by_threads)
 {
     const Features features = describedLikeSift(standardScene(2, 300, 0.6), 2);
     const Index first = FeatureIndex::create(features.keypoints1, features.descriptors1);
@@ -87,7 +87,7 @@ TEST(Svmcv_FeatureIndex, isSharedByThreads)
         expectSame(Found(features).matches, result);
 }
 
-TEST(Svmcv_FeatureIndex, wholeNumbersAreHeldAsBytesAndMatchInEitherType)
+TEST(Svmcv_FeatureIndex, whole_numbers_are_held_as_bytes_and_match_in_either_type)
 {
     const Scene scene = standardScene(3, 400, 0.6);
     Features features = describedLikeSift(scene, 3);
@@ -108,7 +108,7 @@ TEST(Svmcv_FeatureIndex, wholeNumbersAreHeldAsBytesAndMatchInEitherType)
     expectSame(expected.matches, Found(features).matches);
 }
 
-TEST(Svmcv_FeatureIndex, aGivenNormRulesBothImages)
+TEST(Svmcv_FeatureIndex, a_given_norm_rules_both_images)
 {
     const Scene scene = standardScene(4, 400, 0.6);
     const Features features = described(scene, CV_8U, 4, 0.2);
@@ -122,7 +122,7 @@ TEST(Svmcv_FeatureIndex, aGivenNormRulesBothImages)
     }
 }
 
-TEST(Svmcv_FeatureIndex, malformedCallsNameTheArgument)
+TEST(Svmcv_FeatureIndex, malformed_calls_name_the_argument)
 {
     const Scene scene = standardScene(5, 50, 1);
     const Features bits = described(scene, CV_8U, 5), floats = described(scene, CV_32F, 5);
@@ -139,7 +139,7 @@ TEST(Svmcv_FeatureIndex, malformedCallsNameTheArgument)
                     .empty());
 }
 
-TEST(Svmcv_FeatureIndex, placesKeepDoublePrecision)
+TEST(Svmcv_FeatureIndex, positions_keep_double_precision)
 {
     // Floats are half a metre apart there, which is 25 of these pixels.
     const Scene scene = standardScene(6, 600, 0.6);
@@ -216,7 +216,7 @@ std::vector<Extractor> everyExtractor()
     return all;
 }
 
-TEST(Svmcv_FeatureIndex, tellsNumbersFromBitsInEveryDescriptorOfOpenCV)
+TEST(Svmcv_FeatureIndex, tells_numbers_from_bits_in_every_descriptor_of_opencv)
 {
     const std::vector<Extractor> extractors = everyExtractor();
     for (const char* name : {"graf1.png", "sudoku.png"})

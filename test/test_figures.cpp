@@ -53,27 +53,27 @@ TEST(Svmcv_Paper, default_method_is_as_clean_as_the_published_ransac)
     EXPECT_LE(means.wrongAmongKept, 0.0095);
 }
 
-TEST(Svmcv_Paper, default_method_bears_four_fifths_wrong)
+TEST(Svmcv_Paper, default_method_tolerates_80_percent_outliers)
 {
     EXPECT_GE(standardMeans(399, 1 - 0.796).f1, 0.97);
 }
 
-TEST(Svmcv_Figures, of_20_matches_80_percent_right)
+TEST(Svmcv_Figures, of_20_matches_with_80_percent_inliers)
 {
     EXPECT_GE(standardMeans(20, 0.8).f1, 0.95);
 }
 
-TEST(Svmcv_Figures, of_50_matches_half_right)
+TEST(Svmcv_Figures, of_50_matches_with_50_percent_inliers)
 {
     EXPECT_GE(standardMeans(50, 0.5).f1, 0.95);
 }
 
-TEST(Svmcv_Figures, of_2000_matches_5_percent_right)
+TEST(Svmcv_Figures, of_2000_matches_with_5_percent_inliers)
 {
     EXPECT_GE(standardMeans(2000, 0.05).f1, 0.97);
 }
 
-TEST(Svmcv_Figures, of_2000_matches_2_percent_right)
+TEST(Svmcv_Figures, of_2000_matches_with_2_percent_inliers)
 {
     EXPECT_GE(standardMeans(2000, 0.02).f1, 0.85);
 }

@@ -38,7 +38,7 @@ TEST(Svmcv_ExactMotion, identical_images_keep_all)
     expectAllKeptUnder(Matx33d::eye());
 }
 
-TEST(Svmcv_ExactMotion, a_shift_keeps_all)
+TEST(Svmcv_ExactMotion, a_translation_keeps_all)
 {
     expectAllKeptUnder(translation(Point2d(37, -1200.5)));
 }
@@ -98,7 +98,7 @@ TEST(Svmcv_Coordinates, may_be_those_of_a_map)
     }
 }
 
-TEST(Svmcv_Motion, may_turn_by_any_angle)
+TEST(Svmcv_Motion, may_rotate_by_any_angle)
 {
     const Rect2d frame = frameOf(STANDARD_SIZE);
     for (int degrees = 0; degrees < 360; degrees += 15)
@@ -124,7 +124,7 @@ TEST(Svmcv_Motion, may_mirror)
     }
 }
 
-TEST(Svmcv_Motion, may_zoom_by_four_either_way)
+TEST(Svmcv_Motion, may_scale_by_four_either_way)
 {
     const Rect2d frame = frameOf(STANDARD_SIZE);
     for (int seed = 0; seed < SEEDS; ++seed)

@@ -110,7 +110,7 @@ struct Scan
     }
 };
 
-TEST(Svmcv_DescriptorKernels, bitScanListsTheNearestOfTheBestBlocks)
+TEST(Svmcv_DescriptorKernels, bit_scan_lists_the_nearest_of_the_best_blocks)
 {
     cv::RNG rng(1);
     const DescriptorKernels& plain = *kernelsFor(ISA_PLAIN)->descriptors;
@@ -146,7 +146,7 @@ Bytes randomCodes(cv::RNG& rng, int count, int width)
     return codes;
 }
 
-TEST(Svmcv_DescriptorKernels, vectorScanNeverOverflows)
+TEST(Svmcv_DescriptorKernels, vector_scan_never_overflows)
 {
     cv::RNG rng(2);
     const DescriptorKernels& plain = *kernelsFor(ISA_PLAIN)->descriptors;
@@ -167,7 +167,7 @@ TEST(Svmcv_DescriptorKernels, vectorScanNeverOverflows)
     }
 }
 
-TEST(Svmcv_DescriptorKernels, costsAreExactAtAnyWidth)
+TEST(Svmcv_DescriptorKernels, costs_are_exact_at_any_width)
 {
     cv::RNG rng(3);
     for (const int width : {1, 8, 31, 64, 128, 203})
@@ -192,7 +192,7 @@ TEST(Svmcv_DescriptorKernels, costsAreExactAtAnyWidth)
     }
 }
 
-TEST(Svmcv_DescriptorKernels, onlyWholeNumbersUpTo255BecomeBytes)
+TEST(Svmcv_DescriptorKernels, only_whole_numbers_up_to_255_become_bytes)
 {
     cv::RNG rng(4);
     for (const int width : {3, 64, 133})
@@ -212,7 +212,7 @@ TEST(Svmcv_DescriptorKernels, onlyWholeNumbersUpTo255BecomeBytes)
         });
 }
 
-TEST(Svmcv_DescriptorKernels, centringGivesTheValuesAndTheirLength)
+TEST(Svmcv_DescriptorKernels, centring_gives_the_values_and_their_length)
 {
     cv::RNG rng(5);
     const int width = 45;
@@ -235,7 +235,7 @@ TEST(Svmcv_DescriptorKernels, centringGivesTheValuesAndTheirLength)
     });
 }
 
-TEST(Svmcv_DescriptorKernels, productsMatchTheirDefinition)
+TEST(Svmcv_DescriptorKernels, products_match_their_definition)
 {
     cv::RNG rng(6);
     const int rows = 2 * MATRIX_ROWS, depth = 19;
@@ -258,7 +258,7 @@ TEST(Svmcv_DescriptorKernels, productsMatchTheirDefinition)
     }
 }
 
-TEST(Svmcv_DescriptorKernels, orthonormalisingZeroesADependentRow)
+TEST(Svmcv_DescriptorKernels, orthonormalising_zeroes_a_dependent_row)
 {
     cv::RNG rng(7);
     const int rows = 8, columns = 32, dependent = 5;
@@ -279,7 +279,7 @@ TEST(Svmcv_DescriptorKernels, orthonormalisingZeroesADependentRow)
     });
 }
 
-TEST(Svmcv_DescriptorKernels, quantisingRoundsAndShortensLongRows)
+TEST(Svmcv_DescriptorKernels, quantising_rounds_and_shortens_long_rows)
 {
     const int columns = MATRIX_COLUMNS;
     Values given(static_cast<size_t>(3) * columns);

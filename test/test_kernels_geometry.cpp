@@ -113,7 +113,7 @@ TEST(Svmcv_GeometryKernels, weigh_is_the_same_on_every_path)
             1e-3f, 0.1f);
 }
 
-TEST(Svmcv_GeometryKernels, addDepthErrors_counts_the_way_beyond_infinity)
+TEST(Svmcv_GeometryKernels, add_depth_errors_counts_the_way_beyond_infinity)
 {
     // Points in front move right of where infinity is, here by 30 px or more.
     const float infinity[9] = {1, 0, 30, 0, 1, 0, 0, 0, 1}, epipole[3] = {1, 0, 0};
@@ -131,7 +131,7 @@ TEST(Svmcv_GeometryKernels, addDepthErrors_counts_the_way_beyond_infinity)
         }
 }
 
-TEST(Svmcv_GeometryKernels, solveFivePoints_finds_the_true_matrix_on_every_path)
+TEST(Svmcv_GeometryKernels, solve_five_points_finds_the_true_essential_matrix_on_every_path)
 {
     // Camera 2 steps aside along x, so E is [x]x.
     cv::RNG rng(1);
@@ -165,7 +165,7 @@ TEST(Svmcv_GeometryKernels, solveFivePoints_finds_the_true_matrix_on_every_path)
         }
 }
 
-TEST(Svmcv_GeometryKernels, sumNormal_is_the_same_on_every_path)
+TEST(Svmcv_GeometryKernels, sum_normal_is_the_same_on_every_path)
 {
     for (const bool sampson : {true, false})
         expectSameOnEveryPath(
@@ -187,7 +187,7 @@ TEST(Svmcv_GeometryKernels, sumNormal_is_the_same_on_every_path)
             1e-3f, 1);
 }
 
-TEST(Svmcv_GeometryKernels, predictTargets_is_the_same_on_every_path)
+TEST(Svmcv_GeometryKernels, predict_targets_is_the_same_on_every_path)
 {
     expectSameOnEveryPath(
         [](const GeometryKernels& path, const Input& input) {

@@ -49,7 +49,7 @@ TEST(Svmcv_Hints, missing_angles_do_no_harm)
     expectNoWorseThanPoints([](KeyPoint& keypoint, RNG&) { keypoint.angle = -1; });
 }
 
-TEST(Svmcv_Hints, upright_features_on_a_turned_image_do_no_harm)
+TEST(Svmcv_Hints, upright_features_on_a_rotated_image_do_no_harm)
 {
     expectNoWorseThanPoints([](KeyPoint& keypoint, RNG&) { keypoint.angle = 0; });
 }
@@ -73,7 +73,7 @@ TEST(Svmcv_Hints, noise_does_no_harm)
     });
 }
 
-TEST(Svmcv_Hints, a_constant_size_does_not_hide_a_zoom)
+TEST(Svmcv_Hints, a_constant_size_does_not_hide_a_change_of_scale)
 {
     for (int seed = 0; seed < 4; ++seed)
     {

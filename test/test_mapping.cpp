@@ -56,7 +56,7 @@ void expectMapIsTransform(const Views& views, Size size)
     EXPECT_EQ(0, countNonZero(frame.reshape(1) != -7));
 }
 
-TEST(Svmcv_Transform, followsTheSheetWhoseMatchesSurroundAPoint)
+TEST(Svmcv_Transform, follows_the_sheet_whose_matches_surround_a_point)
 {
     for (int seed = 0; seed < 3; ++seed)
     {
@@ -69,7 +69,7 @@ TEST(Svmcv_Transform, followsTheSheetWhoseMatchesSurroundAPoint)
     }
 }
 
-TEST(Svmcv_Transform, followsOneCopyOfATemplateThroughout)
+TEST(Svmcv_Transform, follows_one_copy_of_a_template_throughout)
 {
     SceneBuilder builder(1, Size(300, 200), STANDARD_SIZE);
     for (int copy = 0; copy < 3; ++copy)
@@ -85,7 +85,7 @@ TEST(Svmcv_Transform, followsOneCopyOfATemplateThroughout)
         EXPECT_EQ(1, shareFollowed(views->inverse(), swapped(scene), copy));
 }
 
-TEST(Svmcv_Transform, isValidOnlyAmongTheMatches)
+TEST(Svmcv_Transform, is_valid_only_among_the_matches)
 {
     const Scene whole = standardScene(2, 3000, 0.7);
     const Point2f hole(300, 375);
@@ -100,7 +100,7 @@ TEST(Svmcv_Transform, isValidOnlyAmongTheMatches)
         ASSERT_TRUE(labels[i] == 0 || isValid(views, scene.points1[i])) << i;
 }
 
-TEST(Svmcv_Transform, ofScatteredDepthsIsValidOnlyWhereItPredictsThem)
+TEST(Svmcv_Transform, of_scattered_depths_is_valid_only_where_it_predicts_them)
 {
     const Scene scene = foliageScene(1, 300);
     for (const int method : {METHOD_SHEETS, METHOD_RIGID})
@@ -120,7 +120,7 @@ TEST(Svmcv_Transform, ofScatteredDepthsIsValidOnlyWhereItPredictsThem)
     }
 }
 
-TEST(Svmcv_Transform, isFiniteForAnyPoint)
+TEST(Svmcv_Transform, is_finite_for_any_point)
 {
     const double inf = std::numeric_limits<double>::infinity();
     const std::vector<Point2d> points = {{NAN, 1},     {1, -inf},    {DBL_MAX, -DBL_MAX},
@@ -138,7 +138,7 @@ TEST(Svmcv_Transform, isFiniteForAnyPoint)
     }
 }
 
-TEST(Svmcv_Transform, takesEveryLayoutAndItsOwnOutput)
+TEST(Svmcv_Transform, takes_every_layout_and_its_own_output)
 {
     const Views views = viewsOf(discsScene(4, 2));
     const std::vector<Point> points = {{10, 20}, {500, 400}, {900, 100}, {333, 700}};
@@ -168,7 +168,7 @@ TEST(Svmcv_Transform, takesEveryLayoutAndItsOwnOutput)
     EXPECT_TRUE(inPlace.empty() && valid.empty());
 }
 
-TEST(Svmcv_Mapping, malformedCallsThrow)
+TEST(Svmcv_Mapping, malformed_calls_throw)
 {
     const Views views = viewsOf(planarScene(5, 100, 1));
     Mat result;
@@ -184,7 +184,7 @@ TEST(Svmcv_Mapping, malformedCallsThrow)
     EXPECT_TRUE(result.empty());
 }
 
-TEST(Svmcv_BuildMap, equalsTransform)
+TEST(Svmcv_BuildMap, equals_transform)
 {
     const Size size(1100, 421);
     const Scene waves = standardScene(6, 500, 0.7, 0.5, size);
@@ -199,7 +199,7 @@ TEST(Svmcv_BuildMap, equalsTransform)
     expectMapIsTransform(CorrespondenceViews::create(), Size(9, 5));
 }
 
-TEST(Svmcv_BuildMap, takesAnyRectangle)
+TEST(Svmcv_BuildMap, takes_any_rectangle)
 {
     const Views layers = viewsOf(parallaxScene(6, 800, 15));
     for (const Views& views :
@@ -223,7 +223,7 @@ TEST(Svmcv_BuildMap, takesAnyRectangle)
         expectRefusal([&] { layers->buildMap(area, map); }, {"area", "pixels"});
 }
 
-TEST(Svmcv_BuildMap, everyInstructionSetWritesTheSameRowAndNoMore)
+TEST(Svmcv_BuildMap, every_instruction_set_writes_the_same_row_and_no_more)
 {
     const Matx33f homography(0.9f, 0.2f, 5, -0.1f, 1.1f, -3, 1e-3f, 2e-4f, 1);
     Mat_<float> data(5, 40 + PADDING);
@@ -246,7 +246,7 @@ TEST(Svmcv_BuildMap, everyInstructionSetWritesTheSameRowAndNoMore)
         }
 }
 
-TEST(Svmcv_BuildMap, fillsUMatsAndVectors)
+TEST(Svmcv_BuildMap, fills_umats_and_vectors)
 {
     const Views views = viewsOf(planarScene(7, 100, 1));
     const Size size(70, 50);
@@ -262,7 +262,7 @@ TEST(Svmcv_BuildMap, fillsUMatsAndVectors)
     EXPECT_EQ(std::vector<uchar>(valid.begin<uchar>(), valid.end<uchar>()), flags);
 }
 
-TEST(Svmcv_Inverse, swapsTheImages)
+TEST(Svmcv_Inverse, swaps_the_images)
 {
     const Scene scene = discsScene(8, 2);
     const Views views = viewsOf(scene), inverse = views->inverse();
@@ -272,7 +272,7 @@ TEST(Svmcv_Inverse, swapsTheImages)
     EXPECT_TRUE(CorrespondenceViews::create()->inverse()->refine()->empty());
 }
 
-TEST(Svmcv_Inverse, keepsTheThresholdABoundUnderAnyZoom)
+TEST(Svmcv_Inverse, keeps_the_threshold_a_bound_at_any_scale)
 {
     for (const double zoom : {0.25, 4.})
     {
@@ -297,7 +297,7 @@ TEST(Svmcv_Inverse, keepsTheThresholdABoundUnderAnyZoom)
     }
 }
 
-TEST(Svmcv_Sheet, holdsOneObjectAndItsOutline)
+TEST(Svmcv_Sheet, holds_one_object_and_its_outline)
 {
     const Scene scene = discsScene(9, 3);
     const Views views = viewsOf(scene);
@@ -325,7 +325,7 @@ TEST(Svmcv_Sheet, holdsOneObjectAndItsOutline)
     EXPECT_TRUE(outline.empty());
 }
 
-TEST(Svmcv_Sheet, reportsItsOwnThreshold)
+TEST(Svmcv_Sheet, reports_its_own_threshold)
 {
     SceneBuilder builder(1, STANDARD_SIZE, STANDARD_SIZE);
     builder.addPlane(300, evenIn(Rect2d(0, 0, 400, 750)), Matx33d::eye(), 0.1, 1);
@@ -344,7 +344,7 @@ TEST(Svmcv_Sheet, reportsItsOwnThreshold)
     EXPECT_EQ(7, given->getSheet(1)->getThreshold());
 }
 
-TEST(Svmcv_Residuals, ofManySheetsAreTheLeastOfEachAlone)
+TEST(Svmcv_Residuals, of_many_sheets_are_the_least_of_each_alone)
 {
     Scene scene = withWarpedImage2(moversScene(3, 260, 20, 0.1),
                                    warpOf(similarity(Point2d(), Point2d(), 1, 2.5)));
@@ -366,7 +366,7 @@ TEST(Svmcv_Residuals, ofManySheetsAreTheLeastOfEachAlone)
     EXPECT_TRUE(least == residualsOf(*views, scene));
 }
 
-TEST(Svmcv_Mapping, outlineOfAGridIsItsCorners)
+TEST(Svmcv_Mapping, outline_of_a_grid_is_its_corners)
 {
     const Mat grid = pixelsOf(Size(30, 20)) * 10;
     PointVector outline;
@@ -375,7 +375,7 @@ TEST(Svmcv_Mapping, outlineOfAGridIsItsCorners)
     EXPECT_NEAR(290 * 190, contourArea(outline), 0.1);
 }
 
-TEST(Svmcv_Mapping, everyShapeOfInputGivesFiniteAnswers)
+TEST(Svmcv_Mapping, every_shape_of_input_gives_finite_answers)
 {
     std::vector<Scene> scenes;
     for (const Shape& shape : timingShapes())
@@ -405,7 +405,7 @@ Mat backwardMapOf(const Views& views, Size size)
     return map;
 }
 
-TEST(Svmcv_Mapping, threadsShareViewsAndChangeNoBit)
+TEST(Svmcv_Mapping, threads_share_views_and_change_no_bit)
 {
     const Scene scene = discsScene(11, 2);
     const Size size(300, 200);

@@ -30,7 +30,7 @@ Scene sceneWithMover(int seed, int still = 1000)
 //! The parameter is the type of the descriptors.
 using Svmcv_Match = testing::TestWithParam<int>;
 
-TEST_P(Svmcv_Match, findsPartnersThatAreNotTheNearestDescriptor)
+TEST_P(Svmcv_Match, finds_partners_that_are_not_the_nearest_descriptor)
 {
     for (int seed = 0; seed < 2; ++seed)
     {
@@ -45,7 +45,7 @@ TEST_P(Svmcv_Match, findsPartnersThatAreNotTheNearestDescriptor)
     }
 }
 
-TEST_P(Svmcv_Match, followsACurvedSurfaceWhereItsViewIsCoarse)
+TEST_P(Svmcv_Match, follows_a_curved_surface_where_its_view_is_coarse)
 {
     const Scene scene = standardScene(1, 4000, 0.6);
     const Found found(described(scene, GetParam(), 1, 0.3));
@@ -53,7 +53,7 @@ TEST_P(Svmcv_Match, followsACurvedSurfaceWhereItsViewIsCoarse)
     EXPECT_GE(countTrue(scene, found.matches), 0.97 * found.matches.size());
 }
 
-TEST_P(Svmcv_Match, givesTrueDistancesInTheOrderOfImage1)
+TEST_P(Svmcv_Match, gives_true_distances_in_the_order_of_image_1)
 {
     const Features features = described(standardScene(2, 600, 0.5), GetParam(), 2);
     const Found found(features);
@@ -70,7 +70,7 @@ TEST_P(Svmcv_Match, givesTrueDistancesInTheOrderOfImage1)
     }
 }
 
-TEST_P(Svmcv_Match, nearnessToThePredictionProvesNothing)
+TEST_P(Svmcv_Match, nearness_to_the_prediction_proves_nothing)
 {
     // Every keypoint has one at its predicted place, but in a window the descriptors are unrelated.
     Scene scene = planarScene(3, 2000, 1);
@@ -82,7 +82,7 @@ TEST_P(Svmcv_Match, nearnessToThePredictionProvesNothing)
     EXPECT_LE(countTrue(scene, found.matches, WRONG), 0.02 * (scene.count() - scene.countRight()));
 }
 
-TEST_P(Svmcv_Match, unrelatedFeaturesGiveEmptyViewsWithEveryMethod)
+TEST_P(Svmcv_Match, unrelated_features_give_empty_views_with_every_method)
 {
     for (int seed = 0; seed < 12; ++seed)
     {
@@ -91,7 +91,7 @@ TEST_P(Svmcv_Match, unrelatedFeaturesGiveEmptyViewsWithEveryMethod)
     }
 }
 
-TEST_P(Svmcv_Match, findsASmallMover)
+TEST_P(Svmcv_Match, finds_a_small_mover)
 {
     for (int seed = 0; seed < 3; ++seed)
     {
@@ -103,7 +103,7 @@ TEST_P(Svmcv_Match, findsASmallMover)
     }
 }
 
-TEST_P(Svmcv_Match, findsASmallObjectInUnrelatedImages)
+TEST_P(Svmcv_Match, finds_a_small_object_in_unrelated_images)
 {
     SceneBuilder builder(4, STANDARD_SIZE, STANDARD_SIZE);
     const Rect2d box(700, 100, 90, 90);
@@ -113,7 +113,7 @@ TEST_P(Svmcv_Match, findsASmallObjectInUnrelatedImages)
     EXPECT_GE(countTrue(scene, Found(described(scene, GetParam(), 4)).matches), 18);
 }
 
-TEST_P(Svmcv_Match, findsASecondCopyThatIsNeverTheNearestDescriptor)
+TEST_P(Svmcv_Match, finds_a_second_copy_that_is_never_the_nearest_descriptor)
 {
     const int count = 300;
     const Scene scene = planarScene(5, count, 1, 0.5, Size(400, 300));
@@ -138,7 +138,7 @@ TEST_P(Svmcv_Match, findsASecondCopyThatIsNeverTheNearestDescriptor)
     }
 }
 
-TEST_P(Svmcv_Match, findsMoreCopiesThanAShortlistHolds)
+TEST_P(Svmcv_Match, finds_more_copies_than_a_shortlist_holds)
 {
     // The first copy is the template itself, so no other is ever the nearest descriptor.
     const int count = 120, copies = 9;
@@ -160,7 +160,7 @@ TEST_P(Svmcv_Match, findsMoreCopiesThanAShortlistHolds)
     EXPECT_GE(partners, 0.95 * count * copies);
 }
 
-TEST_P(Svmcv_Match, isOneToOneWhereADetectorFiresTwice)
+TEST_P(Svmcv_Match, is_one_to_one_where_a_detector_fires_twice)
 {
     const Scene scene = planarScene(22, 400, 1, 0.5);
     for (const bool inImage1 : {true, false})
@@ -185,7 +185,7 @@ TEST_P(Svmcv_Match, isOneToOneWhereADetectorFiresTwice)
     }
 }
 
-TEST_P(Svmcv_Match, clearDescriptorsAdmitNoUnrelatedOneAmongThem)
+TEST_P(Svmcv_Match, clear_descriptors_admit_no_unrelated_one_among_them)
 {
     // A tenth of the keypoints lie where the view predicts, but show something else.
     Scene scene = planarScene(23, 1000, 1, 0.3);
@@ -196,7 +196,7 @@ TEST_P(Svmcv_Match, clearDescriptorsAdmitNoUnrelatedOneAmongThem)
     EXPECT_LE(countTrue(scene, found.matches, WRONG), 1);
 }
 
-TEST_P(Svmcv_Match, aRepeatedPatternIsNotMatchedOnePeriodOff)
+TEST_P(Svmcv_Match, a_repeated_pattern_is_not_matched_one_period_off)
 {
     // Four windows look alike, and each image misses a third of their keypoints.
     const Scene window = planarScene(17, 300, 1, 0, Size(200, 300));
@@ -233,7 +233,7 @@ TEST_P(Svmcv_Match, aRepeatedPatternIsNotMatchedOnePeriodOff)
     EXPECT_GE(right, 0.97 * found.matches.size());
 }
 
-TEST_P(Svmcv_Match, repeatsExactlyWithAnyNumberOfThreads)
+TEST_P(Svmcv_Match, repeats_exactly_with_any_number_of_threads)
 {
     const int threads = getNumThreads();
     for (const double rightShare : {0.5, 0.05})
@@ -249,7 +249,7 @@ TEST_P(Svmcv_Match, repeatsExactlyWithAnyNumberOfThreads)
     setNumThreads(threads);
 }
 
-TEST_P(Svmcv_Match, takesColumnsOfAWiderMatrixAndUMat)
+TEST_P(Svmcv_Match, takes_columns_of_a_wider_matrix_and_umat)
 {
     Features features = described(standardScene(7, 400, 0.5), GetParam(), 7);
     const Found expected(features);
@@ -267,7 +267,7 @@ TEST_P(Svmcv_Match, takesColumnsOfAWiderMatrixAndUMat)
     expectSame(expected.matches, Found(features).matches);
 }
 
-TEST_P(Svmcv_Match, tooFewFeaturesGiveEmptyViews)
+TEST_P(Svmcv_Match, too_few_features_give_empty_views)
 {
     const Features all = described(planarScene(8, 100, 1), GetParam(), 8);
     EXPECT_TRUE(Found(Features()).matches.empty());
@@ -280,13 +280,13 @@ TEST_P(Svmcv_Match, tooFewFeaturesGiveEmptyViews)
     }
 }
 
-TEST_P(Svmcv_Match, matchesADozenFeatures)
+TEST_P(Svmcv_Match, matches_a_dozen_features)
 {
     const Scene scene = planarScene(9, 12, 1, 0.3);
     EXPECT_EQ(12, countTrue(scene, Found(described(scene, GetParam(), 9, 0.3)).matches));
 }
 
-TEST_P(Svmcv_Match, copiesOfOneKeypointOrOneDescriptorAreNoEvidence)
+TEST_P(Svmcv_Match, copies_of_one_keypoint_or_one_descriptor_are_no_support)
 {
     const Features sound = described(planarScene(10, 500, 1), GetParam(), 10);
     Features features = sound;
@@ -299,7 +299,7 @@ TEST_P(Svmcv_Match, copiesOfOneKeypointOrOneDescriptorAreNoEvidence)
 
 INSTANTIATE_TEST_CASE_P(Types, Svmcv_Match, testing::Values(CV_32F, CV_8U));
 
-TEST(Svmcv_MatchScenes, aFacadeOfLikeWindowsIsNotInflated)
+TEST(Svmcv_MatchScenes, a_facade_of_like_windows_is_not_inflated)
 {
     // Both images show 12 windows, but of different walls: each feature is most like that of a
     // window drawn at random, yet fits all of them.
@@ -327,7 +327,7 @@ TEST(Svmcv_MatchScenes, aFacadeOfLikeWindowsIsNotInflated)
     EXPECT_LE(Found(features).matches.size(), distinctive);
 }
 
-TEST(Svmcv_MatchScenes, aSmallMoverIsFoundBeyondTheFirstSample)
+TEST(Svmcv_MatchScenes, a_small_mover_is_found_beyond_the_first_sample)
 {
     const Scene scene = sceneWithMover(0, 16000);
     const Found found(described(scene, CV_8U, 0, 0.3));
@@ -335,7 +335,7 @@ TEST(Svmcv_MatchScenes, aSmallMoverIsFoundBeyondTheFirstSample)
     EXPECT_GE(countTrue(scene, found.matches, 2), 18);
 }
 
-TEST(Svmcv_MatchSettings, everyMethodKeepsToTheThreshold)
+TEST(Svmcv_MatchSettings, every_method_keeps_to_the_threshold)
 {
     const Scene scene = standardScene(11, 800, 0.7);
     const Features features = described(scene, CV_32F, 11);
@@ -360,7 +360,7 @@ TEST(Svmcv_MatchSettings, everyMethodKeepsToTheThreshold)
     }
 }
 
-TEST(Svmcv_MatchSettings, guidedMatchesAddNoSignificance)
+TEST(Svmcv_MatchSettings, guided_matches_add_no_significance)
 {
     // A third of the partners are not the nearest descriptor, so only guidance finds them.
     const Scene scene = planarScene(16, 3000, 1);
@@ -379,7 +379,7 @@ TEST(Svmcv_MatchSettings, guidedMatchesAddNoSignificance)
     EXPECT_LT(found.views->getSignificance(), (blind + all) / 2);
 }
 
-TEST(Svmcv_MatchSettings, maxSheetsKeepsTheDominantMotion)
+TEST(Svmcv_MatchSettings, max_sheets_keeps_the_dominant_motion)
 {
     const Scene scene = sceneWithMover(0);
     const Filter filter = CorrespondenceViewFilter::create();
@@ -390,7 +390,7 @@ TEST(Svmcv_MatchSettings, maxSheetsKeepsTheDominantMotion)
     EXPECT_EQ(0, countTrue(scene, found.matches, 2));
 }
 
-TEST(Svmcv_MatchPhotographs, graffitiHasMoreRightMatchesThanTheFullSearch)
+TEST(Svmcv_MatchPhotographs, graffiti_has_more_right_matches_than_the_full_search)
 {
     const String truth = samples::findFile("H1to3p.xml", false, true);
     const Mat image1 = imread(samples::findFile("graf1.png", false, true), IMREAD_GRAYSCALE);

@@ -23,7 +23,7 @@ std::vector<float> residualsOf(const Scene& scene, const Found& found)
     return residuals;
 }
 
-TEST(Svmcv_MatchGeometry, everyMatchObeysTheFundamentalMatrix)
+TEST(Svmcv_MatchGeometry, every_match_obeys_the_fundamental_matrix)
 {
     for (int seed = 0; seed < 3; ++seed)
     {
@@ -39,7 +39,7 @@ TEST(Svmcv_MatchGeometry, everyMatchObeysTheFundamentalMatrix)
     }
 }
 
-TEST(Svmcv_MatchGeometry, everyMatchObeysTheMatrixOfAMatrixMethod)
+TEST(Svmcv_MatchGeometry, every_match_obeys_the_matrix_of_a_matrix_method)
 {
     SceneBuilder builder(1, STANDARD_SIZE, STANDARD_SIZE);
     const Matx33d similarity(0.9, -0.2, 90, 0.2, 0.9, -40, 0, 0, 1);
@@ -63,7 +63,7 @@ TEST(Svmcv_MatchGeometry, everyMatchObeysTheMatrixOfAMatrixMethod)
         }
 }
 
-TEST(Svmcv_MatchGeometry, linesGuideWhereTheDepthIsTooRoughForAView)
+TEST(Svmcv_MatchGeometry, epipolar_lines_guide_where_the_depth_is_too_rough_for_a_view)
 {
     // A rectified pair, of leaves: each square of 35 px has a depth of its own, and four features.
     RNG rng = seededRng(2);

@@ -23,7 +23,7 @@ void expectRefusal(const Features& features, const std::string& words)
     }
 }
 
-TEST(Svmcv_MatchInput, featuresThatAreNotFiniteAreLeftOut)
+TEST(Svmcv_MatchInput, features_that_are_not_finite_are_left_out)
 {
     const Features sound = described(standardScene(12, 500, 0.6), CV_32F, 12);
     Features features = sound;
@@ -41,7 +41,7 @@ TEST(Svmcv_MatchInput, featuresThatAreNotFiniteAreLeftOut)
     EXPECT_TRUE(Found(features).matches.empty());
 }
 
-TEST(Svmcv_MatchInput, wildKeypointsAndDescriptorsHarmNoOthers)
+TEST(Svmcv_MatchInput, wild_keypoints_and_descriptors_harm_no_others)
 {
     Scene scene = standardScene(13, 600, 0.6);
     Features features = described(scene, CV_32F, 13);
@@ -59,7 +59,7 @@ TEST(Svmcv_MatchInput, wildKeypointsAndDescriptorsHarmNoOthers)
         EXPECT_TRUE(match.queryIdx >= 12 && std::isfinite(match.distance));
 }
 
-TEST(Svmcv_MatchInput, arbitraryNumbersGiveSoundMatches)
+TEST(Svmcv_MatchInput, arbitrary_numbers_give_sound_matches)
 {
     const float odd[] = {0, -1, FLT_MIN, 1e19f, -FLT_MAX, HUGE_VALF, NOT_A_NUMBER};
     size_t total = 0;
@@ -92,7 +92,7 @@ TEST(Svmcv_MatchInput, arbitraryNumbersGiveSoundMatches)
     EXPECT_GT(total, 1000u);
 }
 
-TEST(Svmcv_MatchInput, coordinatesMayBeNormalisedOrLarge)
+TEST(Svmcv_MatchInput, coordinates_may_be_normalised_or_large)
 {
     const Scene scene = standardScene(14, 600, 0.6);
     for (const float scale : {0.001f, 8.f})
@@ -107,7 +107,7 @@ TEST(Svmcv_MatchInput, coordinatesMayBeNormalisedOrLarge)
     }
 }
 
-TEST(Svmcv_MatchInput, malformedCallsNameTheArgument)
+TEST(Svmcv_MatchInput, malformed_calls_name_the_argument)
 {
     const Features sound = described(standardScene(15, 50, 1), CV_32F, 15);
     const auto withSecond = [&](const Mat& descriptors) {
@@ -124,7 +124,7 @@ TEST(Svmcv_MatchInput, malformedCallsNameTheArgument)
     expectRefusal({{}, sound.keypoints2, sound.descriptors1, sound.descriptors2}, "keypoints1");
 }
 
-TEST(Svmcv_MatchInput, descriptorsMayHaveAnyWidthAndScale)
+TEST(Svmcv_MatchInput, descriptors_may_have_any_width_and_scale)
 {
     const Scene scene = planarScene(18, 1100, 0.8, 0.5);
     for (const int type : {CV_32F, CV_8U})
@@ -139,7 +139,7 @@ TEST(Svmcv_MatchInput, descriptorsMayHaveAnyWidthAndScale)
         }
 }
 
-TEST(Svmcv_MatchInput, descriptorsThatAreAllAlikeOrTooLargeGiveNothing)
+TEST(Svmcv_MatchInput, descriptors_that_are_all_alike_or_too_large_give_nothing)
 {
     const Scene scene = planarScene(19, 1100, 1);
     for (const int type : {CV_32F, CV_8U})
@@ -152,7 +152,7 @@ TEST(Svmcv_MatchInput, descriptorsThatAreAllAlikeOrTooLargeGiveNothing)
             }
 }
 
-TEST(Svmcv_MatchInput, aLeadingBatchAxisIsIgnored)
+TEST(Svmcv_MatchInput, a_leading_batch_axis_is_ignored)
 {
     Features features = described(planarScene(20, 200, 0.8), CV_32F, 20);
     const Found expected(features);

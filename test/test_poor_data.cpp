@@ -157,7 +157,7 @@ Scene withRepeats(Scene scene, int repeats, double sourceSpread)
     return scene;
 }
 
-TEST(Svmcv_PoorData, copies_add_no_evidence)
+TEST(Svmcv_PoorData, copies_add_no_support)
 {
     for (double sourceSpread : {0, 3, 30, 300})
         for (int others : {1, 4, 200})

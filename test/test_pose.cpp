@@ -124,7 +124,7 @@ TEST(Svmcv_Pose, a_lens_changes_neither_the_geometry_nor_the_pose)
     }
 }
 
-TEST(Svmcv_Pose, any_turn_of_a_camera_about_its_axis_keeps_the_accuracy)
+TEST(Svmcv_Pose, any_rotation_of_a_camera_about_its_axis_keeps_the_accuracy)
 {
     for (int seed = 0; seed < 8; ++seed)
     {

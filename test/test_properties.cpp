@@ -53,18 +53,18 @@ void expectSameQualityWithEitherImage(const std::function<Matx33d(RNG&)>& motion
         [&](const Scene& scene, RNG& rng) { return withWarpedImage2(scene, warpOf(motion(rng))); });
 }
 
-TEST(Svmcv_Invariance, to_turning)
+TEST(Svmcv_Invariance, to_rotation)
 {
     expectSameQualityWithEitherImage(
         [](RNG& rng) { return similarity(Point2d(), Point2d(), rng.uniform(0., CV_2PI), 1); });
 }
 
-TEST(Svmcv_Invariance, to_shifting)
+TEST(Svmcv_Invariance, to_translation)
 {
     expectSameQualityWithEitherImage([](RNG& rng) { return translation(randomStep(rng, 0, 2e4)); });
 }
 
-TEST(Svmcv_Invariance, to_scaling)
+TEST(Svmcv_Invariance, to_scale)
 {
     expectSameQualityWithEitherImage([](RNG& rng) {
         return similarity(Point2d(), Point2d(), 0, std::pow(10, rng.uniform(-1., 1.)));
@@ -89,7 +89,7 @@ TEST(Svmcv_Invariance, to_shuffling)
     expectSameQualityAfter(shuffled);
 }
 
-TEST(Svmcv_Invariance, to_sorting_by_place)
+TEST(Svmcv_Invariance, to_sorting_by_position)
 {
     expectSameQualityAfter([](const Scene& scene, RNG&) {
         std::vector<int> rows(scene.count());

@@ -12,7 +12,7 @@
 namespace opencv_test {
 namespace {
 
-TEST(Svmcv_Refine, isWithinHalfAPixelOnWaves)
+TEST(Svmcv_Refine, is_within_half_a_pixel_on_waves)
 {
     for (int seed = 50; seed < 54; ++seed)
     {
@@ -27,7 +27,7 @@ TEST(Svmcv_Refine, isWithinHalfAPixelOnWaves)
     }
 }
 
-TEST(Svmcv_Refine, isAsGoodAsFindHomographyOnAPlane)
+TEST(Svmcv_Refine, is_as_good_as_find_homography_on_a_plane)
 {
     double own = 0, peer = 0;
     for (int seed = 50; seed < 58; ++seed)
@@ -45,7 +45,7 @@ TEST(Svmcv_Refine, isAsGoodAsFindHomographyOnAPlane)
     EXPECT_LT(own, 1.5 * peer);
 }
 
-TEST(Svmcv_Refine, exactMatchesGiveAnExactMap)
+TEST(Svmcv_Refine, exact_matches_give_an_exact_map)
 {
     for (const int count : {12, 500})
     {
@@ -54,7 +54,7 @@ TEST(Svmcv_Refine, exactMatchesGiveAnExactMap)
     }
 }
 
-TEST(Svmcv_Refine, keepsTheLabelsAndABoundOnTheResiduals)
+TEST(Svmcv_Refine, keeps_the_labels_and_a_bound_on_the_residuals)
 {
     const Scene scene = standardScene(2, 600, 0.6);
     for (const int method : ALL_METHODS)
@@ -66,13 +66,13 @@ TEST(Svmcv_Refine, keepsTheLabelsAndABoundOnTheResiduals)
     }
 }
 
-TEST(Svmcv_Refine, shedsTheWrongMatchesOfTheGlobalMethod)
+TEST(Svmcv_Refine, sheds_the_wrong_matches_of_the_global_method)
 {
     const Scene scene = standardScene(3, 1000, 0.6);
     EXPECT_LT(Registration(*viewsOf(scene, METHOD_GLOBAL)->refine(), Overlap(scene)).error, 1);
 }
 
-TEST(Svmcv_Refine, worksFarFromTheOriginAndInAnyUnit)
+TEST(Svmcv_Refine, works_far_from_the_origin_and_in_any_unit)
 {
     const Scene scene = standardScene(4, 1000, 0.7, 0.5);
     const Overlap overlap(scene);
@@ -95,7 +95,7 @@ TEST(Svmcv_Refine, worksFarFromTheOriginAndInAnyUnit)
     }
 }
 
-TEST(Svmcv_Refine, keepsTheMatrixAndIgnoresLoneMatchesOffTheWall)
+TEST(Svmcv_Refine, keeps_the_fundamental_matrix_and_ignores_lone_matches_off_the_wall)
 {
     const Scene scene = wallScene(5, 40, 0);
     const Views views = viewsOf(scene, METHOD_RIGID), refined = views->refine();
@@ -115,7 +115,7 @@ TEST(Svmcv_Refine, keepsTheMatrixAndIgnoresLoneMatchesOffTheWall)
     EXPECT_LT(cv::norm(expected, mapped) / std::sqrt(points.size()), 0.2);
 }
 
-TEST(Svmcv_Refine, followsAWideLensWithoutATear)
+TEST(Svmcv_Refine, follows_a_wide_lens_without_a_tear)
 {
     // With the last two seeds, the filter may give a corner a label of its own.
     for (const int seed : {0, 1, 117, 269})
@@ -129,7 +129,7 @@ TEST(Svmcv_Refine, followsAWideLensWithoutATear)
     }
 }
 
-TEST(Svmcv_Refine, joinsThePiecesOfASheetAtTheirCrease)
+TEST(Svmcv_Refine, joins_the_pieces_of_a_sheet_at_their_crease)
 {
     // The walls may also come out as two sheets, which need not meet.
     int joined = 0;
@@ -147,7 +147,7 @@ TEST(Svmcv_Refine, joinsThePiecesOfASheetAtTheirCrease)
     EXPECT_EQ(4, joined);
 }
 
-TEST(Svmcv_Refine, isNoMoreFlexibleThanAFewMatchesProve)
+TEST(Svmcv_Refine, is_no_more_flexible_than_a_few_matches_prove)
 {
     for (const TrueMap truth : {TRUE_SIMILARITY, TRUE_AFFINE, TRUE_HOMOGRAPHY})
     {
@@ -161,7 +161,7 @@ TEST(Svmcv_Refine, isNoMoreFlexibleThanAFewMatchesProve)
     }
 }
 
-TEST(Svmcv_Refine, keepsASteepPerspectiveThatAFewMatchesProve)
+TEST(Svmcv_Refine, keeps_a_steep_perspective_that_a_few_matches_prove)
 {
     const Rect2d frame = frameOf(STANDARD_SIZE);
     for (int seed = 0; seed < 10; ++seed)
@@ -204,7 +204,7 @@ double worstError(const Views& views, const PointVector& sources, const PointVec
     return cv::norm(mapped, targets, NORM_INF);
 }
 
-TEST(Svmcv_Refine, keepsTheExactMapOfARoadInBothDirections)
+TEST(Svmcv_Refine, keeps_the_exact_map_of_a_road_in_both_directions)
 {
     PointVector ground, road;
     for (const float y : {100.f, 500.f, 900.f})
@@ -225,7 +225,7 @@ TEST(Svmcv_Refine, keepsTheExactMapOfARoadInBothDirections)
             }
 }
 
-TEST(Svmcv_Transform, followsAnExactMatrixUpToItsHorizon)
+TEST(Svmcv_Transform, follows_an_exact_homography_up_to_its_horizon)
 {
     const PointVector ground = {{0, 0}, {1000, 0}, {1000, 1000}, {0, 1000}};
     for (const float end : {4.f, 8.f, 30.f})
@@ -241,7 +241,7 @@ TEST(Svmcv_Transform, followsAnExactMatrixUpToItsHorizon)
     }
 }
 
-TEST(Svmcv_Refine, fitsANoisyRoadAsWellAsTheViewsDid)
+TEST(Svmcv_Refine, fits_a_noisy_road_as_well_as_the_views_did)
 {
     for (const float end : {30.f, 80.f, 150.f})
         for (const int count : {9, 60})
@@ -256,7 +256,7 @@ TEST(Svmcv_Refine, fitsANoisyRoadAsWellAsTheViewsDid)
             }
 }
 
-TEST(Svmcv_Refine, findsARoadThatTheFiltersViewsMiss)
+TEST(Svmcv_Refine, finds_a_road_that_the_filters_views_miss)
 {
     for (const float end : {8.f, 30.f})
         for (int seed = 0; seed < 20; ++seed)
@@ -273,7 +273,7 @@ TEST(Svmcv_Refine, findsARoadThatTheFiltersViewsMiss)
         }
 }
 
-TEST(Svmcv_Refine, tendsToAHomographyFarFromTheMatches)
+TEST(Svmcv_Refine, tends_to_a_homography_far_from_the_matches)
 {
     const Views views = viewsOf(parallaxScene(1, 800, 12))->refine(REFINE_SEAMLESS);
     PointVector ring, mapped, planar;
@@ -284,7 +284,7 @@ TEST(Svmcv_Refine, tendsToAHomographyFarFromTheMatches)
     EXPECT_LT(cv::norm(mapped, planar, NORM_INF), 0.1);
 }
 
-TEST(Svmcv_Seamless, followsBothLayersAndJoinsThemWithoutAFold)
+TEST(Svmcv_Seamless, follows_both_layers_and_joins_them_without_a_fold)
 {
     for (int seed = 0; seed < 4; ++seed)
     {
@@ -307,7 +307,7 @@ TEST(Svmcv_Seamless, followsBothLayersAndJoinsThemWithoutAFold)
     }
 }
 
-TEST(Svmcv_Seamless, neverFoldsAndKeepsLabelsAndABoundOnTheResiduals)
+TEST(Svmcv_Seamless, never_folds_and_keeps_labels_and_a_bound_on_the_residuals)
 {
     for (int seed = 0; seed < 2; ++seed)
         for (const Scene& scene :
@@ -322,7 +322,7 @@ TEST(Svmcv_Seamless, neverFoldsAndKeepsLabelsAndABoundOnTheResiduals)
         }
 }
 
-TEST(Svmcv_Seamless, leavesOutCopiesInEitherImage)
+TEST(Svmcv_Seamless, leaves_out_copies_in_either_image)
 {
     SceneBuilder builder(1, Size(300, 200), STANDARD_SIZE);
     for (int copy = 0; copy < 3; ++copy)
@@ -347,7 +347,7 @@ TEST(Svmcv_Seamless, leavesOutCopiesInEitherImage)
     }
 }
 
-TEST(Svmcv_Refine, unknownModeThrows)
+TEST(Svmcv_Refine, unknown_mode_throws)
 {
     const Views views = CorrespondenceViews::create();
     EXPECT_TRUE(views->refine(REFINE_SEAMLESS)->empty());
@@ -355,7 +355,7 @@ TEST(Svmcv_Refine, unknownModeThrows)
         expectRefusal([&] { views->refine(mode); }, {"mode", "REFINE_SEAMLESS"});
 }
 
-TEST(Svmcv_Refine, registersAWarpedPhotograph)
+TEST(Svmcv_Refine, registers_a_warped_photograph)
 {
     const String file = samples::findFile("starry_night.jpg", false, true);
     if (file.empty())

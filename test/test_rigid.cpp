@@ -50,7 +50,7 @@ double shareKept(const Scene& scene, const Labels& kept, int object)
     return meanOf(flags);
 }
 
-TEST(Svmcv_Rigid, gives_the_matrix_of_every_kind_of_scene)
+TEST(Svmcv_Rigid, gives_the_fundamental_matrix_of_every_kind_of_scene)
 {
     // The pose AUC through the matrix, from keypoints and from points alone.
     const std::map<std::string, Vec2d> least = {
@@ -76,7 +76,7 @@ TEST(Svmcv_Rigid, gives_the_matrix_of_every_kind_of_scene)
         }
 }
 
-TEST(Svmcv_Rigid, gives_no_matrix_and_the_default_views_without_parallax)
+TEST(Svmcv_Rigid, gives_no_fundamental_matrix_and_the_default_views_without_parallax)
 {
     for (const RigidKind& kind : rigidKinds())
         for (int seed = 0; seed < 10 && kind.geometry != GEOMETRY_GENERAL; ++seed)
@@ -91,7 +91,7 @@ TEST(Svmcv_Rigid, gives_no_matrix_and_the_default_views_without_parallax)
         }
 }
 
-TEST(Svmcv_Rigid, gives_no_matrix_for_a_deforming_surface_or_random_matches)
+TEST(Svmcv_Rigid, gives_no_fundamental_matrix_for_a_deforming_surface_or_random_matches)
 {
     for (int seed = 0; seed < 10; ++seed)
     {
@@ -105,7 +105,7 @@ TEST(Svmcv_Rigid, gives_no_matrix_for_a_deforming_surface_or_random_matches)
     }
 }
 
-TEST(Svmcv_Rigid, gives_a_matrix_of_rank_2_through_every_entry_point)
+TEST(Svmcv_Rigid, gives_a_fundamental_matrix_of_rank_2_through_every_entry_point)
 {
     const Scene scene = courtyardScene(1);
     for (const Entry entry : {BY_FUNCTION, BY_POINTS, BY_MATCHES, BY_KNN_MATCHES})
@@ -124,7 +124,7 @@ TEST(Svmcv_Rigid, gives_a_matrix_of_rank_2_through_every_entry_point)
     EXPECT_TRUE(runFilter(scene, BY_POINTS).views->getFundamentalMat().empty());
 }
 
-TEST(Svmcv_Rigid, gives_a_matrix_when_it_matches_descriptors)
+TEST(Svmcv_Rigid, gives_a_fundamental_matrix_when_it_matches_descriptors)
 {
     const Scene scene = courtyardScene(2, 600, 0);
     RNG rng = seededRng(2);
@@ -209,7 +209,7 @@ TEST(Svmcv_Rigid, bounds_the_sampson_error_by_the_threshold)
     }
 }
 
-TEST(Svmcv_Rigid, bounds_the_residual_by_the_threshold_without_a_matrix)
+TEST(Svmcv_Rigid, bounds_the_residual_by_the_threshold_without_a_fundamental_matrix)
 {
     const Scene scene = wallScene(4, 0, 0);
     const Outcome outcome = runRigid(scene, BY_POINTS, 0.5);
@@ -219,7 +219,7 @@ TEST(Svmcv_Rigid, bounds_the_residual_by_the_threshold_without_a_matrix)
     EXPECT_EQ(outcome.views->getThreshold(), 0.5);
 }
 
-TEST(Svmcv_Rigid, keeps_no_more_sheets_than_asked_for_and_the_same_matrix)
+TEST(Svmcv_Rigid, keeps_no_more_sheets_than_asked_for_and_the_same_fundamental_matrix)
 {
     const Scene scene = objectScene(5);
     const Outcome all = runRigid(scene), first = runRigid(scene, BY_MATCHES, 0, 1);
@@ -362,7 +362,7 @@ TEST(Svmcv_Rigid, gives_finite_answers_on_damaged_scenes)
     }
 }
 
-TEST(Svmcv_Rigid, gives_a_true_matrix_or_none_from_few_matches)
+TEST(Svmcv_Rigid, gives_a_true_fundamental_matrix_or_none_from_few_matches)
 {
     int found = 0;
     for (int right = 0; right <= 120; right += 3)

@@ -81,7 +81,7 @@ TEST(Svmcv_Scattered, a_handful_of_points_is_kept)
     }
 }
 
-TEST(Svmcv_Scattered, they_are_one_sheet_without_the_wrong_ones_and_without_a_matrix)
+TEST(Svmcv_Scattered, they_are_one_sheet_without_outliers_and_without_a_fundamental_matrix)
 {
     for (int seed = 0; seed < 5; ++seed)
     {
@@ -107,7 +107,7 @@ TEST(Svmcv_Scattered, a_limit_on_sheets_loses_none_of_them)
     }
 }
 
-TEST(Svmcv_Scattered, a_shift_along_one_line_is_kept)
+TEST(Svmcv_Scattered, a_translation_along_one_line_is_kept)
 {
     for (const int count : {30, 300})
     {
@@ -132,7 +132,7 @@ TEST(Svmcv_Scattered, a_convincing_sheet_still_rejects_errors_along_its_rows)
     expectF1(builder.finish(), 0.98);
 }
 
-TEST(Svmcv_Scattered, errors_that_neighbours_share_leave_the_matrix)
+TEST(Svmcv_Scattered, errors_that_neighbours_share_leave_the_fundamental_matrix)
 {
     int found = 0;
     for (int seed = 0; seed < SEEDS; ++seed)

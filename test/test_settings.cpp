@@ -215,7 +215,7 @@ TEST(Svmcv_Residuals, are_the_largest_float_where_there_is_no_answer)
     expectRefusal([&]() { residualsOf(*views, scene); }, {"100", "99"});
 }
 
-TEST(Svmcv_Significance, grows_with_the_evidence)
+TEST(Svmcv_Significance, grows_with_the_support)
 {
     double last = runFilter(randomSet(0, false, 200), BY_POINTS).views->getSignificance();
     EXPECT_EQ(0, last);

@@ -80,7 +80,7 @@ TEST(Svmcv_Sheets, people_who_walk_opposite_ways_share_none)
     }
 }
 
-TEST(Svmcv_Sheets, a_zoom_does_not_turn_misplaced_keypoints_into_near_misses)
+TEST(Svmcv_Sheets, a_change_of_scale_does_not_make_near_misses_of_misplaced_keypoints)
 {
     const Rect2d object(100, 100, 180, 140);
     const double zoom = 3;

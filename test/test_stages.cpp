@@ -222,7 +222,7 @@ TEST_F(Svmcv_Grouping, joins_distant_pieces_of_one_plane)
     EXPECT_EQ(Labels({1, 1, 2}), sheets());
 }
 
-TEST_F(Svmcv_Grouping, drops_a_repeat_but_keeps_a_layer_and_a_copy)
+TEST_F(Svmcv_Grouping, drops_repeated_structure_but_keeps_a_layer_and_a_copy)
 {
     add(Rect(0, 0, 400, 400), Matx33d::eye());
     add(Rect(100, 100, 100, 100), translation(Point2d(60, 0)));

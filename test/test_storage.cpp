@@ -66,7 +66,7 @@ protected:
     }
 };
 
-TEST_P(Svmcv_Storage, answersAreIdenticalAfterLoading)
+TEST_P(Svmcv_Storage, answers_are_identical_after_loading)
 {
     for (const Scene& scene :
          {standardScene(1, 400, 0.6), planarScene(2, 12, 1, 0.1), moversScene(3, 5, 30, 0.3)})
@@ -78,7 +78,7 @@ TEST_P(Svmcv_Storage, answersAreIdenticalAfterLoading)
         }
 }
 
-TEST_P(Svmcv_Storage, refinedAndRigidViewsAreIdenticalAfterLoading)
+TEST_P(Svmcv_Storage, refined_and_rigid_views_are_identical_after_loading)
 {
     const Scene scene = courtyardScene(1, 200, 200);
     const Views views = viewsOf(scene, METHOD_RIGID)->refine();
@@ -86,7 +86,7 @@ TEST_P(Svmcv_Storage, refinedAndRigidViewsAreIdenticalAfterLoading)
         expectSameAfterLoading(views, scene.points1, scene.points2)->getFundamentalMat().empty());
 }
 
-TEST_P(Svmcv_Storage, meshesAndSeamlessViewsAreIdenticalAfterLoading)
+TEST_P(Svmcv_Storage, meshes_and_seamless_views_are_identical_after_loading)
 {
     const Scene scene = parallaxScene(2, 500, 10);
     const Views views = viewsOf(scene)->refine(REFINE_SEAMLESS);
@@ -94,7 +94,7 @@ TEST_P(Svmcv_Storage, meshesAndSeamlessViewsAreIdenticalAfterLoading)
     expectSameAfterLoading(views, scene.points1, scene.points2);
 }
 
-TEST_P(Svmcv_Storage, roughViewsAreIdenticalAfterLoading)
+TEST_P(Svmcv_Storage, rough_views_are_identical_after_loading)
 {
     const Scene scene = foliageScene(3, 100);
     const Views views = viewsOf(scene);
@@ -102,7 +102,7 @@ TEST_P(Svmcv_Storage, roughViewsAreIdenticalAfterLoading)
     expectSameAfterLoading(views, scene.points1, scene.points2);
 }
 
-TEST_P(Svmcv_Storage, largeAndSmallCoordinatesLoseNothing)
+TEST_P(Svmcv_Storage, large_and_small_coordinates_lose_nothing)
 {
     const Scene scene = standardScene(4, 300, 0.7);
     for (const Vec2d& change : {Vec2d(1, 1e7), Vec2d(1e-3, -0.5), Vec2d(1e8, 3e9)})
@@ -116,7 +116,7 @@ TEST_P(Svmcv_Storage, largeAndSmallCoordinatesLoseNothing)
     }
 }
 
-TEST_P(Svmcv_Storage, emptyViewsKeepTheirLabels)
+TEST_P(Svmcv_Storage, empty_views_keep_their_labels)
 {
     const Scene scene = standardScene(5, MIN_MATCHES - 1, 1);
     const Views loaded = expectSameAfterLoading(viewsOf(scene), scene.points1, scene.points2);
@@ -125,7 +125,7 @@ TEST_P(Svmcv_Storage, emptyViewsKeepTheirLabels)
     expectSameAfterLoading(CorrespondenceViews::create(), scene.points1, scene.points2);
 }
 
-TEST_P(Svmcv_Storage, cutFileThrowsAndChangesNothing)
+TEST_P(Svmcv_Storage, cut_file_throws_and_changes_nothing)
 {
     const Scene scene = planarScene(6, 16, 1, 0.2);
     const String text = textOf(*viewsOf(scene), GetParam());
@@ -137,7 +137,7 @@ TEST_P(Svmcv_Storage, cutFileThrowsAndChangesNothing)
     EXPECT_TRUE(before == textOf(*views, GetParam()));
 }
 
-TEST_P(Svmcv_Storage, fileThatIsCutInItsHeaderThrows)
+TEST_P(Svmcv_Storage, file_that_is_cut_in_its_header_throws)
 {
     const String text = textOf(*CorrespondenceViews::create(), GetParam());
     const String file = tempfile(GetParam().c_str());
@@ -168,7 +168,7 @@ String withValue(const String& key, const String& value, String text = VERSION_1
     return text.replace(start, text.find_first_of(",\n", start) - start, value);
 }
 
-TEST(Svmcv_Format, version1GoesOnLoading)
+TEST(Svmcv_Format, version_1_goes_on_loading)
 {
     const Views views = CorrespondenceViews::create();
     readText(VERSION_1, *views);
@@ -190,7 +190,7 @@ TEST(Svmcv_Format, version1GoesOnLoading)
     EXPECT_EQ(3, countNonZero(valid));
 }
 
-TEST(Svmcv_Format, version2GoesOnLoading)
+TEST(Svmcv_Format, version_2_goes_on_loading)
 {
     const Views views = CorrespondenceViews::create();
     readText(VERSION_2, *views);
@@ -214,7 +214,7 @@ TEST(Svmcv_Format, version2GoesOnLoading)
     EXPECT_EQ(3, countNonZero(valid));
 }
 
-TEST(Svmcv_Format, inconsistentKeyOfVersion2IsNamed)
+TEST(Svmcv_Format, inconsistent_key_of_version_2_is_named)
 {
     const char* const changes[][2] = {
         {"given", "2"},      {"corner", ".NaN"},  {"step", "0."},        {"columns", "1"},
@@ -232,7 +232,7 @@ int versionOf(const Views& views)
                        FileStorage::READ | FileStorage::MEMORY)["views"]["version"];
 }
 
-TEST(Svmcv_Format, versionRisesOnlyForWhatOlderLibrariesWouldMisread)
+TEST(Svmcv_Format, version_rises_only_for_what_older_libraries_would_misread)
 {
     const Scene plane = planarScene(1, 200, 0.8);
     const Views rigid = viewsOf(courtyardScene(1, 200, 200), METHOD_RIGID);
@@ -245,7 +245,7 @@ TEST(Svmcv_Format, versionRisesOnlyForWhatOlderLibrariesWouldMisread)
         EXPECT_EQ(2, versionOf(views));
 }
 
-TEST(Svmcv_Format, aGivenThresholdStaysWithEachSheet)
+TEST(Svmcv_Format, a_given_threshold_stays_with_each_sheet)
 {
     const Scene scene = moversScene(1, 3, 40);
     const Views loaded = CorrespondenceViews::create();
@@ -255,7 +255,7 @@ TEST(Svmcv_Format, aGivenThresholdStaysWithEachSheet)
     EXPECT_EQ(5, loaded->getSheet(2)->getThreshold());
 }
 
-TEST(Svmcv_Format, inconsistentFileThrowsAndNamesTheKey)
+TEST(Svmcv_Format, inconsistent_file_throws_and_names_the_key)
 {
     const char* const changes[][2] = {
         {"version", "3"},       {"version", "one"},     {"inputSize", "2000000000"},
@@ -282,7 +282,7 @@ TEST(Svmcv_Format, inconsistentFileThrowsAndNamesTheKey)
     EXPECT_TRUE(views->empty());
 }
 
-TEST(Svmcv_Format, anyNumberThrowsOrGivesFiniteAnswers)
+TEST(Svmcv_Format, any_number_throws_or_gives_finite_answers)
 {
     const char* const numbers[] = {"0", "-1", "1e-30", "1e9", "-1e9", "9e11", "-9e11", "1e300"};
     RNG rng = seededRng(1);
@@ -315,7 +315,7 @@ TEST(Svmcv_Format, anyNumberThrowsOrGivesFiniteAnswers)
     EXPECT_GT(loaded, 50);
 }
 
-TEST(Svmcv_Format, readingAndClearingReplaceTheViews)
+TEST(Svmcv_Format, reading_and_clearing_replace_the_views)
 {
     const Views views = viewsOf(moversScene(2, 4, 30)), fresh = CorrespondenceViews::create();
     const Mat points = pixelsOf(Size(30, 10)) * 20;
@@ -328,7 +328,7 @@ TEST(Svmcv_Format, readingAndClearingReplaceTheViews)
     EXPECT_TRUE(views->empty() && labelsOf(*views).empty());
 }
 
-TEST(Svmcv_Format, missingAndForeignFilesThrow)
+TEST(Svmcv_Format, missing_and_foreign_files_throw)
 {
     const String file = tempfile(".yml");
     EXPECT_THROW(CorrespondenceViews::load(file), cv::Exception);

@@ -19,7 +19,7 @@ Answer answerTo(const Scene& scene, Entry entry, const Ptr<CorrespondenceViewFil
                   outcome.views->getSignificance());
 }
 
-TEST(Svmcv_Repeats, give_the_same_bits_with_any_seed_and_number_of_workers)
+TEST(Svmcv_Results, give_the_same_bits_with_any_seed_and_number_of_workers)
 {
     const int workers = getNumThreads();
     // The larger scene is enough to be split among the workers.
@@ -40,7 +40,7 @@ TEST(Svmcv_Repeats, give_the_same_bits_with_any_seed_and_number_of_workers)
     setNumThreads(workers);
 }
 
-TEST(Svmcv_Repeats, leave_the_inputs_untouched)
+TEST(Svmcv_Results, leave_the_inputs_untouched)
 {
     const Scene original = standardScene(0, 300, 0.6), scene = standardScene(0, 300, 0.6);
     checkEveryMethod(scene, [&](const Outcome&) {

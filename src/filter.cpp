@@ -9,40 +9,16 @@
 #include "alignment/aligner.hpp"
 #include "io/arguments.hpp"
 #include "base/parallel.hpp"
-#include "io/camera_arguments.hpp"
 #include "features.hpp"
 #include "io/files.hpp"
 #include "methods.hpp"
-#include "io/storage_geometry.hpp"
+#include "io/outputs.hpp"
+#include "io/storage.hpp"
 #include "views.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
-
-void checkSettings(const Settings& settings)
-{
-    if (!(settings.method >= METHOD_SHEETS && settings.method <= METHOD_RIGID) &&
-        !(settings.method >= METHOD_HOMOGRAPHY && settings.method <= METHOD_SIMILARITY))
-        CV_Error_(Error::StsOutOfRange,
-                  ("method is %d; expected METHOD_SHEETS (0), METHOD_GLOBAL (1), METHOD_RIGID (2), "
-                   "METHOD_HOMOGRAPHY (5), METHOD_AFFINE (6) or METHOD_SIMILARITY (7)",
-                   settings.method));
-    if (!(settings.threshold >= 0 && settings.threshold <= DBL_MAX))
-        CV_Error_(Error::StsOutOfRange,
-                  ("threshold is %g; expected a finite number of pixels, 0 (automatic) or more",
-                   settings.threshold));
-    if (settings.maxSheets < 0)
-        CV_Error_(Error::StsOutOfRange,
-                  ("maxSheets is %d; expected 0 (all) or more", settings.maxSheets));
-}
-
-void checkMask(OutputArray mask)
-{
-    if (mask.needed() && mask.fixedType() && mask.type() != CV_8U && mask.type() != CV_8S)
-        CV_Error_(Error::StsBadArg,
-                  ("mask is %s; expected CV_8U", typeToString(mask.type()).c_str()));
-}
 
 void writeMask(const Model& model, OutputArray mask)
 {
@@ -67,17 +43,6 @@ void writeInliers(const Model& model, const std::vector<DMatch>& list, std::vect
     inliers.swap(kept);
 }
 
-template <typename T>
-void readSetting(const FileNode& settings, const char* name, T& value)
-{
-    const FileNode node = settings.isMap() ? settings[name] : FileNode();
-    const bool whole = std::numeric_limits<T>::is_integer;
-    if (!node.isInt() && (whole || !node.isReal()))
-        CV_Error_(Error::StsParseError, ("the setting %s is missing or malformed; expected a %s",
-                                         name, whole ? "whole number" : "number"));
-    node >> value;
-}
-
 class Filter CV_FINAL : public PreciseFilter
 {
 public:
@@ -91,7 +56,7 @@ public:
     Ptr<CorrespondenceViews> filter(InputArray srcPoints, InputArray dstPoints,
                                     OutputArray mask) const CV_OVERRIDE
     {
-        checkMask(mask);
+        checkType(mask, "mask", CV_8U, CV_8S);
         Model model = learnModel(readMatches(srcPoints, dstPoints), settings_);
         writeMask(model, mask);
         return makeViews(std::move(model));
@@ -177,28 +142,9 @@ public:
     int getMaxSheets() const CV_OVERRIDE { return settings_.maxSheets; }
 
     String getDefaultName() const CV_OVERRIDE { return "svmcv_CorrespondenceViewFilter"; }
-
+    void write(FileStorage& storage) const CV_OVERRIDE { writeSettings(storage, settings_); }
+    void read(const FileNode& node) CV_OVERRIDE { settings_ = readSettings(node); }
     void save(const String& filename) const CV_OVERRIDE { saveAlgorithm(*this, filename); }
-
-    void write(FileStorage& storage) const CV_OVERRIDE
-    {
-        // A YAML file that is cut may still parse. The method comes last, as it is needed and has
-        // one digit, so that no cut goes unnoticed.
-        writeCameras(storage, settings_.cameras);
-        storage << "maxSheets" << settings_.maxSheets << "threshold" << settings_.threshold
-                << "method" << settings_.method;
-    }
-
-    void read(const FileNode& node) CV_OVERRIDE
-    {
-        Settings settings;
-        readSetting(node, "method", settings.method);
-        readSetting(node, "threshold", settings.threshold);
-        readSetting(node, "maxSheets", settings.maxSheets);
-        settings.cameras = readCameras(Section(node, "filter"));
-        checkSettings(settings);
-        settings_ = settings;
-    }
 
 private:
     //! A refused value changes nothing.

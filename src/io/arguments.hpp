@@ -8,6 +8,7 @@
 #define OPENCV_SVMCV_ARGUMENTS_HPP
 
 #include "../base/matches.hpp"
+#include "../base/settings.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -25,6 +26,15 @@ Matches readMatches(const KeypointList& keypoints1, const KeypointList& keypoint
 //! `entries` receives the matches, row after row.
 Matches readMatches(const KeypointList& keypoints1, const KeypointList& keypoints2,
                     const std::vector<std::vector<DMatch>>& rows, std::vector<DMatch>& entries);
+
+//! `number` is that of the image, for the messages.
+Camera readCamera(InputArray cameraMatrix, InputArray distCoeffs, int number);
+
+//! None if all four are empty.
+Cameras readCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray cameraMatrix2,
+                    InputArray distCoeffs2);
+
+void checkSettings(const Settings& settings);
 
 } // namespace svmcv
 } // namespace cv

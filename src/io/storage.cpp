@@ -7,7 +7,7 @@
 #include "storage.hpp"
 
 #include "../base/mesh.hpp"
-#include "storage_geometry.hpp"
+#include "arguments.hpp"
 
 #include <functional>
 
@@ -26,6 +26,180 @@ const float MAX_PARAMETER = 1e12f;
 
 //! Floats count this many nodes exactly.
 const int MAX_MESH_NODES = 1 << 24;
+
+const char* const CAMERA_KEYS[] = {"camera1", "camera2"};
+
+//! A plane leaves at most two.
+const int MAX_POSES = 2;
+
+//! In a storage that was opened with FileStorage::BASE64, OpenCV refuses an empty vector.
+template <typename T>
+void writeList(FileStorage& storage, const char* name, const std::vector<T>& values)
+{
+    if (values.empty())
+        storage << name << "[:"
+                << "]";
+    else
+        storage << name << values;
+}
+
+//! A map of the file, which knows its path for the messages.
+class Section
+{
+public:
+    Section(const FileNode& node, String path) : node_(node), path_(std::move(path))
+    {
+        if (!node.isMap())
+            CV_Error_(Error::StsParseError,
+                      ("%s is missing or malformed; expected a map", path_.c_str()));
+    }
+
+    FileNode operator[](const char* name) const { return node_[name]; }
+    Section section(const char* name) const { return Section(node_[name], path_ + "." + name); }
+
+    void expect(bool sound, const char* name, const String& expected) const
+    {
+        if (!sound)
+            CV_Error_(Error::StsParseError, ("%s.%s is missing or malformed; expected %s",
+                                             path_.c_str(), name, expected.c_str()));
+    }
+
+    //! XML reads a list of one as a number and an empty one as nothing, so all three are lists
+    //! here.
+    template <typename T>
+    std::vector<T> list(const char* name, int count, T low = std::numeric_limits<T>::lowest(),
+                        T high = std::numeric_limits<T>::max()) const
+    {
+        const FileNode node = node_[name];
+        const bool whole = std::numeric_limits<T>::is_integer;
+        std::vector<T> values;
+        bool sound = !node.isMap() && node.size() == static_cast<size_t>(count);
+        FileNodeIterator entry = node.begin();
+        for (int i = 0; sound && i < count; ++i, ++entry)
+        {
+            const FileNode number = *entry;
+            const double value = number.real();
+            sound = (number.isInt() || (!whole && number.isReal())) &&
+                    std::abs(value) <= std::numeric_limits<T>::max() &&
+                    static_cast<T>(value) >= low && static_cast<T>(value) <= high;
+            values.push_back(sound ? static_cast<T>(value) : T());
+        }
+        if (!sound)
+            expect(false, name,
+                   format("%d %s number(s) from %.9g to %.9g", count, whole ? "whole" : "finite",
+                          static_cast<double>(low), static_cast<double>(high)));
+        return values;
+    }
+
+    template <typename T>
+    T number(const char* name, T low, T high = std::numeric_limits<T>::max()) const
+    {
+        return list(name, 1, low, high)[0];
+    }
+
+private:
+    FileNode node_;
+    String path_;
+};
+
+template <int ROWS, int COLUMNS>
+std::vector<double> entriesOf(const Matx<double, ROWS, COLUMNS>& matrix)
+{
+    return std::vector<double>(matrix.val, matrix.val + ROWS * COLUMNS);
+}
+
+void writePoses(FileStorage& storage, const std::vector<Pose>& poses)
+{
+    std::vector<double> rotations, translations;
+    for (const Pose& pose : poses)
+    {
+        rotations.insert(rotations.end(), pose.rotation.val, pose.rotation.val + 9);
+        translations.insert(translations.end(), pose.translation.val, pose.translation.val + 3);
+    }
+    storage << "poses"
+            << "{"
+            << "count" << static_cast<int>(poses.size()) << "rotations" << rotations
+            << "translations" << translations << "}";
+}
+
+std::vector<Pose> readPoses(const Section& section)
+{
+    const int count = section.number("count", 1, MAX_POSES);
+    // Rounding can take an entry of a unit vector just past 1.
+    const double limit = 1 + FLT_EPSILON;
+    const std::vector<double> rotations = section.list("rotations", 9 * count, -limit, limit);
+    const std::vector<double> translations = section.list("translations", 3 * count, -limit, limit);
+    std::vector<Pose> poses(count);
+    for (size_t k = 0; k < poses.size(); ++k)
+        poses[k] = {Matx33d(&rotations[9 * k]), Vec3d(&translations[3 * k])};
+    return poses;
+}
+
+//! Writes nothing for unknown cameras.
+void writeCameraPair(FileStorage& storage, const Cameras& cameras)
+{
+    for (size_t k = 0; k < cameras.size(); ++k)
+    {
+        storage << CAMERA_KEYS[k] << "{"
+                << "matrix" << entriesOf(cameras[k].matrix) << "distortionCount"
+                << static_cast<int>(cameras[k].distortion.size());
+        writeList(storage, "distortion", cameras[k].distortion);
+        storage << "}";
+    }
+}
+
+Cameras readCameraPair(const Section& root)
+{
+    Cameras cameras;
+    if (root[CAMERA_KEYS[0]].empty() && root[CAMERA_KEYS[1]].empty())
+        return cameras;
+    for (const char* key : CAMERA_KEYS)
+    {
+        const Section section = root.section(key);
+        const Matx33d matrix(section.list<double>("matrix", 9).data());
+        const std::vector<double> distortion =
+            section.list<double>("distortion", section.number("distortionCount", 0));
+        cameras.push_back(readCamera(matrix, distortion, static_cast<int>(cameras.size()) + 1));
+    }
+    return cameras;
+}
+
+void writeGeometry(FileStorage& storage, const TwoViewGeometry& geometry)
+{
+    if (geometry.kind == GEOMETRY_GENERAL)
+        storage << "fundamental" << entriesOf(geometry.matrix);
+    else if (geometry.kind != GEOMETRY_NONE)
+        storage << "geometry" << geometry.kind << "homography" << entriesOf(geometry.matrix)
+                << "binding" << static_cast<int>(geometry.binding);
+    writeCameraPair(storage, geometry.cameras);
+    if (!geometry.poses.empty())
+        writePoses(storage, geometry.poses);
+}
+
+TwoViewGeometry readGeometry(const Section& root)
+{
+    TwoViewGeometry geometry;
+    if (!root["fundamental"].empty())
+    {
+        geometry.kind = GEOMETRY_GENERAL;
+        geometry.matrix = Matx33d(root.list<double>("fundamental", 9).data());
+        geometry.binding = true;
+    }
+    else if (!root["geometry"].empty() || !root["homography"].empty())
+    {
+        geometry.kind = root.number<int>("geometry", GEOMETRY_PLANAR, GEOMETRY_ROTATION);
+        geometry.matrix = Matx33d(root.list<double>("homography", 9).data());
+        geometry.binding = root.number("binding", 0, 1) != 0;
+    }
+    geometry.cameras = readCameraPair(root);
+    if (!root["poses"].empty() || geometry.kind == GEOMETRY_ROTATION)
+    {
+        root.expect(geometry.kind != GEOMETRY_NONE && !geometry.cameras.empty(), "poses",
+                    "a matrix and two cameras beside them");
+        geometry.poses = readPoses(root.section("poses"));
+    }
+    return geometry;
+}
 
 void writeFloats(FileStorage& storage, const char* name, const float* values, int count)
 {
@@ -91,9 +265,11 @@ int versionOf(const Model& model)
     const auto isNew = [](const Piece& piece) {
         return piece.rough || piece.forward.mesh || piece.backward().mesh;
     };
-    return model.seamless || std::any_of(model.pieces.begin(), model.pieces.end(), isNew)
-               ? 2
-               : versionFor(model.geometry);
+    const TwoViewGeometry& geometry = model.geometry;
+    const bool plainSampson = geometry.kind == GEOMETRY_GENERAL && !distorts(geometry.cameras);
+    const bool fitsVersion1 = (plainSampson || !geometry.binding) && !model.seamless &&
+                              std::none_of(model.pieces.begin(), model.pieces.end(), isNew);
+    return fitsVersion1 ? 1 : 2;
 }
 
 bool readFlag(const Section& section, const char* name)
@@ -256,6 +432,27 @@ Model readModel(const FileNode& node)
     readPieces(root, model);
     readKept(root.section("kept"), model);
     return model;
+}
+
+void writeSettings(FileStorage& storage, const Settings& settings)
+{
+    // A YAML file that is cut may still parse. The method comes last, as it is needed and has
+    // one digit, so that no cut goes unnoticed.
+    writeCameraPair(storage, settings.cameras);
+    storage << "maxSheets" << settings.maxSheets << "threshold" << settings.threshold << "method"
+            << settings.method;
+}
+
+Settings readSettings(const FileNode& node)
+{
+    const Section root(node, "filter");
+    Settings settings;
+    settings.method = root.number("method", 0);
+    settings.threshold = root.number("threshold", 0.0);
+    settings.maxSheets = root.number("maxSheets", 0);
+    settings.cameras = readCameraPair(root);
+    checkSettings(settings);
+    return settings;
 }
 
 } // namespace svmcv

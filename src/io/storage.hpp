@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// The file format of the views, which doc/format.md describes.
+// The file format of the views and of a filter's settings, which doc/format.md describes.
 
 #ifndef OPENCV_SVMCV_STORAGE_HPP
 #define OPENCV_SVMCV_STORAGE_HPP
@@ -17,6 +17,9 @@ void writeModel(FileStorage& storage, const Model& model);
 //! Throws if the node is cut, inconsistent or of a newer format. It allocates only for numbers that
 //! are there, never for a count that the file claims.
 Model readModel(const FileNode& node);
+
+void writeSettings(FileStorage& storage, const Settings& settings);
+Settings readSettings(const FileNode& node);
 
 } // namespace svmcv
 } // namespace cv

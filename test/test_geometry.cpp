@@ -17,9 +17,9 @@ Scene ordinaryScene(int seed)
     return standardScene(seed, 500, 0.6);
 }
 
-Warp affine(double scaleX, double scaleY, const Point2d& shift = Point2d())
+Warp affine(double scaleX, double scaleY, const Point2d& offset = Point2d())
 {
-    return warpOf(Matx33d(scaleX, 0, shift.x, 0, scaleY, shift.y, 0, 0, 1));
+    return warpOf(Matx33d(scaleX, 0, offset.x, 0, scaleY, offset.y, 0, 0, 1));
 }
 
 void expectAllKeptUnder(const Matx33d& exact)
@@ -104,8 +104,9 @@ TEST(Svmcv_Motion, may_rotate_by_any_angle)
     for (int degrees = 0; degrees < 360; degrees += 15)
     {
         SceneBuilder builder(degrees, STANDARD_SIZE, STANDARD_SIZE);
-        const Matx33d turn = similarity(centreOf(frame), centreOf(frame), degrees * CV_PI / 180, 1);
-        builder.addPlane(200, evenIn(frame), turn, 1);
+        const Matx33d rotation =
+            similarity(centreOf(frame), centreOf(frame), degrees * CV_PI / 180, 1);
+        builder.addPlane(200, evenIn(frame), rotation, 1);
         builder.addEvenClutter(200);
         expectF1(builder.finish(), GOOD_F1);
     }
@@ -130,8 +131,8 @@ TEST(Svmcv_Motion, may_scale_by_four_either_way)
     for (int seed = 0; seed < SEEDS; ++seed)
     {
         SceneBuilder builder(seed, STANDARD_SIZE, STANDARD_SIZE);
-        const Matx33d zoom = randomHomography(builder.rng, frame, centreOf(frame), 0.25, 0.1);
-        builder.addPlane(200, evenIn(frame), zoom, 0.5);
+        const Matx33d scaling = randomHomography(builder.rng, frame, centreOf(frame), 0.25, 0.1);
+        builder.addPlane(200, evenIn(frame), scaling, 0.5);
         builder.addEvenClutter(400);
         const Scene scene = builder.finish();
         expectF1(scene, GOOD_F1);

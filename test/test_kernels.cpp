@@ -133,26 +133,26 @@ TEST(Svmcv_Kernels, curve_visits_each_cell_once_in_unit_steps)
 TEST(Svmcv_Kernels, count_and_list_the_same_support)
 {
     expectSameOnEveryPath([](const Kernels& simd, Input& input) {
-        const int window = 20, reach = 30, maxTurn = 9000, margin = window + PADDING;
-        std::vector<ushort> ranks(input.size + 2 * margin), turns(ranks.size());
+        const int window = 20, reach = 30, maxAngle = 9000, margin = window + PADDING;
+        std::vector<ushort> ranks(input.size + 2 * margin), angles(ranks.size());
         for (size_t i = 0; i < ranks.size(); ++i)
         {
             ranks[i] = static_cast<ushort>(input.rng.uniform(0, 150));
-            turns[i] = static_cast<ushort>(input.rng.uniform(0, 65536));
+            angles[i] = static_cast<ushort>(input.rng.uniform(0, 65536));
         }
-        const ushort *rank = &ranks[margin], *turn = &turns[margin];
+        const ushort *rank = &ranks[margin], *angle = &angles[margin];
         std::vector<ushort> all(input.size + PADDING), aligned(all.size());
-        simd.countSupport(rank, turn, input.size, window, reach, maxTurn, all.data(),
+        simd.countSupport(rank, angle, input.size, window, reach, maxAngle, all.data(),
                           aligned.data());
         std::vector<int> places(2 * margin);
-        const int listed = simd.listSupport(rank, turn, window, reach, maxTurn, places.data());
+        const int listed = simd.listSupport(rank, angle, window, reach, maxAngle, places.data());
 
         int close = 0, alike = 0;
         for (int j = -window; j <= window; ++j)
         {
             close += rank[j] != rank[0] && std::abs(rank[j] - rank[0]) <= reach;
             alike += std::abs(rank[j] - rank[0]) <= reach &&
-                     std::abs(static_cast<short>(turn[j] - turn[0])) <= maxTurn;
+                     std::abs(static_cast<short>(angle[j] - angle[0])) <= maxAngle;
         }
         EXPECT_EQ(close, all[0]);
         EXPECT_EQ(alike, listed);

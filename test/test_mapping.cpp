@@ -274,11 +274,11 @@ TEST(Svmcv_Inverse, swaps_the_images)
 
 TEST(Svmcv_Inverse, keeps_the_threshold_a_bound_at_any_scale)
 {
-    for (const double zoom : {0.25, 4.})
+    for (const double scale : {0.25, 4.})
     {
         SceneBuilder builder(1, STANDARD_SIZE, Size(4000, 3000));
         builder.addPlane(300, evenIn(frameOf(STANDARD_SIZE)),
-                         Matx33d(zoom, 0, 0, 0, zoom, 0, 0, 0, 1), 0.6);
+                         Matx33d(scale, 0, 0, 0, scale, 0, 0, 0, 1), 0.6);
         const Scene scene = builder.finish();
         for (const int method :
              {METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY, METHOD_RIGID, METHOD_SHEETS})
@@ -291,8 +291,8 @@ TEST(Svmcv_Inverse, keeps_the_threshold_a_bound_at_any_scale)
             for (const Views& back :
                  {inverse, inverse->getSheet(1), inverse->refine(), views->refine()->inverse()})
                 EXPECT_LE(cv::norm(residualsOf(*back, kept), NORM_INF), back->getThreshold())
-                    << zoom << ", " << method;
-            EXPECT_LE(inverse->getThreshold(), std::max(2 / zoom, 2.) * 1.01) << method;
+                    << scale << ", " << method;
+            EXPECT_LE(inverse->getThreshold(), std::max(2 / scale, 2.) * 1.01) << method;
         }
     }
 }

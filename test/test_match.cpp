@@ -148,9 +148,9 @@ TEST_P(Svmcv_Match, finds_more_copies_than_a_shortlist_holds)
     {
         features.descriptors2.push_back(
             described(scene, GetParam(), 21, 0.2 + 0.03 * copy).descriptors2);
-        const Point2d shift = Point2d(Point(copy % 3, copy / 3)) * 400;
+        const Point2d offset = Point2d(Point(copy % 3, copy / 3)) * 400;
         for (const KeyPoint& keypoint : scene.keypoints2)
-            features.keypoints2.push_back(warped(keypoint, warpOf(translation(shift))));
+            features.keypoints2.push_back(warped(keypoint, warpOf(translation(offset))));
     }
     const Found found(features);
     EXPECT_EQ(copies, found.views->getNumSheets());
@@ -203,7 +203,7 @@ TEST_P(Svmcv_Match, a_repeated_pattern_is_not_matched_one_period_off)
     std::vector<Mat> looks;
     for (const double change : {0.2, 0.3, 0.4, 0.5})
         looks.push_back(described(window, GetParam(), 17, change).descriptors2);
-    const Point2f shift(30, 20);
+    const Point2f offset(30, 20);
     RNG rng = seededRng(17);
     Features features;
     for (int i = 0; i < 4 * window.count(); ++i)
@@ -217,7 +217,7 @@ TEST_P(Svmcv_Match, a_repeated_pattern_is_not_matched_one_period_off)
             features.keypoints1.push_back(keypoint);
             features.descriptors1.push_back(look);
         }
-        keypoint.pt += shift + Point2f(gaussianStep(rng, 0.5));
+        keypoint.pt += offset + Point2f(gaussianStep(rng, 0.5));
         if (rng.uniform(0, 3) > 0)
         {
             features.keypoints2.push_back(keypoint);
@@ -227,7 +227,7 @@ TEST_P(Svmcv_Match, a_repeated_pattern_is_not_matched_one_period_off)
     const Found found(features);
     int right = 0;
     for (const DMatch& match : found.matches)
-        right += cv::norm(features.keypoints1[match.queryIdx].pt + shift -
+        right += cv::norm(features.keypoints1[match.queryIdx].pt + offset -
                           features.keypoints2[match.trainIdx].pt) < 3;
     EXPECT_GE(right, 450);
     EXPECT_GE(right, 0.97 * found.matches.size());

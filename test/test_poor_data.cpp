@@ -30,10 +30,10 @@ Scene withSpoiltRows(Scene scene, int stride, const std::vector<float>& values)
 {
     for (int i = 0; i < scene.count(); i += stride)
     {
-        const int turn = i / stride;
-        Point2f point = turn % 4 < 2 ? scene.points1[i] : scene.points2[i];
-        (turn % 2 ? point.x : point.y) = values[turn % values.size()];
-        (turn % 4 < 2 ? moveSource : moveTarget)(scene, i, point);
+        const int k = i / stride;
+        Point2f point = k % 4 < 2 ? scene.points1[i] : scene.points2[i];
+        (k % 2 ? point.x : point.y) = values[k % values.size()];
+        (k % 4 < 2 ? moveSource : moveTarget)(scene, i, point);
         scene.labels[i] = WRONG;
     }
     return scene;

@@ -44,7 +44,7 @@ TEST(Svmcv_Pose, each_geometry_fixes_its_own_matrices)
 {
     const Ptr<CorrespondenceViews> general = runWithCameras(courtyardScene(0)).views;
     const Ptr<CorrespondenceViews> planar = runWithCameras(wallScene(0, 0, 0)).views;
-    const Ptr<CorrespondenceViews> turning = runWithCameras(tripodScene(0, 0.1)).views;
+    const Ptr<CorrespondenceViews> rotating = runWithCameras(tripodScene(0, 0.1)).views;
     const Ptr<CorrespondenceViews> none = runFilter(courtyardScene(0), BY_POINTS).views;
     const auto fixed = [](const Ptr<CorrespondenceViews>& views) {
         std::string names;
@@ -57,7 +57,7 @@ TEST(Svmcv_Pose, each_geometry_fixes_its_own_matrices)
     };
     EXPECT_EQ(fixed(general), "FERt");
     EXPECT_EQ(fixed(planar), "HERt");
-    EXPECT_EQ(fixed(turning), "HR");
+    EXPECT_EQ(fixed(rotating), "HR");
     EXPECT_EQ(fixed(none), "");
     EXPECT_EQ(fixed(planar->getSheet(1)->refine()), "HERt");
     EXPECT_EQ(none->getGeometry(), GEOMETRY_NONE);
@@ -132,9 +132,9 @@ TEST(Svmcv_Pose, any_rotation_of_a_camera_about_its_axis_keeps_the_accuracy)
         const Matx33d roll = rotationOf(Vec3d(0, 0, 0.8 * seed)), K = scene.K2;
         scene = withWarpedImage2(scene, warpOf(K * roll * K.inv()));
         scene.K1 = scene.K2 = Mat(K);
-        const Scene unturned = sparseScene(seed, 25);
-        scene.R = Mat(roll) * unturned.R;
-        scene.t = Mat(roll) * unturned.t;
+        const Scene upright = sparseScene(seed, 25);
+        scene.R = Mat(roll) * upright.R;
+        scene.t = Mat(roll) * upright.t;
         EXPECT_LT(poseError(scene, *runWithCameras(scene, BY_POINTS).views), 1) << seed;
     }
 }

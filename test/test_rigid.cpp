@@ -233,7 +233,7 @@ TEST(Svmcv_Rigid, keeps_no_more_sheets_than_asked_for_and_the_same_fundamental_m
 
 TEST(Svmcv_Rigid, recovers_nothing_for_a_knn_row_that_has_its_match)
 {
-    // Each row's second entry lies on the same line, a little way along.
+    // Each row's second entry lies on the same epipolar line, a little way along.
     Scene scene = courtyardScene(6);
     const Matx33d F = trueFundamental(scene);
     std::vector<std::vector<DMatch>> rows = asRows(scene.matches());
@@ -294,9 +294,9 @@ TEST(Svmcv_Rigid, gives_the_same_answer_in_map_coordinates)
     std::vector<uchar> mask;
     const Ptr<CorrespondenceViews> views =
         findCorrespondenceViews(sources, targets, METHOD_RIGID, 0, mask);
-    const Matx33d shift1 = translation(Point2d(1e7, 1e7)), shift2 = translation(Point2d(9e6, 9e6));
+    const Matx33d toMap1 = translation(Point2d(1e7, 1e7)), toMap2 = translation(Point2d(9e6, 9e6));
     ASSERT_FALSE(views->getFundamentalMat().empty());
-    const Mat F(shift2.t() * Matx33d(views->getFundamentalMat()) * shift1);
+    const Mat F(toMap2.t() * Matx33d(views->getFundamentalMat()) * toMap1);
     const Outcome inPixels = runRigid(scene, BY_POINTS);
     EXPECT_NEAR(rmsError(F, scene, scene.labels),
                 rmsError(inPixels.views->getFundamentalMat(), scene, scene.labels), 0.01);

@@ -15,7 +15,7 @@ namespace {
 
 const int SEEDS = 20;
 
-//! The mean share of the right matches that is kept, with image 2 turned by any angle.
+//! The mean share of the right matches that is kept, with image 2 rotated by any angle.
 double meanRecall(const std::function<Scene(int seed)>& make, int method = METHOD_SHEETS)
 {
     std::vector<double> recalls;

@@ -83,13 +83,13 @@ TEST(Svmcv_Sheets, people_who_walk_opposite_ways_share_none)
 TEST(Svmcv_Sheets, a_change_of_scale_does_not_make_near_misses_of_misplaced_keypoints)
 {
     const Rect2d object(100, 100, 180, 140);
-    const double zoom = 3;
+    const double scale = 3;
     const Warp warp =
-        warpOf(similarity(centreOf(object), centreOf(frameOf(STANDARD_SIZE)), 0.2, zoom));
+        warpOf(similarity(centreOf(object), centreOf(frameOf(STANDARD_SIZE)), 0.2, scale));
     for (int seed = 0; seed < 10; ++seed)
     {
         SceneBuilder builder(seed, STANDARD_SIZE, STANDARD_SIZE);
-        builder.addSurface(300, evenIn(object), warp, 0.3 * zoom);
+        builder.addSurface(300, evenIn(object), warp, 0.3 * scale);
         // Keypoints of a coarse octave, which are 3 to 4 px off in image 1.
         for (int k = 0; k < 25; ++k)
         {

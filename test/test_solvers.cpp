@@ -37,8 +37,8 @@ WeightedMatches matchesOf(RNG& rng, const std::function<Vec3d(const Vec3d&)>& ta
 
 Pose randomPose(RNG& rng)
 {
-    const Point2d turn = gaussianStep(rng, 0.15), step = gaussianStep(rng, 1);
-    return {rotationBy(Vec3d(turn.x, turn.y, rng.uniform(-3., 3.))),
+    const Point2d tilt = gaussianStep(rng, 0.15), step = gaussianStep(rng, 1);
+    return {rotationBy(Vec3d(tilt.x, tilt.y, rng.uniform(-3., 3.))),
             normalised(Vec3d(step.x, step.y, rng.gaussian(0.5)))};
 }
 
@@ -84,9 +84,10 @@ TEST(Svmcv_Solvers, maps_come_from_their_minimal_samples)
         const auto under = [&](const Matx33d& map) {
             return matchesOf(rng, [&](const Vec3d& p) { return map * p; });
         };
-        const Matx33d turned = similarity(Point2d(), Point2d(30, 70), rng.uniform(0., CV_2PI), 0.6);
-        const Matx33d mirrored = turned * Matx33d(-1.4, 0.3, 0, 0, 1, 0, 0, 0, 1);
-        EXPECT_GT(yieldOf(SimilarityModel(), under(turned)), 0.95);
+        const Matx33d rotated =
+            similarity(Point2d(), Point2d(30, 70), rng.uniform(0., CV_2PI), 0.6);
+        const Matx33d mirrored = rotated * Matx33d(-1.4, 0.3, 0, 0, 1, 0, 0, 0, 1);
+        EXPECT_GT(yieldOf(SimilarityModel(), under(rotated)), 0.95);
         EXPECT_EQ(yieldOf(SimilarityModel(), under(mirrored)), 0);
         EXPECT_GT(yieldOf(AffineModel(), under(mirrored)), 0.95);
         EXPECT_GT(

@@ -19,7 +19,7 @@ namespace {
 const Size SIZE(400, 300), SCENE(1000, 440);
 const double FOCAL_LENGTH = 600;
 
-//! From the pixels of a camera that has turned by this many radians, to the scene's.
+//! From the pixels of a camera that has rotated by this many radians, to the scene's.
 Matx33d panned(double angle)
 {
     const auto camera = [](const Size& size) {

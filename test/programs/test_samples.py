@@ -175,7 +175,7 @@ class Samples(unittest.TestCase):
                 self.assertAlmostEqual(-(a * 270 + c) / b, 200, delta=1)
                 self.assertEqual(self.read("svmcv_epipolar.jpg").shape, (555, 1282, 3))
 
-    def test_a_turning_camera_gives_a_rotation_alone(self):
+    def test_a_rotating_camera_gives_a_rotation_alone(self):
         image = cv2.imread(str(GRAF[0]))
         camera = np.array([[700, 0, 399.5], [0, 700, 319.5], [0, 0, 1]])
         turn = camera @ cv2.Rodrigues(np.radians([0.0, 8, 0]))[0] @ np.linalg.inv(camera)

@@ -126,8 +126,8 @@ inline Scene denseFlowScene(int seed, int count)
 inline Scene clumpScene(int seed, int count)
 {
     SceneBuilder builder(seed, STANDARD_SIZE, STANDARD_SIZE);
-    const Matx33d shift = translation(randomStep(builder.rng, 50, 200));
-    builder.addPlane(count, evenIn(Rect2d(500, 300, 15, 15)), shift, 0.3);
+    const Matx33d motion = translation(randomStep(builder.rng, 50, 200));
+    builder.addPlane(count, evenIn(Rect2d(500, 300, 15, 15)), motion, 0.3);
     return builder.finish();
 }
 

@@ -50,11 +50,11 @@ struct WarpedImages
                 map(y, x) = Point2f(warp(Point2d(x, y)));
         // A camera further away sees less detail.
         const Point2d centre = centreOf(frameOf(size1));
-        const double zoom = norm(warp(centre + Point2d(1, 0)) - warp(centre));
+        const double scale = norm(warp(centre + Point2d(1, 0)) - warp(centre));
         Mat source;
         photo.convertTo(source, CV_32F);
-        if (zoom > 1.1)
-            GaussianBlur(source, source, Size(), 0.5 * std::sqrt(zoom * zoom - 1));
+        if (scale > 1.1)
+            GaussianBlur(source, source, Size(), 0.5 * std::sqrt(scale * scale - 1));
         remap(source, image1, map, noArray(), INTER_LANCZOS4);
         image1 = image1 * 0.7 + 20;
         photo.convertTo(image2, CV_32F);

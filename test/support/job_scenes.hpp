@@ -31,9 +31,9 @@ inline void addPlacedTemplate(SceneBuilder& builder, Direction direction, const 
         return;
     }
     const Sampler placed = [&](RNG& rng) { return project(placement, keypoints(rng)); };
-    const double zoom =
+    const double scale =
         warped(KeyPoint(centreOf(frameOf(TEMPLATE_SIZE)), 1), warpOf(placement)).size;
-    builder.addPlane(right, placed, placement.inv(), noise / zoom, label);
+    builder.addPlane(right, placed, placement.inv(), noise / scale, label);
 }
 
 //! Copies of a template at the given scale in a large scene, with about 100 right matches each.
@@ -186,28 +186,28 @@ inline Scene facadeScene(int seed)
     RNG& rng = builder.rng;
     const double overlap = rng.uniform(0.1, 0.15) * 2 * size.width, window = rng.uniform(60., 110.);
     const double left = size.width - overlap;
-    const Matx33d shift = translation(Point2d(-left, rng.uniform(-10., 10.)));
+    const Matx33d motion = translation(Point2d(-left, rng.uniform(-10., 10.)));
     const int right = rng.uniform(200, 400);
-    builder.addPlane(right, evenIn(Rect2d(left, 0, overlap, size.height)), shift, 0.3);
+    builder.addPlane(right, evenIn(Rect2d(left, 0, overlap, size.height)), motion, 0.3);
     for (int windows : {1, 2, 3})
     {
         const double top = rng.uniform(0., 0.4) * size.height;
         const Rect2d storeys(left - windows * window, top, overlap, 0.6 * size.height);
         builder.addSurface(cvRound(right * rng.uniform(0.25, 0.5) / windows), evenIn(storeys),
-                           warpOf(translation(Point2d(windows * window, 0)) * shift), 0.8, WRONG);
+                           warpOf(translation(Point2d(windows * window, 0)) * motion), 0.8, WRONG);
     }
     builder.addEvenClutter(rng.uniform(500, 1500));
     return builder.finish();
 }
 
-//! An exact shift of every point of a 1 px grid.
+//! An exact translation of every point of a 1 px grid.
 inline Scene pixelGridScene(int seed)
 {
     const Size size(80 + seed % 4 * 20, 60 + seed % 3 * 20);
     SceneBuilder builder(seed, size, size);
-    const Warp shift = warpOf(translation(Point(randomStep(builder.rng, 2, 30))));
+    const Warp motion = warpOf(translation(Point(randomStep(builder.rng, 2, 30))));
     for (int i = 0; i < size.area(); ++i)
-        builder.addMatch(Point(i % size.width, i / size.width), shift, 0);
+        builder.addMatch(Point(i % size.width, i / size.width), motion, 0);
     return builder.finish();
 }
 

@@ -33,9 +33,9 @@ inline double poseError(const Scene& scene, const Mat& F, const Labels& inliers)
         }
     Mat R, t;
     recoverPose(K2.t() * Matx33d(F) * K1, rays1, rays2, Matx33d::eye(), R, t, 1e4);
-    const double turn = degreesOfCosine((R.dot(scene.R) - 1) / 2);
+    const double rotation = degreesOfCosine((R.dot(scene.R) - 1) / 2);
     const double direction = degreesOfCosine(std::abs(t.dot(scene.t)) / norm(t) / norm(scene.t));
-    return std::max(turn, direction);
+    return std::max(rotation, direction);
 }
 
 //! The error of the pose that USAC_MAGSAC finds in all the matches of a scene.
@@ -54,15 +54,16 @@ inline double magsacPoseError(const Scene& scene)
     return poseError(scene, F, Labels(mask.begin(), mask.end()));
 }
 
-//! The larger of the rotation and translation errors, sign included. A camera that only turns has
-//! no translation to miss.
+//! The larger of the rotation and translation errors, sign included. A camera that only rotates
+//! has no translation to miss.
 inline double poseError(const Scene& scene, const Mat& R, const Mat& t)
 {
-    const double turn = degreesOfCosine((R.dot(scene.R) - 1) / 2);
+    const double rotation = degreesOfCosine((R.dot(scene.R) - 1) / 2);
     if (norm(scene.t) == 0)
-        return turn;
-    return norm(t) > 0 ? std::max(turn, degreesOfCosine(t.dot(scene.t) / norm(t) / norm(scene.t)))
-                       : FAILED_POSE;
+        return rotation;
+    return norm(t) > 0
+               ? std::max(rotation, degreesOfCosine(t.dot(scene.t) / norm(t) / norm(scene.t)))
+               : FAILED_POSE;
 }
 
 //! That of the best of several poses, as a plane leaves.
@@ -92,7 +93,7 @@ inline Outcome runWithCameras(const Scene& scene, Entry entry = BY_MATCHES,
 }
 
 //! The error of OpenCV's pose from the right matches alone: by findEssentialMat, or if the scene is
-//! flat or the camera only turns, by decomposeHomographyMat.
+//! flat or the camera only rotates, by decomposeHomographyMat.
 inline double openCvPoseError(const Scene& whole, bool general)
 {
     const Scene scene = selectedIf(whole, [&](int i) { return whole.labels[i] == RIGHT; });

@@ -122,7 +122,7 @@ inline Scene creaseScene(int seed, int count)
     return builder.finish();
 }
 
-//! A box before a wall, which a step of the camera shifts by `parallax` px against it.
+//! A box before a wall, which a step of the camera moves by `parallax` px against it.
 inline Scene parallaxScene(int seed, int count, double parallax)
 {
     const Size size(500, 400);

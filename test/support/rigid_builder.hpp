@@ -16,11 +16,11 @@ inline Matx33d crossMatrix(const Vec3d& v)
     return Matx33d(0, -v[2], v[1], v[2], 0, -v[0], -v[1], v[0], 0);
 }
 
-//! Turns about a vector by its length in radians.
-inline Matx33d rotationOf(const Vec3d& turn)
+//! Rotates about a vector by its length in radians.
+inline Matx33d rotationOf(const Vec3d& vector)
 {
-    const double angle = norm(turn);
-    const Matx33d axis = crossMatrix(turn / std::max(angle, DBL_MIN));
+    const double angle = norm(vector);
+    const Matx33d axis = crossMatrix(vector / std::max(angle, DBL_MIN));
     return Matx33d::eye() + axis * std::sin(angle) + axis * axis * (1 - std::cos(angle));
 }
 
@@ -55,13 +55,13 @@ public:
 
     static Size size() { return Size(1280, 960); }
 
-    void placeCamera(const Vec3d& centre, const Vec3d& turn)
+    void placeCamera(const Vec3d& centre, const Vec3d& rotation)
     {
-        R = rotationOf(turn);
+        R = rotationOf(rotation);
         t = -(R * centre);
     }
 
-    //! Camera 2 steps aside, and turns back towards the wall.
+    //! Camera 2 steps aside, and rotates back towards the wall.
     void stepAside()
     {
         const double step = rng.uniform(1.5, 4.) * (rng.uniform(0, 2) ? 1 : -1);
@@ -72,15 +72,16 @@ public:
     //! Camera 2 gets another lens, and its image is cut from one side of its field.
     void zoomAndCrop()
     {
-        const double zoom = rng.uniform(1.3, 1.8);
-        const Point2d shift = randomStep(rng, 200, 400);
-        K2 = Matx33d(K1(0, 0) * zoom, 0, 640 + shift.x, 0, K1(0, 0) * zoom, 480 + shift.y, 0, 0, 1);
+        const double scale = rng.uniform(1.3, 1.8);
+        const Point2d offset = randomStep(rng, 200, 400);
+        K2 = Matx33d(K1(0, 0) * scale, 0, 640 + offset.x, 0, K1(0, 0) * scale, 480 + offset.y, 0, 0,
+                     1);
     }
 
     //! A square panel hides what is behind it. Returns its number.
-    int addPanel(const Vec3d& centre, const Vec3d& turn, double side, int label = RIGHT)
+    int addPanel(const Vec3d& centre, const Vec3d& rotation, double side, int label = RIGHT)
     {
-        panels.push_back({centre, rotationOf(turn), side, label, Matx33d::eye(), Vec3d()});
+        panels.push_back({centre, rotationOf(rotation), side, label, Matx33d::eye(), Vec3d()});
         return static_cast<int>(panels.size()) - 1;
     }
 
@@ -100,8 +101,8 @@ public:
         if (label == RIGHT)
             return;
         const Point2d step = randomStep(rng, 0.4, 1);
-        panel.spin = rotationOf(jitter(0.1));
-        panel.shift = centre - panel.spin * centre + Vec3d(step.x, step.y, 0);
+        panel.rotation = rotationOf(jitter(0.1));
+        panel.translation = centre - panel.rotation * centre + Vec3d(step.x, step.y, 0);
     }
 
     //! Matches on the panels, where both cameras see them.
@@ -142,7 +143,7 @@ public:
         {
             Panel copy = panels.front();
             const int steps = rng.uniform(1, 3) * (rng.uniform(0, 2) ? 1 : -1);
-            copy.shift = copy.axes * Vec3d(pitch * steps, 0, 0);
+            copy.translation = copy.axes * Vec3d(pitch * steps, 0, 0);
             const Rect2d box = boxAround(evenPoint(rng, shrunk(frameOf(size()), 100)), 80, 130);
             for (int i = 0; i < matchesEach; ++i)
                 add(evenPoint(rng, box), copy, WRONG);
@@ -179,15 +180,15 @@ private:
         Matx33d axes; //!< Its columns are the two sides and the normal.
         double side;
         int label;
-        Matx33d spin; //!< Image 2 shows a point X at spin X + shift.
-        Vec3d shift;
+        Matx33d rotation; //!< Image 2 shows a point X at rotation X + translation.
+        Vec3d translation;
     };
 
     Vec3d rayOf(const Point2d& point) const { return K1.inv() * Vec3d(point.x, point.y, 1); }
     Vec3d centre2() const { return -(R.t() * t); }
     static Vec3d moved(const Panel& panel, const Vec3d& place)
     {
-        return panel.spin * place + panel.shift;
+        return panel.rotation * place + panel.translation;
     }
 
     //! The first panel that a ray meets, before or after they have moved, and where.
@@ -197,7 +198,7 @@ private:
         double nearest = DBL_MAX;
         for (const Panel& panel : panels)
         {
-            const Matx33d toPanel = (after ? panel.spin * panel.axes : panel.axes).t();
+            const Matx33d toPanel = (after ? panel.rotation * panel.axes : panel.axes).t();
             const Vec3d start =
                 toPanel * (from - (after ? moved(panel, panel.centre) : panel.centre));
             const Vec3d step = toPanel * ray;
@@ -217,9 +218,10 @@ private:
     bool add(const Point2d& point, const Panel& panel, int label)
     {
         const Vec3d normal = panel.axes * Vec3d(0, 0, 1);
-        const Matx33d H =
-            K2 * (R * panel.spin + (R * panel.shift + t) * normal.t() / normal.dot(panel.centre)) *
-            K1.inv();
+        const Matx33d H = K2 *
+                          (R * panel.rotation +
+                           (R * panel.translation + t) * normal.t() / normal.dot(panel.centre)) *
+                          K1.inv();
         if ((H * Vec3d(point.x, point.y, 1))[2] <= 0 ||
             !frameOf(size()).contains(project(H, point)))
             return false;

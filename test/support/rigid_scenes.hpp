@@ -88,11 +88,11 @@ inline Scene croppedScene(int seed)
     return scene.finish(1200);
 }
 
-//! The camera stays where it is, and turns by about `turn` radians.
-inline Scene tripodScene(int seed, double turn, int movers = 0)
+//! The camera stays where it is, and rotates by about `angle` radians.
+inline Scene tripodScene(int seed, double angle, int movers = 0)
 {
     RigidBuilder scene(seed);
-    scene.placeCamera(Vec3d(), scene.jitter(turn));
+    scene.placeCamera(Vec3d(), scene.jitter(angle));
     scene.addWall();
     scene.addGround();
     for (int i = 0; i < movers; ++i)

@@ -82,7 +82,7 @@ inline Matx33d translation(const Point2d& step)
     return Matx33d(1, 0, step.x, 0, 1, step.y, 0, 0, 1);
 }
 
-//! Turns (in radians) and scales about `from`, and puts that point at `to`.
+//! Rotates (in radians) and scales about `from`, and puts that point at `to`.
 inline Matx33d similarity(const Point2d& from, const Point2d& to, double angle, double scale)
 {
     const double c = scale * std::cos(angle), s = scale * std::sin(angle);
@@ -98,7 +98,7 @@ inline Matx33d perspective(RNG& rng, const Rect2d& box, double tilt)
            translation(-centre);
 }
 
-//! A view of a plane: tilted, turned by any angle, scaled, and centred on `to`.
+//! A view of a plane: tilted, rotated by any angle, scaled, and centred on `to`.
 inline Matx33d randomHomography(RNG& rng, const Rect2d& box, const Point2d& to, double scale,
                                 double tilt)
 {
@@ -117,7 +117,7 @@ inline Warp withWaves(RNG& rng, const Warp& base, Size size)
     };
 }
 
-//! The warp of the standard scene: any turn about the centre, a scale of 0.7 to 1, and waves.
+//! The warp of the standard scene: any rotation about the centre, a scale of 0.7 to 1, waves.
 inline Warp standardWarp(RNG& rng, Size size)
 {
     const Point2d centre = centreOf(frameOf(size));
@@ -132,9 +132,9 @@ inline KeyPoint warped(const KeyPoint& keypoint, const Warp& warp)
     const Point2d dx = warp(p + Point2d(1, 0)) - q, dy = warp(p + Point2d(0, 1)) - q;
     const double det = dx.cross(dy), angle = keypoint.angle * CV_PI / 180;
     const double c = std::cos(angle) / det, s = std::sin(angle) / det;
-    const double turned = std::atan2(dx.x * s - dy.x * c, dy.y * c - dx.y * s) * 180 / CV_PI;
+    const double degrees = std::atan2(dx.x * s - dy.x * c, dy.y * c - dx.y * s) * 180 / CV_PI;
     return KeyPoint(q, static_cast<float>(keypoint.size * std::sqrt(std::abs(det))),
-                    static_cast<float>(std::fmod(turned + 360, 360)));
+                    static_cast<float>(std::fmod(degrees + 360, 360)));
 }
 
 //! Returns the scene with image 2 warped.

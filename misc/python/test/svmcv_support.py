@@ -14,7 +14,7 @@ SIZE = (640, 480)
 
 
 def warp(points):
-    """The true map from image 1 to image 2: a stretch, a shift and a wave."""
+    """The true map from image 1 to image 2: a stretch, a translation and a wave."""
     return points * (0.9, 0.85) + (40, 25) + 8 * np.sin(points[..., ::-1] / 120)
 
 

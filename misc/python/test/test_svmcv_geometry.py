@@ -12,8 +12,8 @@ CAMERA1 = np.array([[600, 0, 320], [0, 600, 240], [0, 0, 1.0]])
 CAMERA2 = np.array([[520, 0, 300], [0, 525, 250], [0, 0, 1.0]])
 LENS2 = np.array([-0.15, 0.03, 0, 0, 0])
 CAMERAS = CAMERA1, None, CAMERA2, LENS2
-TURN = np.array([0.02, 0.12, -0.05])
-ROTATION = cv2.Rodrigues(TURN)[0]
+ROTATION_VECTOR = np.array([0.02, 0.12, -0.05])
+ROTATION = cv2.Rodrigues(ROTATION_VECTOR)[0]
 TRANSLATION = np.array([[-0.96], [0], [0.28]])
 CORNERS = np.array([[[0, 0], [640, 0], [640, 480], [0, 480]]], np.float64)
 MATRICES = {
@@ -71,7 +71,8 @@ class Poses(unittest.TestCase):
         self.hills = 6 + 2 * np.sin(self.rays[:, :1] * 7) * np.cos(self.rays[:, 1:2] * 6)
 
     def seen(self, depths, translation=TRANSLATION):
-        pixels = cv2.projectPoints(self.rays * depths, TURN, translation, CAMERA2, LENS2)[0]
+        points = self.rays * depths
+        pixels = cv2.projectPoints(points, ROTATION_VECTOR, translation, CAMERA2, LENS2)[0]
         return self.scene.src, self.scene.following(pixels)
 
     def test_depth_gives_the_pose(self):
@@ -98,7 +99,7 @@ class Poses(unittest.TestCase):
         ]
         self.assertLess(min(errors), 0.03)
 
-    def test_a_turn_gives_no_translation(self):
+    def test_a_rotation_gives_no_translation(self):
         views, _ = svmcv.findRelativePose(*self.seen(self.hills, np.zeros(3)), *CAMERAS)
         self.assertEqual(views.getGeometry(), svmcv.GEOMETRY_ROTATION)
         self.assertEqual(list(matrices(views)), ["Homography", "Rotation"])

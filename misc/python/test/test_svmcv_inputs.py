@@ -15,8 +15,8 @@ POSE = "findRelativePose"
 ENTRIES = (*MATRIX_METHODS, svmcv.METHOD_RIGID, POSE)
 
 
-def similar(points, degrees=10, zoom=1):
-    matrix = cv2.getRotationMatrix2D((320, 240), degrees, zoom)
+def similar(points, degrees=10, scale=1):
+    matrix = cv2.getRotationMatrix2D((320, 240), degrees, scale)
     return points @ matrix[:, :2].T + matrix[:, 2]
 
 
@@ -75,10 +75,10 @@ class Inputs(unittest.TestCase):
                 src, dst = self.src * scale + origin, self.dst * scale + origin
                 self.assert_right(src, dst, ENTRIES[:-1])
 
-    def test_any_turn_zoom_or_mirror_works(self):
-        for degrees, zoom in itertools.product((90, 180, 233), (0.25, 1, 4)):
-            with self.subTest(degrees=degrees, zoom=zoom):
-                dst = similar(self.dst, degrees, zoom)
+    def test_any_rotation_scale_or_mirror_works(self):
+        for degrees, scale in itertools.product((90, 180, 233), (0.25, 1, 4)):
+            with self.subTest(degrees=degrees, scale=scale):
+                dst = similar(self.dst, degrees, scale)
                 self.assert_right(self.src, dst, ENTRIES[:-1])
         mirrors = svmcv.METHOD_HOMOGRAPHY, svmcv.METHOD_AFFINE, svmcv.METHOD_RIGID
         self.assert_right(self.src, self.dst * (1, -1), mirrors)

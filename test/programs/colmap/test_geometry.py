@@ -56,7 +56,7 @@ class Pairs(Case):
         self.assertLess(degrees_between(t, direction), 1)
         np.testing.assert_allclose(E, np.cross(np.eye(3), t) @ rotation_of(q), atol=1e-6)
 
-    def assert_fits_lines(self):
+    def assert_fits_epipolar_lines(self):
         F = read_pair(self.path, (1, 2))[2]
         self.assertLess(np.median(line_distances(F, *read_points(self.path, (1, 2)))), 0.4)
 
@@ -66,14 +66,14 @@ class Pairs(Case):
             self.run_command()
             self.assert_matched((1, 2))
             self.assert_pose(street(2), CALIBRATED)
-            self.assert_fits_lines()
+            self.assert_fits_epipolar_lines()
 
     def test_a_guessed_focal_length_is_not_trusted(self):
         self.create(street(2), camera=(2, [768, 320, 240, 0]), prior=False)
         self.run_command()
         self.assert_matched((1, 2))
         self.assertEqual(read_pair(self.path, (1, 2))[0], UNCALIBRATED)
-        self.assert_fits_lines()
+        self.assert_fits_epipolar_lines()
 
     def test_a_prior_that_is_off_loses_no_matches(self):
         for focal in (470, 750):
@@ -106,10 +106,10 @@ class Pairs(Case):
             self.assertEqual(read_pair(self.path, (1, 2))[0], UNCALIBRATED)
             self.assert_matched((1, 2))
 
-    def test_planes_and_turns_give_homographies(self):
-        turn = street(2)
-        turn.cameras = [look([0, 0, 0], -8), look([0, 0, 0], 8, 3)]
-        for scene, config in ((street(2, relief=0), PLANAR), (turn, PANORAMIC)):
+    def test_planes_and_rotations_give_homographies(self):
+        panorama = street(2)
+        panorama.cameras = [look([0, 0, 0], -8), look([0, 0, 0], 8, 3)]
+        for scene, config in ((street(2, relief=0), PLANAR), (panorama, PANORAMIC)):
             for prior in (False, True):
                 self.create(scene, prior=prior)
                 self.run_command()
@@ -119,7 +119,7 @@ class Pairs(Case):
                 mapped = x1 @ H.T
                 self.assertLess(np.median(abs(mapped / mapped[:, 2:] - x2)[:, :2]), 0.5)
                 self.assert_matched((1, 2))
-        self.assertLess(degrees_between(rotation_of(q), relative_pose(*turn.cameras)[0]), 0.1)
+        self.assertLess(degrees_between(rotation_of(q), relative_pose(*panorama.cameras)[0]), 0.1)
 
     def test_a_time_stamp_is_a_watermark(self):
         rng = np.random.default_rng(4)
@@ -145,7 +145,7 @@ class Pairs(Case):
             image = features.Features(camera, keypoints, np.ones((1, 128), np.uint8))
             np.testing.assert_allclose(features.prepare(image).keypoints, [[1.5, 2.5, 6, 270]])
 
-    def test_a_fundamental_matrix_corrects_the_focal_length_unless_the_camera_only_shifts(self):
+    def test_a_fundamental_matrix_corrects_the_focal_length_unless_the_camera_only_translates(self):
         guess = K * [1.6, 1.6, 1]
         for yaw, pitch, expected in ((20, 10, -np.log(1.6)), (0, 0, None)):
             R, t = relative_pose(look([0, 0, 0], 0), look([1, 0.5, 0.2], yaw, pitch))
@@ -191,13 +191,13 @@ class RepeatedWalls(Case):
         self.assertEqual(self.split(), (true, false))
 
     def test_a_copy_on_another_wall_fails_the_rotations(self):
-        for turn in (120, 180):
-            self.check(courtyard((0, 12), turn))
+        for angle in (120, 180):
+            self.check(courtyard((0, 12), angle))
 
     def test_likewise_with_a_guessed_focal_length(self):
         self.check(courtyard((0, 12), 180), camera=(0, [768, 320, 240]), prior=False)
 
-    def test_a_copy_that_is_only_shifted_fails_the_triangles(self):
+    def test_a_copy_that_is_only_translated_fails_the_triangles(self):
         rng = np.random.default_rng(6)
         points = rng.uniform([-12, -3, 7], [12, 3, 9], (2000, 3))
         points[:, 2] = 8 + 0.7 * np.sin(points[:, 0] * 2 * np.pi / 7) + 0.05 * points[:, 1] ** 2
@@ -210,8 +210,8 @@ class RepeatedWalls(Case):
 
     def test_a_ring_closes_whatever_the_focal_length(self):
         rng = np.random.default_rng(7)
-        turns = [(yaw, np.radians(yaw)) for yaw in np.arange(16) * 22.5]
-        orbit = [look([-6 * np.sin(angle), 0, -6 * np.cos(angle)], yaw) for yaw, angle in turns]
+        yaws = [(yaw, np.radians(yaw)) for yaw in np.arange(16) * 22.5]
+        orbit = [look([-6 * np.sin(angle), 0, -6 * np.cos(angle)], yaw) for yaw, angle in yaws]
         turntable = Scene(rng.uniform(-1.5, 1.5, (200, 3)), describe(rng, 200), orbit)
         self.list_pairs(itertools.pairwise([*range(1, 17), 1]))
         for scene, focal, prior in (

@@ -6,18 +6,17 @@
 
 #include "views.hpp"
 
-#include "io/arguments.hpp"
 #include "base/residuals.hpp"
-#include "io/files.hpp"
 #include "geometry/answer.hpp"
-#include "mapping/derived_models.hpp"
-#include "mapping/finite.hpp"
-#include "mapping/hull.hpp"
-#include "mapping/pixel_map.hpp"
-#include "mapping/point_map.hpp"
-#include "mapping/refinement.hpp"
+#include "io/arguments.hpp"
+#include "io/files.hpp"
 #include "io/outputs.hpp"
 #include "io/storage.hpp"
+#include "mapping/derived_models.hpp"
+#include "mapping/pixel_map.hpp"
+#include "mapping/refinement.hpp"
+#include "mapping/territory.hpp"
+#include "mapping/transform.hpp"
 
 #include <memory>
 #include <mutex>

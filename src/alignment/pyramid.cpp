@@ -6,7 +6,7 @@
 
 #include "pyramid.hpp"
 
-#include "../base/describe.hpp"
+#include "../base/point_list.hpp"
 #include "../base/sampling.hpp"
 
 #include "opencv2/imgproc.hpp"

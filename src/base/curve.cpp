@@ -6,7 +6,7 @@
 
 #include "curve.hpp"
 
-#include "box.hpp"
+#include "pairs.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -36,6 +36,31 @@ float squaredZoom(const Matx33f& homography, const Point2f& point);
 //! The derivative at a point.
 Matx22f jacobian(const Matx33f& homography, const Point2f& point);
 
+//! Five times the kernels' floor, so that the map also holds some way beyond the matches.
+const double CLEAR_DENOMINATOR = 0.1;
+
+//! Relative to 1 amid the matches. A float resolves a smaller one to less than three digits.
+const double RESOLVED_DENOMINATOR = 1e-4;
+
+//! The least denominator at a source, or 1 if that is less. Sources on the horizon or beyond it do
+//! not count, since no scale maps them.
+inline double leastDenominator(const Matx33d& h, const PairSpan& pairs)
+{
+    double least = 1;
+    for (int i = 0; i < pairs.size; ++i)
+    {
+        const double w = h(2, 0) * pairs.x[i] + h(2, 1) * pairs.y[i] + h(2, 2);
+        least = std::min(least, w > RESOLVED_DENOMINATOR ? w : 1);
+    }
+    return least;
+}
+
+//! The same homography, scaled up if its denominator is under CLEAR_DENOMINATOR at a source.
+inline Matx33d clearOfHorizon(const Matx33d& h, const PairSpan& pairs)
+{
+    return h * std::max(CLEAR_DENOMINATOR / leastDenominator(h, pairs), 1.0);
+}
+
 } // namespace svmcv
 } // namespace cv
 

@@ -7,9 +7,9 @@
 #include "judge.hpp"
 
 #include "assumptions.hpp"
-#include "box.hpp"
 #include "curve.hpp"
 #include "homography.hpp"
+#include "pairs.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -72,7 +72,8 @@ public:
             const View& view = backward ? piece.backward() : piece.forward;
             const double unit = backward ? matches_.frame1.unit : matches_.frame2.unit;
             candidates_.gather(block_, near, count);
-            errors_.measure(view, backward ? swapped(candidates_.span()) : candidates_.span());
+            errors_.measureWithDistances(view, backward ? swapped(candidates_.span())
+                                                        : candidates_.span());
             weigh(piece, view, near, count);
             if (threshold_ > 0)
                 applyThreshold(view, unit, count);
@@ -201,10 +202,10 @@ void judgeMatches(const Matches& matches, std::vector<Piece>& pieces, size_t fir
     forEachRun(matches.pairs.size(), [&](const Range& run) {
         Judge judge(matches, threshold);
         std::vector<double> largest2(pieces.size());
-        for (int start = run.start; start < run.end; start += BLOCK_SIZE)
+        for (int start = run.start; start < run.end; start += MATCH_BLOCKS.size)
         {
-            judge.open(Range(start, std::min(start + BLOCK_SIZE, run.end)), owner.data(), open,
-                       reaches.size() > MANY_PIECES);
+            judge.open(Range(start, std::min(start + MATCH_BLOCKS.size, run.end)), owner.data(),
+                       open, reaches.size() > MANY_PIECES);
             for (size_t p = firstPiece; p < pieces.size(); ++p)
                 judge.offer(pieces[p], reaches[p - firstPiece], static_cast<int>(p), owner.data());
             judge.noteResiduals(owner.data(), largest2);

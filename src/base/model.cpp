@@ -6,8 +6,28 @@
 
 #include "model.hpp"
 
+#include "parallel.hpp"
+
 namespace cv {
 namespace svmcv {
+namespace {
+
+//! A row of knnMatch keeps only its nearest descriptor in each sheet.
+void keepOnePerRowAndSheet(const Matches& matches, Verdict& verdict)
+{
+    std::vector<int> lastRow(verdict.pieces.size() + 1, -1);
+    for (size_t i = 0; i < matches.first.size(); ++i)
+    {
+        if (verdict.owner[i] == NO_PIECE)
+            continue;
+        int& row = lastRow[verdict.pieces[verdict.owner[i]].sheet];
+        if (row == matches.first[i])
+            verdict.owner[i] = NO_PIECE;
+        row = matches.first[i];
+    }
+}
+
+} // namespace
 
 void keepUsedPieces(std::vector<Piece>& pieces, Model& model)
 {
@@ -24,6 +44,38 @@ void keepUsedPieces(std::vector<Piece>& pieces, Model& model)
     if (unseen > 0)
         for (int& piece : model.keptPiece)
             piece = renumbered[piece];
+}
+
+Model makeModel(const Matches& matches, Verdict verdict)
+{
+    keepOnePerRowAndSheet(matches, verdict);
+    Model model;
+    model.frame1 = matches.frame1;
+    model.frame2 = matches.frame2;
+    model.inputSize = matches.inputSize;
+    model.threshold = verdict.threshold;
+
+    const PairSpan all = matches.pairs.span();
+    const int* owner = verdict.owner.data();
+    model.keptRow =
+        listWhere<Array<int>>(all.size, [owner](int i) { return owner[i] != NO_PIECE; });
+    const int count = static_cast<int>(model.keptRow.size());
+    model.kept.resize(count);
+    model.keptPiece.resize(count);
+    forEachRun(count, [&](const Range& run) {
+        for (int k = run.start; k < run.end; ++k)
+        {
+            const int i = model.keptRow[k];
+            model.kept.set(k, all.x[i], all.y[i], all.u[i], all.v[i]);
+            model.keptPiece[k] = owner[i];
+            model.keptRow[k] = matches.row[i];
+        }
+    });
+    keepUsedPieces(verdict.pieces, model);
+    // A user's threshold may have left no match, and empty views have no geometry.
+    if (count > 0)
+        model.geometry = std::move(verdict.geometry);
+    return model;
 }
 
 } // namespace svmcv

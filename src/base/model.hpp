@@ -2,17 +2,65 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// What a method is told, what it decides, and what the views then hold.
+
 #ifndef OPENCV_SVMCV_MODEL_HPP
 #define OPENCV_SVMCV_MODEL_HPP
 
 #include "matches.hpp"
 #include "piece.hpp"
-#include "settings.hpp"
 
 #include <memory>
 
 namespace cv {
 namespace svmcv {
+
+//! OpenCV's pinhole model.
+struct Camera
+{
+    Matx33d matrix;
+    std::vector<double> distortion; //!< empty if all coefficients are 0
+};
+
+//! Those of image 1 and image 2, or none if they are unknown.
+using Cameras = std::vector<Camera>;
+
+inline bool distorts(const Cameras& cameras)
+{
+    return !cameras.empty() && !(cameras[0].distortion.empty() && cameras[1].distortion.empty());
+}
+
+//! x2 = rotation x1 + translation, whose length is 1, or 0 for a pure rotation.
+struct Pose
+{
+    Matx33d rotation;
+    Vec3d translation;
+};
+
+//! What the matches fix of the two cameras.
+struct TwoViewGeometry
+{
+    int kind = GEOMETRY_NONE;
+
+    //! In the caller's undistorted pixels: the fundamental matrix of GEOMETRY_GENERAL, and else the
+    //! homography.
+    Matx33d matrix;
+
+    //! The matrix, and not the views, measures residuals, so every kept match obeys it. That holds
+    //! for a fundamental matrix and under the three matrix methods.
+    bool binding = false;
+
+    Cameras cameras;
+    std::vector<Pose> poses; //!< the likeliest first
+};
+
+struct Settings
+{
+    int method = METHOD_SHEETS;
+    double threshold = 0;
+    int maxSheets = 0;
+    Cameras cameras;
+};
 
 //! All that one call learnt, in working coordinates.
 struct Model
@@ -40,6 +88,18 @@ void keepUsedPieces(std::vector<Piece>& pieces, Model& model);
 
 //! Runs the method of the settings. The layers that learn again get it from the public classes.
 using Learner = Model (*)(const Matches& matches, const Settings& settings);
+
+//! What a method makes of the matches.
+struct Verdict
+{
+    std::vector<Piece> pieces; //!< those of sheet 0 were dropped, and own nothing
+    Array<int> owner;          //!< the piece of each match, or NO_PIECE
+    double threshold = 0;      //!< in the caller's pixels
+    TwoViewGeometry geometry;
+};
+
+//! Keeps the matches that have an owner, and of a knnMatch row only the first in each sheet.
+Model makeModel(const Matches& matches, Verdict verdict);
 
 } // namespace svmcv
 } // namespace cv

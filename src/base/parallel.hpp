@@ -12,39 +12,45 @@
 namespace cv {
 namespace svmcv {
 
-//! Long lists of matches are worked through in blocks that stay in the processor's cache.
-const int BLOCK_SIZE = 4096;
+//! How work is shared among threads.
+struct Blocks
+{
+    int size;  //!< the indices in a block
+    int least; //!< with fewer whole blocks, waking a thread costs more than it saves
+};
 
-//! Below this many matches, waking a thread costs more than it saves.
-const int PARALLEL_SIZE = 8 * BLOCK_SIZE;
+//! Long lists of matches are worked through in blocks that stay in the processor's cache.
+const Blocks MATCH_BLOCKS = {4096, 8};
 
 //! Calls `work` on runs of whole blocks of the indices below `size`: on several threads if there
 //! are many.
-inline void forEachRun(int size, const std::function<void(const Range&)>& work)
+inline void forEachRun(int size, const std::function<void(const Range&)>& work,
+                       const Blocks& blocks = MATCH_BLOCKS)
 {
-    if (size < PARALLEL_SIZE)
+    if (size < blocks.least * blocks.size)
         return work(Range(0, size));
-    const auto runBlocks = [&](const Range& blocks) {
-        work(Range(blocks.start * BLOCK_SIZE, std::min(blocks.end * BLOCK_SIZE, size)));
+    const auto runBlocks = [&](const Range& run) {
+        work(Range(run.start * blocks.size, std::min(run.end * blocks.size, size)));
     };
-    parallel_for_(Range(0, divUp(size, BLOCK_SIZE)), runBlocks, 4.0 * getNumThreads());
+    parallel_for_(Range(0, divUp(size, blocks.size)), runBlocks, 8.0 * getNumThreads());
 }
 
 //! Calls `work` on each block, with its number.
 template <typename Work>
-void forEachBlock(int size, const Work& work)
+void forEachBlock(int size, const Work& work, const Blocks& blocks = MATCH_BLOCKS)
 {
-    forEachRun(size, [&](const Range& run) {
-        for (int start = run.start; start < run.end; start += BLOCK_SIZE)
-            work(Range(start, std::min(start + BLOCK_SIZE, run.end)), start / BLOCK_SIZE);
-    });
+    const auto runBlocks = [&](const Range& run) {
+        for (int start = run.start; start < run.end; start += blocks.size)
+            work(Range(start, std::min(start + blocks.size, run.end)), start / blocks.size);
+    };
+    forEachRun(size, runBlocks, blocks);
 }
 
 //! Lists the indices below `size` for which the predicate holds. It takes no branch on the answers.
 template <typename List = std::vector<int>, typename Predicate>
 List listWhere(int size, const Predicate& holds)
 {
-    std::vector<int> start(divUp(size, BLOCK_SIZE) + 1);
+    std::vector<int> start(divUp(size, MATCH_BLOCKS.size) + 1);
     forEachBlock(size, [&](const Range& block, int number) {
         int count = 0;
         for (int i = block.start; i < block.end; ++i)

@@ -39,6 +39,8 @@ const View& Piece::backward() const
         const AutoLock lock(deferred.mutex);
         if (!deferred.trained)
             deferred.view = deferred.learn();
+        // The closure holds the training set, and a refined view's holds its predecessor.
+        deferred.learn = nullptr;
         deferred.trained = true;
     }
     return deferred.view;
@@ -63,15 +65,6 @@ void Piece::setBackward(const Tolerance& tolerance, std::function<View()> learn)
     deferred->learn = std::move(learn);
     deferred->trained = false;
     backward_ = deferred;
-}
-
-std::vector<int> descendingOrder(const std::vector<float>& values)
-{
-    std::vector<int> order(values.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int a, int b) { return values[a] > values[b]; });
-    return order;
 }
 
 std::vector<int> strongestFirst(const std::vector<Piece>& pieces)

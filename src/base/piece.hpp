@@ -54,9 +54,6 @@ private:
 //! The owner of a rejected match.
 const int NO_PIECE = -1;
 
-//! The indices of the values from the largest down. Ties keep their order.
-std::vector<int> descendingOrder(const std::vector<float>& values);
-
 //! The indices of the pieces by falling significance.
 std::vector<int> strongestFirst(const std::vector<Piece>& pieces);
 

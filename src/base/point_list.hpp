@@ -56,6 +56,17 @@ inline bool isFinite(const Point2d& point)
     return std::abs(point.x) <= DBL_MAX && std::abs(point.y) <= DBL_MAX;
 }
 
+//! The shape and type of an array, for an error message.
+inline String describe(const Mat& array)
+{
+    if (array.empty())
+        return "empty";
+    String text;
+    for (int i = 0; i < array.dims; ++i)
+        text += format(i ? " x %d" : "%d", array.size[i]);
+    return text + " " + typeToString(array.type());
+}
+
 } // namespace svmcv
 } // namespace cv
 

@@ -6,12 +6,11 @@
 
 #include "residuals.hpp"
 
-#include "box.hpp"
+#include "grid.hpp"
 #include "homography.hpp"
-#include "mesh.hpp"
+#include "pairs.hpp"
 #include "parallel.hpp"
-
-#include <unordered_map>
+#include "view.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -19,7 +18,7 @@ namespace {
 
 //! With more pieces than this, it pays to sort the matches into cells, so many at a time.
 const size_t MANY_PIECES = 200;
-const int SORTED_SIZE = 32 * BLOCK_SIZE;
+const Blocks SORTED_BLOCKS = {1 << 17, 2};
 
 //! Fewer matches in a cell are quicker to measure one by one.
 const int MIN_CELL_SIZE = 3;
@@ -49,7 +48,7 @@ public:
     void offer(const View& view, bool backward, int first, int count)
     {
         const PairSpan some = slice(pairs_, first, count);
-        measureErrors(view, backward ? swapped(some) : some, errors_);
+        errors_.measure(view, backward ? swapped(some) : some);
         float* least2 = &least2_[backward][first];
         const float* error2 = errors_.error2.data();
         for (int i = 0; i < count; ++i)
@@ -120,45 +119,32 @@ public:
     //! Lone matches are left out.
     MatchCells(const PairSpan& pairs, const Vec2f& sides) : sides_(sides)
     {
-        std::unordered_map<uint64, int> numbers;
-        std::vector<int> cellOf(pairs.size, -1), sizes;
-        std::vector<Vec4f> centres;
+        // A match beyond the grid joins the cell that follows all others.
+        KeyTable table(pairs.size);
+        std::vector<int> cellOf(pairs.size, pairs.size);
+        centres_.resize(pairs.size);
         for (int i = 0; i < pairs.size; ++i)
         {
             Vec4f centre(pairs.x[i], pairs.y[i], pairs.u[i], pairs.v[i]);
             uint64 key = 0;
-            if (!snap(centre, key))
-                continue;
-            int& number = numbers[key];
-            if (number == 0)
-            {
-                centres.push_back(centre);
-                sizes.push_back(0);
-                number = static_cast<int>(sizes.size());
-            }
-            ++sizes[cellOf[i] = number - 1];
-        }
-        std::vector<int> next(sizes.size(), -1);
-        centres_.resize(static_cast<int>(sizes.size()));
-        starts_.assign(1, 0);
-        for (size_t c = 0; c < sizes.size(); ++c)
-            if (sizes[c] >= MIN_CELL_SIZE)
-            {
-                const Vec4f& centre = centres[c];
-                centres_.set(static_cast<int>(starts_.size()) - 1, centre[0], centre[1], centre[2],
+            if (snap(centre, key))
+                centres_.set(cellOf[i] = table.add(key), centre[0], centre[1], centre[2],
                              centre[3]);
-                next[c] = starts_.back();
-                starts_.push_back(next[c] + sizes[c]);
-            }
-        centres_.resize(static_cast<int>(starts_.size()) - 1);
-        rows.resize(starts_.back());
-        for (int i = 0; i < pairs.size; ++i)
-            if (cellOf[i] >= 0 && next[cellOf[i]] >= 0)
-                rows[next[cellOf[i]]++] = i;
-        sorted.gather(pairs, rows.data(), starts_.back());
+        }
+        const Buckets cells(pairs.size, pairs.size + 1, [&](int i) { return cellOf[i]; });
+        const std::vector<int> crowded =
+            listWhere(table.size(), [&](int cell) { return cells.sizeOf(cell) >= MIN_CELL_SIZE; });
+        starts_.assign(1, 0);
+        for (const int cell : crowded)
+        {
+            rows.insert(rows.end(), cells.of(cell), cells.of(cell + 1));
+            starts_.push_back(static_cast<int>(rows.size()));
+        }
+        centres_ = Pairs(centres_.span(), crowded);
+        sorted = Pairs(pairs, rows);
         const PairSpan all = centres_.span();
-        boxes_[0] = inflated(kernels().bounds(all.x, all.y, all.size), sides[0]);
-        boxes_[1] = inflated(kernels().bounds(all.u, all.v, all.size), sides[1]);
+        boxes_[0] = inflated(boundsOf(all), sides[0]);
+        boxes_[1] = inflated(boundsOf(swapped(all)), sides[1]);
     }
 
     //! Measures every match that is within `reach` of the view, and some more.
@@ -228,10 +214,8 @@ void tryNearViews(const PairSpan& pairs, const Views& views, float* residuals)
 
     const std::vector<int> rows =
         listWhere(pairs.size, [&](int i) { return !(residuals[i] < reach); });
-    Pairs rest;
-    rest.gather(pairs, rows.data(), static_cast<int>(rows.size()));
     std::vector<float> others(rows.size());
-    tryEveryView(rest.span(), views, others.data());
+    tryEveryView(Pairs(pairs, rows).span(), views, others.data());
     for (size_t k = 0; k < rows.size(); ++k)
         residuals[rows[k]] = others[k];
 }
@@ -244,12 +228,10 @@ void measureResiduals(const PairSpan& pairs, const std::vector<Piece>& pieces, c
     const Views views = {pieces, frame1, frame2};
     if (pieces.size() <= MANY_PIECES)
         return tryEveryView(pairs, views, residuals);
-    parallel_for_(Range(0, divUp(pairs.size, SORTED_SIZE)), [&](const Range& parts) {
-        for (int start = parts.start * SORTED_SIZE; start < parts.end * SORTED_SIZE;
-             start += SORTED_SIZE)
-            tryNearViews(slice(pairs, start, std::min(SORTED_SIZE, pairs.size - start)), views,
-                         residuals + start);
-    });
+    const auto measure = [&](const Range& block, int) {
+        tryNearViews(slice(pairs, block.start, block.size()), views, residuals + block.start);
+    };
+    forEachBlock(pairs.size, measure, SORTED_BLOCKS);
 }
 
 } // namespace svmcv

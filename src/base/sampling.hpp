@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_SAMPLING_HPP
 #define OPENCV_SVMCV_SAMPLING_HPP
 
-#include "../precomp.hpp"
+#include "pairs.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -24,14 +24,28 @@ inline int sampleIndex(int i, int count, int total)
     return first + static_cast<int>((static_cast<int64>(goldenFraction) * run) >> 32);
 }
 
-//! At most `limit` entries of the list, spread evenly and in its order.
-inline std::vector<int> evenSample(const std::vector<int>& list, int limit)
+//! At most `limit` of the indices below `total`, spread evenly and in order.
+inline std::vector<int> evenSample(int total, int limit)
 {
-    const int total = static_cast<int>(list.size()), count = std::max(std::min(total, limit), 0);
-    std::vector<int> sample(count);
-    for (int k = 0; k < count; ++k)
-        sample[k] = list[sampleIndex(k, count, total)];
+    std::vector<int> sample(std::max(std::min(total, limit), 0));
+    for (int k = 0, count = static_cast<int>(sample.size()); k < count; ++k)
+        sample[k] = sampleIndex(k, count, total);
     return sample;
+}
+
+//! The same of the entries of a list, and of pairs.
+template <typename Allocator>
+std::vector<int> evenSample(const std::vector<int, Allocator>& list, int limit)
+{
+    std::vector<int> sample = evenSample(static_cast<int>(list.size()), limit);
+    for (int& entry : sample)
+        entry = list[entry];
+    return sample;
+}
+
+inline Pairs evenSample(const PairSpan& pairs, int limit)
+{
+    return Pairs(pairs, evenSample(pairs.size, limit));
 }
 
 } // namespace svmcv

@@ -7,8 +7,8 @@
 #include "tolerance.hpp"
 
 #include "assumptions.hpp"
-#include "box.hpp"
 #include "matches.hpp"
+#include "pairs.hpp"
 #include "view.hpp"
 
 namespace cv {
@@ -89,8 +89,7 @@ Reach reachOf(const View& view)
             break;
         radius2 = std::max(radius2, here);
     }
-    const PairSpan anchors = view.anchors.span();
-    return {inflated(kernels().bounds(anchors.x, anchors.y, anchors.size),
+    return {inflated(boundsOf(view.anchors.span()),
                      static_cast<float>(spacings) * std::sqrt(tolerance.spacing2)),
             std::sqrt(std::max(radius2, 0.f)) + view.bend};
 }

@@ -41,12 +41,25 @@ private:
 
 namespace {
 
-void measureAgainst(const ViewSpan& view, const PairSpan& pairs, Errors& errors)
+void predict(const View& view, bool distances, const PairSpan& pairs, float* u, float* v,
+             std::vector<float>& distance2)
 {
-    const Kernels& simd = kernels();
-    simd.predict(view, pairs.x, pairs.y, pairs.size, roomFor(errors.u, pairs.size),
-                 roomFor(errors.v, pairs.size), roomFor(errors.distance2, pairs.size));
-    simd.subtract(pairs, errors.u.data(), errors.v.data(), roomFor(errors.error2, pairs.size));
+    ViewSpan span = view.span();
+    span.size = view.flat && !distances ? 0 : span.size;
+    kernels().predict(span, pairs.x, pairs.y, pairs.size, u, v, roomFor(distance2, pairs.size));
+    for (int i = 0; view.mesh && i < pairs.size; ++i)
+    {
+        const Point2f offset = view.mesh->at(pairs.x[i], pairs.y[i]);
+        u[i] += offset.x;
+        v[i] += offset.y;
+    }
+}
+
+void measureAgainst(const View& view, bool distances, const PairSpan& pairs, Errors& errors)
+{
+    float *u = roomFor(errors.u, pairs.size), *v = roomFor(errors.v, pairs.size);
+    predict(view, distances, pairs, u, v, errors.distance2);
+    kernels().subtract(pairs, u, v, roomFor(errors.error2, pairs.size));
 }
 
 } // namespace
@@ -57,17 +70,47 @@ ViewSpan View::span() const
     return {homography.val, a.x, a.y, a.u, a.v, a.size, flat, basis, gamma, bias.x, bias.y};
 }
 
+void View::apply(Pairs& pairs, std::vector<float>& scratch) const
+{
+    predict(*this, false, pairs.span(), pairs.u(), pairs.v(), scratch);
+}
+
+View offsetView(float gamma)
+{
+    View view;
+    view.homography = Matx33f(0, 0, 0, 0, 0, 0, 0, 0, 1);
+    view.basis = BASIS_GAUSSIAN;
+    view.gamma = gamma;
+    return view;
+}
+
+void listNodes(const Point2f& corner, float step, Size size, Pairs& nodes)
+{
+    nodes.resize(size.area());
+    float *x = nodes.x(), *y = nodes.y();
+    for (int row = 0; row < size.height; ++row, x += size.width, y += size.width)
+    {
+        for (int column = 0; column < size.width; ++column)
+            x[column] = corner.x + static_cast<float>(column) * step;
+        std::fill_n(y, size.width, corner.y + static_cast<float>(row) * step);
+    }
+}
+
+void Errors::measureWithDistances(const View& view, const PairSpan& pairs)
+{
+    measureAgainst(view, true, pairs, *this);
+}
+
 void Errors::measure(const View& view, const PairSpan& pairs)
 {
-    measureAgainst(view.span(), pairs, *this);
+    measureAgainst(view, false, pairs, *this);
 }
 
 void Errors::measure(const Matx33f& homography, const PairSpan& pairs)
 {
-    ViewSpan plane = {};
-    plane.homography = homography.val;
-    plane.flat = true;
-    measureAgainst(plane, pairs, *this);
+    View plane;
+    plane.homography = homography;
+    measure(plane, pairs);
 }
 
 void Errors::weigh(const Tolerance& tolerance, int size)

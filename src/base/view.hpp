@@ -19,7 +19,45 @@ class TrainData;
 } // namespace ml
 namespace svmcv {
 
-struct Mesh;
+//! The detail of a view, as offsets on a square grid, bilinear between its nodes. The outermost
+//! nodes are 0, and so is all beyond them.
+struct Mesh
+{
+    Point2f corner; //!< the place of the first node
+    float step = 1;
+    Mat_<Point2f> offsets; //!< at least 2 x 2
+
+    //! A cell, and how far across it a coordinate lies, from 0 to 1.
+    struct Position
+    {
+        int cell;
+        float share;
+    };
+
+    Position columnOf(float x) const { return locate(x - corner.x, offsets.cols); }
+    Position rowOf(float y) const { return locate(y - corner.y, offsets.rows); }
+
+    Point2f along(int row, const Position& column) const
+    {
+        const Point2f* left = &offsets(row, column.cell);
+        return left[0] + (left[1] - left[0]) * column.share;
+    }
+
+    Point2f at(float x, float y) const
+    {
+        const Position row = rowOf(y), column = columnOf(x);
+        const Point2f above = along(row.cell, column);
+        return above + (along(row.cell + 1, column) - above) * row.share;
+    }
+
+private:
+    Position locate(float offset, int nodes) const
+    {
+        const float place = clamped(offset / step, 0, static_cast<float>(nodes - 1));
+        const int cell = std::min(static_cast<int>(place), nodes - 2);
+        return {cell, place - static_cast<float>(cell)};
+    }
+};
 
 //! view(p) = homography(p) + bias + the sum over the anchors of weight x basis(|p - anchor|).
 struct CV_EXPORTS View
@@ -37,7 +75,16 @@ struct CV_EXPORTS View
     std::shared_ptr<const Mesh> mesh;
 
     ViewSpan span() const;
+
+    //! Gives the sources of `pairs` their predictions as targets.
+    void apply(Pairs& pairs, std::vector<float>& scratch) const;
 };
+
+//! A view that maps every place to 0, until it is trained on offsets with a Gaussian kernel.
+View offsetView(float gamma);
+
+//! Makes the nodes of a grid the sources of `nodes`, row after row.
+void listNodes(const Point2f& corner, float step, Size size, Pairs& nodes);
 
 //! How matches relate to a view. The arrays are padded, and reused from call to call.
 struct CV_EXPORTS Errors
@@ -47,8 +94,11 @@ struct CV_EXPORTS Errors
     std::vector<float> distance2;    //!< from the source to the nearest anchor, squared
     std::vector<float> odds, weight; //!< of being wrong, and in a robust fit; set by weigh()
 
+    //! Only the first sets `distance2`, which takes a flat view most of its time.
+    void measureWithDistances(const View& view, const PairSpan& pairs);
     void measure(const View& view, const PairSpan& pairs);
-    void measure(const Matx33f& homography, const PairSpan& pairs); //!< with no anchors
+    void measure(const Matx33f& homography, const PairSpan& pairs);
+
     void weigh(const Tolerance& tolerance, int size);
 };
 

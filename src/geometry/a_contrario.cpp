@@ -7,7 +7,7 @@
 #include "a_contrario.hpp"
 
 #include "../base/piece.hpp"
-#include "../sheets/tracker_prior.hpp"
+#include "../sheets/pool.hpp"
 #include "places.hpp"
 
 namespace cv {

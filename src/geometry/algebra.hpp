@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_ALGEBRA_HPP
 #define OPENCV_SVMCV_ALGEBRA_HPP
 
-#include "../base/frame.hpp"
+#include "../base/matches.hpp"
 
 namespace cv {
 namespace svmcv {

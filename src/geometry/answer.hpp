@@ -7,9 +7,9 @@
 #ifndef OPENCV_SVMCV_ANSWER_HPP
 #define OPENCV_SVMCV_ANSWER_HPP
 
-#include "../base/frame.hpp"
+#include "../base/matches.hpp"
+#include "../base/model.hpp"
 #include "../base/pairs.hpp"
-#include "../base/two_view_geometry.hpp"
 #include "algebra.hpp"
 
 namespace cv {

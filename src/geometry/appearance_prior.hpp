@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_APPEARANCE_PRIOR_HPP
 #define OPENCV_SVMCV_APPEARANCE_PRIOR_HPP
 
-#include "../base/verdict.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,9 +6,8 @@
 
 #include "best_fit.hpp"
 
-#include "../base/box.hpp"
 #include "../base/homography.hpp"
-#include "../base/horizon.hpp"
+#include "../base/pairs.hpp"
 #include "../base/sampling.hpp"
 #include "algebra.hpp"
 #include "lens.hpp"
@@ -34,17 +33,6 @@ const int LENS_ITERATIONS = 100;
 //! In working units.
 const double LENS_TUBE = 0.01;
 
-Pairs sampleOf(const PairSpan& pairs, int limit)
-{
-    std::vector<int> indices(std::min(pairs.size, limit));
-    const int count = static_cast<int>(indices.size());
-    for (int k = 0; k < count; ++k)
-        indices[k] = sampleIndex(k, count, pairs.size);
-    Pairs sample;
-    sample.gather(pairs, indices.data(), count);
-    return sample;
-}
-
 Point2f centreOf(const PairSpan& pairs)
 {
     return Point2f(std::accumulate(pairs.x, pairs.x + pairs.size, 0.f),
@@ -55,7 +43,7 @@ Point2f centreOf(const PairSpan& pairs)
 //! Sets all of a view but its homography and weights. Returns the anchors' rms departure.
 float anchor(ViewLearner& learner, const PairSpan& anchors, float noise, float chance, View& view)
 {
-    const Box box = kernels().bounds(anchors.x, anchors.y, anchors.size);
+    const Box box = boundsOf(anchors);
     const float spacing2 = (square(box.right - box.left) + square(box.bottom - box.top)) /
                                (2 * static_cast<float>(anchors.size)) +
                            1;
@@ -74,7 +62,8 @@ float chanceAmong(const PairSpan& members, const Matches& matches, const Frame& 
 
 View fitRoughView(const PairSpan& members, float noise, float chance)
 {
-    const Pairs fitted = sampleOf(members, FITTED_MATCHES), anchors = sampleOf(members, ANCHORS);
+    const Pairs fitted = evenSample(members, FITTED_MATCHES),
+                anchors = evenSample(members, ANCHORS);
     const std::vector<float> ones(fitted.size() + PADDING, 1.f);
     View view;
     if (!fitHomography(fitted.span(), ones.data(), USUAL_PERSPECTIVE, view.homography))
@@ -93,7 +82,7 @@ View fitRoughView(const PairSpan& members, float noise, float chance)
 Pairs sampleThroughLenses(const Matx33d& homography, const PairSpan& members, const Frame& frame1,
                           const Frame& frame2, const Camera& camera1, const Camera& camera2)
 {
-    const Box box = kernels().bounds(members.x, members.y, members.size);
+    const Box box = boundsOf(members);
     Pairs grid;
     grid.resize(LENS_GRID * LENS_GRID);
     std::vector<Point2d> points(grid.size());
@@ -109,7 +98,7 @@ Pairs sampleThroughLenses(const Matx33d& homography, const PairSpan& members, co
     perspectiveTransform(points, points, toCaller(frame2) * homography * toWorking(frame1));
     distortPixels(camera2, points);
     // Far beyond image 2 its lens's polynomial means nothing.
-    const Box targets = kernels().bounds(members.u, members.v, members.size);
+    const Box targets = boundsOf(swapped(members));
     const Box near = inflated(targets, diagonal(targets) / LENS_GRID);
     std::vector<int> seen;
     for (int i = 0; i < grid.size(); ++i)
@@ -127,7 +116,7 @@ View makeMatrixView(const Matx33d& homography, const PairSpan& members, float no
                     const Frame& frame1, const Frame& frame2, const Cameras& cameras)
 {
     View view;
-    Pairs anchors = sampleOf(members, ANCHORS);
+    Pairs anchors = evenSample(members, ANCHORS);
     const Point2f centre = centreOf(anchors.span());
     view.homography = clearOfHorizon(
         homography * (1 / rowOf(homography, 2).dot(Vec3d(centre.x, centre.y, 1))), members);
@@ -173,7 +162,7 @@ Piece makeMatrixPiece(const Matx33d& homography, const PairSpan& members, float 
         std::sqrt(squaredZoom(piece.forward.homography, centreOf(piece.forward.anchors.span())));
     // Few callers need the way back, which through lenses takes long to learn.
     Pairs seenBack;
-    seenBack.assign(swapped(distorts(cameras) ? members : sampleOf(members, ANCHORS).span()));
+    seenBack.assign(swapped(distorts(cameras) ? members : evenSample(members, ANCHORS).span()));
     const float chance = chanceAmong(members, matches, frame1);
     const Cameras reversed(cameras.rbegin(), cameras.rend());
     const auto learn = [=](const Cameras& lenses) {

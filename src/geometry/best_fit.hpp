@@ -7,9 +7,9 @@
 #ifndef OPENCV_SVMCV_BEST_FIT_HPP
 #define OPENCV_SVMCV_BEST_FIT_HPP
 
-#include "../base/piece.hpp"
 #include "../base/matches.hpp"
-#include "../base/two_view_geometry.hpp"
+#include "../base/model.hpp"
+#include "../base/piece.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -54,10 +54,7 @@ float quantileOf(const std::vector<int>& probes, const std::vector<float>& error
         return 0;
     std::vector<float> values(probes.size());
     std::transform(probes.begin(), probes.end(), values.begin(), [&](int i) { return error2[i]; });
-    const auto quantile =
-        values.begin() + static_cast<int>(share * static_cast<double>(values.size()));
-    std::nth_element(values.begin(), quantile, values.end());
-    return std::sqrt(*quantile);
+    return std::sqrt(quantile(values.data(), static_cast<int>(values.size()), share));
 }
 
 //! Whether neighbours lie on the same side of their lines.
@@ -66,18 +63,12 @@ bool isSmooth(const PairSpan& pairs, const std::vector<int>& probes, const Matx3
     const auto sideOf = [&](int i) {
         return targetOf(pairs, i).dot(fundamental * sourceOf(pairs, i)) > 0;
     };
+    const Pairs probed(pairs, probes);
     int alike = 0;
     for (const int i : probes)
     {
-        std::pair<float, int> nearest(FLT_MAX, i);
-        for (const int j : probes)
-        {
-            const float distance2 =
-                square(pairs.x[i] - pairs.x[j]) + square(pairs.y[i] - pairs.y[j]);
-            if (distance2 < nearest.first && distance2 > square(SHARED_ERROR_RADIUS))
-                nearest = std::make_pair(distance2, j);
-        }
-        alike += nearest.second != i && sideOf(i) == sideOf(nearest.second);
+        const int k = nearestSource(probed.span(), pairs.x[i], pairs.y[i], SHARED_ERROR_RADIUS);
+        alike += k >= 0 && sideOf(i) == sideOf(probes[k]);
     }
     // Among few, noise may give more: half their number, with a deviation of half its root.
     const float count = static_cast<float>(probes.size());

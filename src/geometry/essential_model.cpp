@@ -109,7 +109,7 @@ void EssentialModel::adopt(const WeightedMatches& matches, Hypothesis& hypothesi
     const PairSpan pairs = matches.pairs.span();
     std::vector<float> error2;
     errors().measure(pairs, Matx33f(hypothesis.matrix).val, 1, roomFor(error2, pairs.size));
-    double inFront[2][2] = {};
+    double inFront[4] = {};
     for (int i = 0, stride = divUp(pairs.size, POSE_MATCHES); i < pairs.size; i += stride)
     {
         const Vec3d first = rotations[0] * (toRay1 * sourceOf(pairs, i)),
@@ -118,10 +118,10 @@ void EssentialModel::adopt(const WeightedMatches& matches, Hypothesis& hypothesi
         const bool twisted = t.cross(first).dot(t.cross(second)) < 0;
         const Vec3d ray = twisted ? 2 * t.dot(first) * t - first : first;
         const bool reversed = second.cross(t).dot(second.cross(ray)) > 0;
-        inFront[twisted][reversed] +=
+        inFront[2 * twisted + reversed] +=
             matches.weight[i] / (1 + error2[i] / square(4 * hypothesis.noise));
     }
-    const auto best = std::max_element(inFront[0], inFront[0] + 4) - inFront[0];
+    const auto best = std::max_element(inFront, inFront + 4) - inFront;
     hypothesis.pose = {rotations[best / 2], best % 2 ? -t : t};
     move(Step(), hypothesis);
 }

@@ -8,7 +8,7 @@
 #ifndef OPENCV_SVMCV_GEOMETRIC_MODEL_HPP
 #define OPENCV_SVMCV_GEOMETRIC_MODEL_HPP
 
-#include "../base/two_view_geometry.hpp"
+#include "../base/model.hpp"
 #include "algebra.hpp"
 #include "weighted_matches.hpp"
 

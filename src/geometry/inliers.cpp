@@ -88,8 +88,8 @@ Verdict keepMapInliers(const Matches& matches, const Settings& settings, const E
     if (inliers.empty())
         return verdict;
     const Hypothesis& map = estimate.hypothesis;
-    addFirstSheet(makeMatrixPiece(map.matrix, gatherPairs(matches, inliers).span(), map.noise,
-                                  matches, settings.cameras),
+    addFirstSheet(makeMatrixPiece(map.matrix, Pairs(matches.pairs.span(), inliers).span(),
+                                  map.noise, matches, settings.cameras),
                   estimate, inliers, verdict);
     verdict.geometry = std::move(geometry);
     verdict.geometry.binding = true;
@@ -115,13 +115,6 @@ Verdict rejectAll(const Matches& matches)
     Verdict verdict;
     verdict.owner.assign(matches.pairs.size(), NO_PIECE);
     return verdict;
-}
-
-Pairs gatherPairs(const Matches& matches, const std::vector<int>& list)
-{
-    Pairs pairs;
-    pairs.gather(matches.pairs.span(), list.data(), static_cast<int>(list.size()));
-    return pairs;
 }
 
 } // namespace svmcv

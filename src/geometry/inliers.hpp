@@ -43,8 +43,6 @@ void limitSheets(int maxSheets, Verdict& verdict);
 //! No piece, and no match kept.
 Verdict rejectAll(const Matches& matches);
 
-Pairs gatherPairs(const Matches& matches, const std::vector<int>& list);
-
 } // namespace svmcv
 } // namespace cv
 

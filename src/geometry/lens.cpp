@@ -6,8 +6,8 @@
 
 #include "lens.hpp"
 
-#include "../base/box.hpp"
 #include "../base/opencv_geometry.hpp"
+#include "../base/pairs.hpp"
 #include "../base/parallel.hpp"
 #include "algebra.hpp"
 

@@ -8,7 +8,7 @@
 #define OPENCV_SVMCV_LENS_HPP
 
 #include "../base/matches.hpp"
-#include "../base/two_view_geometry.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_LOCAL_AFFINE_HPP
 #define OPENCV_SVMCV_LOCAL_AFFINE_HPP
 
-#include "../base/verdict.hpp"
+#include "../base/model.hpp"
 #include "../kernels/kernels_geometry.hpp"
 
 namespace cv {

@@ -143,7 +143,7 @@ Matches distinctIfFew(const Matches& matches)
     few.frame2 = matches.frame2;
     few.whole = matches.whole;
     if (distinct.size() < FEW_MATCHES)
-        few.pairs = gatherPairs(matches, distinct);
+        few.pairs = Pairs(matches.pairs.span(), distinct);
     return few;
 }
 

@@ -105,7 +105,7 @@ void keepEpipolarInliers(const Matches& matches, const Matches& straight, const 
         homeless |= match.piece == NO_PIECE;
     }
     if (homeless)
-        addFirstSheet(fitRoughPiece(gatherPairs(matches, recovered).span(), noise, matches),
+        addFirstSheet(fitRoughPiece(Pairs(matches.pairs.span(), recovered).span(), noise, matches),
                       estimate, recovered, verdict);
     dropContested(matches.pairs.span(), recovered, verdict.owner);
     limitSheets(settings.maxSheets, verdict);

@@ -5,7 +5,7 @@
 #ifndef OPENCV_SVMCV_METHOD_RIGID_HPP
 #define OPENCV_SVMCV_METHOD_RIGID_HPP
 
-#include "../base/verdict.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {

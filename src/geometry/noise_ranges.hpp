@@ -5,7 +5,7 @@
 #ifndef OPENCV_SVMCV_NOISE_RANGES_HPP
 #define OPENCV_SVMCV_NOISE_RANGES_HPP
 
-#include "../base/verdict.hpp"
+#include "../base/model.hpp"
 #include "optimiser.hpp"
 
 namespace cv {

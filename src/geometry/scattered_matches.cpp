@@ -122,7 +122,7 @@ Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)
 void adopt(const Matches& matches, const Settings& settings, const Estimate& estimate,
            const std::vector<bool>& absorbed, std::vector<int> members, Verdict& verdict)
 {
-    const Pairs pairs = gatherPairs(matches, members);
+    const Pairs pairs = Pairs(matches.pairs.span(), members);
     const Hypothesis& best = estimate.hypothesis;
     const std::vector<Piece> piece(
         1, estimate.kind == GEOMETRY_GENERAL
@@ -150,12 +150,6 @@ void adopt(const Matches& matches, const Settings& settings, const Estimate& est
     addFirstSheet(piece[0], estimate, members, verdict);
 }
 
-//! Of a row of knnMatch, only the nearest neighbour is expected to be right.
-bool isCandidate(const Matches& matches, int i)
-{
-    return matches.first.empty() || matches.first[i] == i;
-}
-
 //! Lists a sample of the candidates, and the rejected ones among them. False if the search is not
 //! worth it.
 bool isInDoubt(const Matches& matches, const Verdict& verdict, std::vector<int>& candidates,
@@ -168,7 +162,7 @@ bool isInDoubt(const Matches& matches, const Verdict& verdict, std::vector<int>&
     for (int k = 0; k < sampled; ++k)
     {
         const int i = sampleIndex(k, sampled, size);
-        if (!isCandidate(matches, i))
+        if (!matches.isNearest(i))
             continue;
         candidates.push_back(i);
         if (verdict.owner[i] == NO_PIECE)
@@ -208,7 +202,7 @@ bool adoptScattered(const Matches& matches, const Settings& settings, Verdict& v
           listWhere(size,
                     [&](int i) {
                         return verdict.owner[i] == NO_PIECE
-                                   ? isCandidate(matches, i) && residuals[i] <= bound
+                                   ? matches.isNearest(i) && residuals[i] <= bound
                                    : absorbed[verdict.owner[i]] && residuals[i] <= bound;
                     }),
           verdict);

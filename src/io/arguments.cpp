@@ -6,7 +6,7 @@
 
 #include "arguments.hpp"
 
-#include "../base/describe.hpp"
+#include "../base/point_list.hpp"
 #include "homogeneous.hpp"
 
 namespace cv {

@@ -8,7 +8,7 @@
 #define OPENCV_SVMCV_ARGUMENTS_HPP
 
 #include "../base/matches.hpp"
-#include "../base/settings.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,7 +6,7 @@
 
 #include "outputs.hpp"
 
-#include "../mapping/finite.hpp"
+#include "../mapping/transform.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_OUTPUTS_HPP
 #define OPENCV_SVMCV_OUTPUTS_HPP
 
-#include "../base/frame.hpp"
+#include "../base/matches.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,7 +6,7 @@
 
 #include "storage.hpp"
 
-#include "../base/mesh.hpp"
+#include "../base/view.hpp"
 #include "arguments.hpp"
 
 #include <functional>

@@ -6,7 +6,7 @@
 
 #include "clusters.hpp"
 
-#include "../base/box.hpp"
+#include "../base/pairs.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,7 +6,7 @@
 
 #include "detail.hpp"
 
-#include "../base/box.hpp"
+#include "../base/pairs.hpp"
 #include "folds.hpp"
 #include "groups.hpp"
 #include "noise.hpp"
@@ -104,7 +104,7 @@ public:
         : matches_(matches), groups_(groupNeighbours(matches, GROUP_SIZE)), errors_(matches.size),
           weights_(matches.size)
     {
-        measureErrors(view, matches, smooth_);
+        smooth_.measure(view, matches);
     }
 
     //! False if the mesh stays empty.
@@ -124,7 +124,7 @@ private:
     //! Returns the side of the coarsest cells.
     float layOut(float spacing)
     {
-        const Box box = kernels().bounds(matches_.x, matches_.y, matches_.size);
+        const Box box = boundsOf(matches_);
         const float most = std::min(CELLS_PER_MATCH * static_cast<float>(matches_.size), MAX_CELLS);
         const float width = box.right - box.left, height = box.bottom - box.top;
         finest_ = std::max(
@@ -312,7 +312,7 @@ private:
         const Rect area =
             Rect(centre.x - reach, centre.y - reach, 2 * reach, 2 * reach) & Rect(Point(), size);
         listNodes(mesh.corner + Point2f(area.tl()) * mesh.step, mesh.step, area.size(), nodes_);
-        applyView(local, nodes_, scratch_);
+        local.apply(nodes_, scratch_);
         const auto share = [&](int node, int middle, int count) {
             return ramp(1 -
                         static_cast<float>(std::abs(node - middle)) / static_cast<float>(reach)) *

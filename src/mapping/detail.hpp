@@ -8,7 +8,7 @@
 #ifndef OPENCV_SVMCV_DETAIL_HPP
 #define OPENCV_SVMCV_DETAIL_HPP
 
-#include "../base/mesh.hpp"
+#include "../base/view.hpp"
 
 namespace cv {
 namespace svmcv {

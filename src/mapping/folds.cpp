@@ -6,8 +6,8 @@
 
 #include "folds.hpp"
 
-#include "../base/box.hpp"
 #include "../base/homography.hpp"
+#include "../base/pairs.hpp"
 
 #include <deque>
 
@@ -47,7 +47,7 @@ public:
         Pairs nodes;
         std::vector<float> scratch;
         listNodes(mesh.corner, mesh.step, offsets_.size(), nodes);
-        applyView(view, nodes, scratch);
+        view.apply(nodes, scratch);
         const float *u = nodes.u(), *v = nodes.v();
         for (int row = 0; row < cells_.height; ++row)
             for (int column = 0; column < cells_.width; ++column)
@@ -149,10 +149,8 @@ bool folds(const View& view)
 {
     if (view.flat)
         return false;
-    const PairSpan anchors = view.anchors.span();
     const float length = 1 / std::sqrt(view.gamma);
-    const Box box =
-        inflated(kernels().bounds(anchors.x, anchors.y, anchors.size), PROBED_LENGTHS * length);
+    const Box box = inflated(boundsOf(view.anchors.span()), PROBED_LENGTHS * length);
     const float width = box.right - box.left, height = box.bottom - box.top;
     const float step = std::max(length / PROBES_PER_LENGTH, std::sqrt(width * height / MAX_PROBES));
     const Size size(cvCeil(width / step) + 1, cvCeil(height / step) + 1);
@@ -162,8 +160,8 @@ bool folds(const View& view)
     flat.assign(bent.span());
     View plane;
     plane.homography = view.homography;
-    applyView(view, bent, scratch);
-    applyView(plane, flat, scratch);
+    view.apply(bent, scratch);
+    plane.apply(flat, scratch);
     const auto area = [&](const PairSpan& nodes, int i) {
         const int below = i + size.width;
         return (nodes.u[i + 1] - nodes.u[i]) * (nodes.v[below] - nodes.v[i]) -

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_FOLDS_HPP
 #define OPENCV_SVMCV_FOLDS_HPP
 
-#include "../base/mesh.hpp"
+#include "../base/view.hpp"
 
 namespace cv {
 namespace svmcv {

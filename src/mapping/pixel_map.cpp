@@ -6,13 +6,125 @@
 
 #include "pixel_map.hpp"
 
-#include "../base/mesh.hpp"
-#include "finite.hpp"
-#include "lattice.hpp"
+#include "../base/parallel.hpp"
+#include "../base/view.hpp"
+#include "transform.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
+
+//! The error of interpolation that a lattice aims at, in pixels. cv::remap rounds by as much.
+const double MAP_ERROR = 1. / 64;
+
+//! What a view adds to its homography, over a rectangle of pixels. It is smooth, so it is evaluated
+//! on a lattice and interpolated. The homography, which may have a horizon, is left exact.
+class Lattice
+{
+public:
+    //! The widest step, in pixels.
+    static constexpr int MAX_STEP = 16;
+
+    //! Pixels are counted from `origin`, in the caller's coordinates.
+    explicit Lattice(const Point2d& origin) : origin_(origin) {}
+
+    void build(const Model& model, const View& view, const Rect& pixels);
+
+    //! Sets what `row` needs to interpolate from this pixel on.
+    void locate(int x, int y, MapRow& row) const
+    {
+        const int down = y - pixels_.y, above = down / step_ * stride() + x - pixels_.x;
+        row.bendU = &u_[above];
+        row.bendV = &v_[above];
+        row.below = stride();
+        row.share = static_cast<float>(down % step_) / static_cast<float>(step_);
+    }
+
+private:
+    int stride() const { return (columns_ - 1) * step_; }
+
+    void evaluate(const Frame& frame, const View& view);
+    double worstError() const;
+    void widen(const float* nodes, std::vector<float>& lines) const;
+
+    Point2d origin_;
+    Rect pixels_;
+    int step_ = 1, rows_ = 0, columns_ = 0;
+    Pairs nodes_;
+    std::vector<float> u_, v_, unused_;
+};
+
+void Lattice::build(const Model& model, const View& view, const Rect& pixels)
+{
+    pixels_ = pixels;
+    // The lattice must resolve the kernel before its differences can be trusted.
+    step_ = MAX_STEP;
+    while (step_ > 1 && !view.flat && square(2 * step_ / model.frame1.unit) * view.gamma > 1)
+        step_ /= 2;
+    evaluate(model.frame1, view);
+    const int first = step_;
+    for (double error = worstError() * model.frame2.unit; step_ > 1 && error > MAP_ERROR;
+         error /= 4)
+        step_ /= 2;
+    if (step_ < first)
+        evaluate(model.frame1, view);
+    widen(nodes_.u(), u_);
+    widen(nodes_.v(), v_);
+}
+
+void Lattice::evaluate(const Frame& frame, const View& view)
+{
+    columns_ = std::max(divUp(pixels_.width, step_), 2) + 1;
+    rows_ = std::max(divUp(pixels_.height, step_), 2) + 1;
+    nodes_.resize(rows_ * columns_);
+    for (int c = 0; c < columns_; ++c)
+        nodes_.x()[c] = frame.toWorking(Point2d(origin_.x + pixels_.x + c * step_, 0)).x;
+    for (int r = 0; r < rows_; ++r)
+    {
+        if (r > 0)
+            std::copy_n(nodes_.x(), columns_, nodes_.x() + r * columns_);
+        std::fill_n(nodes_.y() + r * columns_, columns_,
+                    frame.toWorking(Point2d(0, origin_.y + pixels_.y + r * step_)).y);
+    }
+    const Matx33f nothing(0, 0, 0, 0, 0, 0, 0, 0, 1);
+    ViewSpan span = view.span();
+    span.homography = nothing.val;
+    span.size = view.flat ? 0 : span.size;
+    kernels().predict(span, nodes_.x(), nodes_.y(), nodes_.size(), nodes_.u(), nodes_.v(),
+                      roomFor(unused_, nodes_.size()));
+}
+
+//! Bilinear interpolation errs by an eighth of the second differences along both axes.
+double Lattice::worstError() const
+{
+    const PairSpan nodes = nodes_.span();
+    const auto bend2 = [&](int i, int apart) {
+        return square(nodes.u[i - apart] - 2 * nodes.u[i] + nodes.u[i + apart]) +
+               square(nodes.v[i - apart] - 2 * nodes.v[i] + nodes.v[i + apart]);
+    };
+    float worst2 = 0;
+    for (int r = 1; r + 1 < rows_; ++r)
+        for (int i = r * columns_ + 1; i + 1 < (r + 1) * columns_; ++i)
+            worst2 = std::max(worst2, bend2(i, 1) + bend2(i, columns_));
+    return std::sqrt(2 * worst2) / 8;
+}
+
+//! Interpolates each row of nodes to every pixel.
+void Lattice::widen(const float* nodes, std::vector<float>& lines) const
+{
+    float shares[MAX_STEP];
+    for (int k = 0; k < MAX_STEP; ++k)
+        shares[k] = static_cast<float>(k) / static_cast<float>(step_);
+    float* line = roomFor(lines, rows_ * stride());
+    for (int r = 0; r < rows_; ++r, ++nodes)
+        for (int c = 1; c < columns_; ++c, ++nodes, line += step_)
+        {
+            // A fixed count vectorises. The next node overwrites the excess.
+            const float start = nodes[0], rise = nodes[1] - start;
+            for (int k = 0; k < MAX_STEP; ++k)
+                line[k] = start + rise * shares[k];
+        }
+}
 
 //! A map is built in tiles of so many pixels, each with lattices of its own. Two steps of a lattice
 //! show its curvature.
@@ -69,7 +181,7 @@ private:
         for (int i = 0; i < tile.width; ++i)
         {
             x[i] = model_.frame1.toWorking(Point2d(origin_.x + tile.x + i, 0)).x;
-            const int column = territory_ ? territory_->columnOf(x[i]) : 0;
+            const int column = territory_ ? territory_->grid().columnOf(x[i]) : 0;
             if (strips_.empty() || strips_.back().column != column)
                 strips_.push_back({tile.x + i, 0, column});
             ++strips_.back().width;
@@ -82,8 +194,8 @@ private:
         plots_.assign(territory_ ? 0 : 1, {tile_, 0});
         for (int top = tile_.y, bottom = top; territory_ && top < tile_.br().y; top = bottom)
         {
-            const int row = territory_->rowOf(workingY(top));
-            while (bottom < tile_.br().y && territory_->rowOf(workingY(bottom)) == row)
+            const int row = territory_->grid().rowOf(workingY(top));
+            while (bottom < tile_.br().y && territory_->grid().rowOf(workingY(bottom)) == row)
                 ++bottom;
             for (const Strip& strip : strips_)
             {
@@ -190,7 +302,7 @@ void mapPixels(const Model& model, const Territory* territory, const Point& orig
                     Rect(Point(), map.size()),
                 map, valid);
     };
-    parallel_for_(Range(0, down * across), work, 4.0 * getNumThreads());
+    forEachRun(down * across, work, {1, 2});
 }
 
 } // namespace svmcv

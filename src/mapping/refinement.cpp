@@ -7,18 +7,97 @@
 #include "refinement.hpp"
 
 #include "../base/homography.hpp"
+#include "../base/parallel.hpp"
 #include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
 #include "detail.hpp"
-#include "evidence.hpp"
 #include "folds.hpp"
 #include "noise.hpp"
-#include "seamless.hpp"
 #include "smooth_view.hpp"
+#include "territory.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
+
+//! So many matches speak for a sheet, against at most so many of the stronger ones.
+const double PROBES = 32, MAX_CHOSEN = 4096;
+
+//! Two matches conflict if their motions differ by so many times their distance, plus some noise in
+//! working units.
+const double MAX_SLIP = 2, SLACK = 4;
+
+//! Nearly all matches of a copy conflict, but only those at the rim of an object before a wall.
+const double MAX_CONFLICTS = 0.75;
+
+struct Chosen
+{
+    Vec4f match;
+    const Matx33f* homography;
+};
+
+//! Whether a match and its nearest neighbour in an image differ in their motion by much more than
+//! they are apart. No map could join them without a fold or a tear.
+bool conflicts(const Vec4f& match, const std::vector<Chosen>& others, int image)
+{
+    const Chosen* nearest = nullptr;
+    float least2 = FLT_MAX;
+    for (const Chosen& other : others)
+    {
+        const float apart2 = square(other.match[2 * image] - match[2 * image]) +
+                             square(other.match[2 * image + 1] - match[2 * image + 1]);
+        nearest = apart2 < least2 ? &other : nearest;
+        least2 = std::min(least2, apart2);
+    }
+    if (!nearest)
+        return false;
+    const Vec4f step = match - nearest->match;
+    const Matx22f slope =
+        jacobian(*nearest->homography, Point2f(nearest->match[0], nearest->match[1]));
+    const Vec2f expected = slope * Vec2f(step[0], step[1]), found(step[2], step[3]);
+    return norm(found - expected) > MAX_SLIP * std::min(norm(found), norm(expected)) + SLACK;
+}
+
+//! The pieces of sheet 1, and of each further sheet that fits in with the stronger ones that do. A
+//! copy or a rival does not: it takes their places in one image to other places in the other.
+//! `sheets` lists the pieces of each sheet, and `matches` the matches of each piece.
+std::vector<int> chooseSeamlessPieces(const Model& model,
+                                      const std::vector<std::vector<int>>& sheets,
+                                      const std::vector<Pairs>& matches)
+{
+    const auto sampleOf = [&](const std::vector<int>& pieces, double share) {
+        std::vector<Vec4f> sample;
+        for (const int piece : pieces)
+        {
+            const PairSpan all = matches[piece].span();
+            for (int k = 0, count = cvCeil(all.size * std::min(share, 1.0)); k < count; ++k)
+            {
+                const int i = sampleIndex(k, count, all.size);
+                sample.emplace_back(all.x[i], all.y[i], all.u[i], all.v[i]);
+            }
+        }
+        return sample;
+    };
+    std::vector<int> pieces;
+    std::vector<Chosen> chosen;
+    for (const std::vector<int>& sheet : sheets)
+    {
+        int size = 0;
+        for (const int piece : sheet)
+            size += matches[piece].size();
+        const std::vector<Vec4f> probes = sampleOf(sheet, PROBES / std::max(size, 1));
+        const auto against = std::count_if(probes.begin(), probes.end(), [&](const Vec4f& probe) {
+            return conflicts(probe, chosen, 0) || conflicts(probe, chosen, 1);
+        });
+        if (static_cast<double>(against) > MAX_CONFLICTS * static_cast<double>(probes.size()))
+            continue;
+        pieces.insert(pieces.end(), sheet.begin(), sheet.end());
+        for (const int piece : sheet)
+            for (const Vec4f& match : sampleOf({piece}, MAX_CHOSEN / model.kept.size()))
+                chosen.push_back({match, &model.pieces[piece].forward.homography});
+    }
+    return pieces;
+}
 
 //! A view is learnt from about so many matches at most. More would add little.
 const int MAX_SAMPLE = 16384;
@@ -61,8 +140,7 @@ Lesson gatherLesson(const Model& model, const std::vector<int>& pieces,
             const int i = sampleIndex(k, count, all.size);
             lesson.matches.set(first + k, all.x[i], all.y[i], all.u[i], all.v[i]);
         }
-        measureErrors(model.pieces[piece].forward, slice(lesson.matches.span(), first, count),
-                      errors);
+        errors.measure(model.pieces[piece].forward, slice(lesson.matches.span(), first, count));
         const float noise2 = noise2Of(errors.error2.data(), count);
         for (int k = 0; k < count; ++k)
             lesson.weights.push_back(robustWeight(errors.error2[k], noise2));
@@ -148,7 +226,7 @@ float noise2Under(const View& view, const std::vector<int>& pieces,
     std::vector<float> error2;
     for (const int piece : pieces)
     {
-        measureErrors(view, matches[piece].span(), errors);
+        errors.measure(view, matches[piece].span());
         error2.insert(error2.end(), errors.error2.begin(),
                       errors.error2.begin() + matches[piece].size());
     }
@@ -189,7 +267,7 @@ void raiseThreshold(const View& view, const Pairs& matches, Model& model)
     if (model.geometry.binding)
         return;
     Errors errors;
-    measureErrors(view, matches.span(), errors);
+    errors.measure(view, matches.span());
     const float largest2 = *std::max_element(errors.error2.begin(),
                                              errors.error2.begin() + std::max(matches.size(), 1));
     model.threshold = std::max(model.threshold, residualOf(largest2, model.frame2) * (1 + 1e-6));
@@ -208,10 +286,10 @@ Model refineSheets(Model model)
             matches[p] = evidenceFor(model, model.pieces[p], std::move(matches[p])).members;
 
     std::vector<Piece> merged(sheets.size());
-    parallel_for_(Range(0, model.sheets), [&](const Range& range) {
-        for (int sheet = range.start; sheet < range.end; ++sheet)
-            merged[sheet] = mergePieces(model, sheets[sheet], matches);
-    });
+    const auto mergeSheet = [&](const Range&, int sheet) {
+        merged[sheet] = mergePieces(model, sheets[sheet], matches);
+    };
+    forEachBlock(model.sheets, mergeSheet, {1, 2});
     joinContinuations(model, sheets, matches, merged);
     for (size_t p = 0; p < matches.size(); ++p)
         raiseThreshold(merged[model.pieces[p].sheet - 1].forward, matches[p], model);

@@ -7,10 +7,9 @@
 #include "smooth_view.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/horizon.hpp"
-#include "../base/mesh.hpp"
 #include "../base/opencv_geometry.hpp"
 #include "../base/sampling.hpp"
+#include "../base/view.hpp"
 #include "folds.hpp"
 #include "noise.hpp"
 
@@ -125,7 +124,7 @@ Matx33f chooseStart(const PairSpan& matches, const std::vector<float>& weights,
 double misfitOf(const View& view, const PairSpan& matches, const std::vector<float>& weights)
 {
     Errors errors;
-    measureErrors(view, matches, errors);
+    errors.measure(view, matches);
     const auto end = weights.begin() + matches.size;
     return std::inner_product(weights.begin(), end, errors.error2.begin(), 0.0) /
            (2 * std::accumulate(weights.begin(), end, 0.0));
@@ -153,7 +152,7 @@ bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>&
     view.bias = Point2f();
     view.flat = true;
     view.mesh.reset();
-    measureErrors(view, matches, errors_);
+    errors_.measure(view, matches);
     // A guess from views that missed the perspective would let the trend's priors flatten it again.
     const float startNoise2 = noise2Of(errors_.error2.data(), matches.size);
     noise2_ = std::min(noise2, static_cast<float>(CLEARLY_WORSE) * startNoise2);
@@ -188,7 +187,7 @@ bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>&
 //! A view comes closer to its own matches than to others, so their errors understate the noise.
 void SmoothViewLearner::weigh(const PairSpan& matches, const View& view)
 {
-    measureErrors(view, matches, errors_);
+    errors_.measure(view, matches);
     const float typical2 = noise2Of(errors_.error2.data(), matches.size);
     const float scale2 = std::max(typical2, noise2_);
     for (int i = 0; i < matches.size; ++i)
@@ -310,7 +309,7 @@ void SmoothViewLearner::polish(const Regression& settings, View& view)
     float *weightU = view.anchors.u(), *weightV = view.anchors.v();
     const float ridge = POLISH_RIDGE * perAnchor();
     Errors left;
-    measureErrors(view, samples, left);
+    left.measure(view, samples);
     Pairs rest;
     rest.resize(samples.size);
     for (int i = 0; i < samples.size; ++i)

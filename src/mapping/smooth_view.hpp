@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_SMOOTH_VIEW_HPP
 #define OPENCV_SVMCV_SMOOTH_VIEW_HPP
 
-#include "../base/frame.hpp"
+#include "../base/matches.hpp"
 #include "clusters.hpp"
 #include "trend.hpp"
 

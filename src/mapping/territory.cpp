@@ -6,13 +6,48 @@
 
 #include "territory.hpp"
 
-#include "../base/box.hpp"
-#include "evidence.hpp"
-#include "hull.hpp"
+#include "../base/pairs.hpp"
+#include "../base/view.hpp"
+#include "groups.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
+
+//! Quickhull: appends `from`, and the corners beyond the edge from there to `to`. Reorders points.
+void appendCorners(Point2f from, Point2f to, Point2f* first, Point2f* last,
+                   std::vector<Point2f>& hull)
+{
+    const Point2d start = from, edge = Point2d(to) - start;
+    Point2f corner;
+    double furthest = 0;
+    Point2f* beyond = first;
+    for (Point2f* point = first; point != last; ++point)
+    {
+        const double height = (Point2d(*point) - start).cross(edge);
+        if (height > furthest && *point != to)
+        {
+            furthest = height;
+            corner = *point;
+        }
+        std::swap(*point, *beyond);
+        beyond += height > 0;
+    }
+    if (furthest == 0)
+        return hull.push_back(from);
+    appendCorners(from, corner, first, beyond, hull);
+    appendCorners(corner, to, first, beyond, hull);
+}
+
+//! A match is predicted up to this many of the view's radii, which covers its drift.
+const float MEMBER_RADII = 2;
+
+//! Where few matches are wrong, the radius is wide. So a rough view predicts a match up to so many
+//! scales of the noise, which 1 in 700 right ones exceeds.
+const float ROUGH_SCALES = 10;
+
+//! A rough view is judged on groups of at most so many neighbours: it hits single ones by chance.
+const int GROUP_SIZE = 12;
 
 //! A match vouches for the places within so many spacings of its piece's matches: even matches
 //! leave one place in a thousand beyond that. Features come in clumps, so the reach is at least
@@ -63,6 +98,58 @@ Vec2f crossings(const std::vector<Point2f>& hull, float y)
 
 } // namespace
 
+std::vector<Point2f> hullOf(const PairSpan& pairs)
+{
+    std::vector<Point2f> points(pairs.size), hull;
+    if (points.empty())
+        return hull;
+    for (int i = 0; i < pairs.size; ++i)
+        points[i] = Point2f(pairs.x[i], pairs.y[i]);
+    const auto ends = std::minmax_element(points.begin(), points.end(), [](Point2f a, Point2f b) {
+        return a.x < b.x || (a.x == b.x && a.y < b.y);
+    });
+    const Point2f left = *ends.first, right = *ends.second;
+    appendCorners(right, left, points.data(), points.data() + pairs.size, hull);
+    if (left != right)
+        appendCorners(left, right, points.data(), points.data() + pairs.size, hull);
+    return hull;
+}
+
+std::vector<Pairs> matchesOfPieces(const Model& model)
+{
+    const int pieces = static_cast<int>(model.pieces.size());
+    const Buckets rows(model.kept.size(), pieces, [&](int k) { return model.keptPiece[k]; });
+    std::vector<Pairs> matches(pieces);
+    for (int p = 0; p < pieces; ++p)
+        matches[p].gather(model.kept.span(), rows.of(p), rows.sizeOf(p));
+    return matches;
+}
+
+Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches)
+{
+    if (model.geometry.kind != GEOMETRY_GENERAL && !piece.rough && !model.seamless)
+        return {std::move(matches), Pairs()};
+    Errors errors;
+    errors.measure(piece.forward, matches.span());
+    const Tolerance& tolerance = piece.forward.tolerance;
+    const float limit2 = piece.rough ? square(ROUGH_SCALES) * tolerance.noise2
+                                     : square(MEMBER_RADII) * squaredRadius(tolerance, 0);
+    const auto predicted = [&](int i) { return errors.error2[i] <= limit2; };
+    std::vector<int> members, misses;
+    if (piece.rough)
+        for (const std::vector<int>& group : groupNeighbours(matches.span(), GROUP_SIZE))
+        {
+            const size_t hits = std::count_if(group.begin(), group.end(), predicted);
+            for (const int i : group)
+                (predicted(i) && 2 * hits > group.size() ? members : misses).push_back(i);
+        }
+    else
+        for (int i = 0; i < matches.size(); ++i)
+            if (predicted(i))
+                members.push_back(i);
+    return {Pairs(matches.span(), members), Pairs(matches.span(), misses)};
+}
+
 //! The ground that the matches of one piece cover.
 struct Territory::Region : Evidence
 {
@@ -73,7 +160,7 @@ struct Territory::Region : Evidence
         double area = 0;
         for (size_t i = 2; i < hull.size(); ++i)
             area += (hull[i - 1] - hull[0]).cross(hull[i] - hull[0]) / 2;
-        box = kernels().bounds(members.x(), members.y(), members.size());
+        box = boundsOf(members.span());
         const float width = static_cast<float>(std::sqrt(std::abs(area)));
         const float count = static_cast<float>(members.size());
         spacing = std::max({width / std::sqrt(count), diagonal(box) / count, 1.f});
@@ -164,9 +251,9 @@ void Territory::layOut(const std::vector<Region>& regions, int matches)
     const float side =
         std::max({std::min(CELL_SPACINGS * spacing, CELL_DIAGONALS * diagonal(box)),
                   std::sqrt(width * height / most), (width + height) / most, rounding});
-    cellsPerUnit_ = 1 / side;
-    corner_ = Point2f(box.left - 1.5f * side, box.top - 1.5f * side);
-    cells_ = Raster(cvCeil(height / side) + 4, cvCeil(width / side) + 4, 0);
+    grid_ = Grid(Point2f(box.left - 1.5f * side, box.top - 1.5f * side), Size2f(side, side),
+                 Size(cvCeil(width / side) + 4, cvCeil(height / side) + 4));
+    cells_ = Raster(grid_.rows, grid_.columns, 0);
     valid_ = Mat::zeros(cells_.rows, cells_.cols, CV_8U);
 }
 
@@ -178,7 +265,7 @@ bool Territory::isLayer(const std::vector<Region>& regions, int piece) const
     int among = 0;
     for (int i = 0; i < members.size; ++i)
     {
-        const Cell& cell = cells_(rowOf(members.y[i]), columnOf(members.x[i]));
+        const Cell& cell = cells_(grid_.rowOf(members.y[i]), grid_.columnOf(members.x[i]));
         among += cell.distance <
                  AMONG_SPACINGS * std::min(regions[piece].spacing, regions[cell.piece].spacing);
     }
@@ -194,7 +281,7 @@ Territory::Raster Territory::missesOf(const Region& region, const Rect& cells) c
     Raster missed(cells.height, cells.width, 0);
     for (int i = 0; i < misses.size; ++i)
     {
-        const Point cell(columnOf(misses.x[i]), rowOf(misses.y[i]));
+        const Point cell(grid_.columnOf(misses.x[i]), grid_.rowOf(misses.y[i]));
         if (cells.contains(cell))
             missed(cell.y - cells.y, cell.x - cells.x).distance = 0;
     }
@@ -206,14 +293,14 @@ Territory::Raster Territory::missesOf(const Region& region, const Rect& cells) c
 //! and only where it has matches in them.
 void Territory::claim(const Region& region, int piece, bool layer)
 {
-    const int left = columnOf(region.box.left), top = rowOf(region.box.top);
-    Raster nearest(rowOf(region.box.bottom) - top + 1, columnOf(region.box.right) - left + 1,
-                   piece);
+    const int left = grid_.columnOf(region.box.left), top = grid_.rowOf(region.box.top);
+    Raster nearest(grid_.rowOf(region.box.bottom) - top + 1,
+                   grid_.columnOf(region.box.right) - left + 1, piece);
     const PairSpan members = region.members.span();
     int seeds = 0;
     for (int i = 0; i < members.size; ++i)
     {
-        const int row = rowOf(members.y[i]), column = columnOf(members.x[i]);
+        const int row = grid_.rowOf(members.y[i]), column = grid_.columnOf(members.x[i]);
         if (layer && cells_(row, column).distance < UNREACHED)
             continue;
         nearest(row - top, column - left).distance = 0;
@@ -222,14 +309,14 @@ void Territory::claim(const Region& region, int piece, bool layer)
     if (layer && static_cast<float>(seeds) < FREE_SHARE * static_cast<float>(members.size))
         return;
 
-    const float side = 1 / cellsPerUnit_;
+    const float side = grid_.side();
     Raster outside = nearest;
     for (int row = 0; row < nearest.rows; ++row)
     {
         const Vec2f inside =
-            crossings(region.hull, corner_.y + (static_cast<float>(top + row) + 0.5f) * side);
-        const int last = std::min(columnOf(inside[1]) - left, nearest.cols - 1);
-        for (int column = std::max(columnOf(inside[0]) - left, 0); column <= last; ++column)
+            crossings(region.hull, grid_.corner.y + (static_cast<float>(top + row) + 0.5f) * side);
+        const int last = std::min(grid_.columnOf(inside[1]) - left, nearest.cols - 1);
+        for (int column = std::max(grid_.columnOf(inside[0]) - left, 0); column <= last; ++column)
             outside(row, column).distance = 0;
     }
     nearest.spread();

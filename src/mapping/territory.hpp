@@ -7,10 +7,30 @@
 #ifndef OPENCV_SVMCV_TERRITORY_HPP
 #define OPENCV_SVMCV_TERRITORY_HPP
 
+#include "../base/grid.hpp"
 #include "../base/model.hpp"
+#include "../base/pairs.hpp"
 
 namespace cv {
 namespace svmcv {
+
+//! The convex hull of the sources, in the order of cv::convexHull. That function sorts all
+//! points, and so takes over ten times as long on 200,000.
+std::vector<Point2f> hullOf(const PairSpan& pairs);
+
+//! The kept matches of each piece.
+std::vector<Pairs> matchesOfPieces(const Model& model);
+
+struct Evidence
+{
+    Pairs members; //!< the matches that vouch for a piece's view
+    Pairs misses;  //!< those around which it is known to be wrong
+};
+
+//! Sorts out the kept matches of a piece. Usually all are members. But a view need not predict
+//! those that a fundamental matrix vouches for, nor a seamless one those of the sheets that it
+//! leaves out. A rough view misses wherever it fails to predict most of them.
+Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches);
 
 //! A raster over the kept matches. Its border cells, which are never valid, stand for all beyond.
 class Territory
@@ -19,8 +39,7 @@ public:
     //! The model has a piece.
     explicit Territory(const Model& model);
 
-    int columnOf(float x) const { return cellOf(x - corner_.x, cells_.cols); }
-    int rowOf(float y) const { return cellOf(y - corner_.y, cells_.rows); }
+    const Grid& grid() const { return grid_; }
     int piece(int row, int column) const { return cells_(row, column).piece; }
     bool valid(int row, int column) const { return valid_(row, column) != 0; }
 
@@ -47,19 +66,12 @@ private:
 
     struct Region;
 
-    int cellOf(float offset, int count) const
-    {
-        return static_cast<int>(
-            std::min(std::max(offset * cellsPerUnit_, 0.f), static_cast<float>(count - 1)));
-    }
-
     void layOut(const std::vector<Region>& regions, int matches);
     bool isLayer(const std::vector<Region>& regions, int piece) const;
     Raster missesOf(const Region& region, const Rect& cells) const;
     void claim(const Region& region, int piece, bool layer);
 
-    Point2f corner_;
-    float cellsPerUnit_ = 1;
+    Grid grid_;
     Raster cells_;
     Mat_<uchar> valid_;
 };

@@ -7,7 +7,6 @@
 #include "trend.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/horizon.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_CODES_HPP
 #define OPENCV_SVMCV_CODES_HPP
 
-#include "../base/array.hpp"
+#include "../base/pairs.hpp"
 #include "feature_pair.hpp"
 
 namespace cv {

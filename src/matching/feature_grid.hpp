@@ -7,8 +7,8 @@
 #ifndef OPENCV_SVMCV_FEATURE_GRID_HPP
 #define OPENCV_SVMCV_FEATURE_GRID_HPP
 
-#include "../base/array.hpp"
 #include "../base/numeric.hpp"
+#include "../base/pairs.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,7 +6,7 @@
 
 #include "feature_set.hpp"
 
-#include "../base/describe.hpp"
+#include "../base/point_list.hpp"
 #include "../kernels/kernels_descriptors.hpp"
 #include "tasks.hpp"
 

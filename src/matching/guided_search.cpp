@@ -6,7 +6,7 @@
 
 #include "guided_search.hpp"
 
-#include "../base/box.hpp"
+#include "../base/pairs.hpp"
 #include "../base/tolerance.hpp"
 #include "../geometry/answer.hpp"
 #include "tasks.hpp"

@@ -18,7 +18,7 @@ const float MIN_SPACING = 20;
 void Anchors::place(const PairSpan& members, const View& view, const Errors& errors, int wanted,
                     int least)
 {
-    const Box box = kernels().bounds(members.x, members.y, members.size);
+    const Box box = boundsOf(members);
     const float width = box.right - box.left, height = box.bottom - box.top;
     const float count = static_cast<float>(wanted);
     spacing =

@@ -6,6 +6,7 @@
 
 #include "grouping.hpp"
 
+#include "../base/judge.hpp"
 #include "../base/sampling.hpp"
 #include "relations.hpp"
 
@@ -24,6 +25,26 @@ const float SPECK_SHARE = 0.02f;
 
 //! Only so many of the strongest pieces are compared with distant ones, which is quadratic.
 constexpr size_t MAX_PLANES = 8;
+
+//! The rows of each piece's matches: of an even sample, if there are very many.
+std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces)
+{
+    const int size = static_cast<int>(owner.size()),
+              sampled = static_cast<int>(std::min(owner.size(), MEMBER_SAMPLE * pieces));
+    std::vector<std::vector<int>> members(pieces);
+    Array<int> owned(sampled + 1);
+    int count = 0;
+    for (int k = 0; k < sampled; ++k)
+    {
+        owned[count] = sampleIndex(k, sampled, size);
+        count += owner[owned[count]] != NO_PIECE;
+    }
+    for (std::vector<int>& rows : members)
+        rows.reserve(count / pieces);
+    for (int k = 0; k < count; ++k)
+        members[owner[owned[k]]].push_back(owned[k]);
+    return members;
+}
 
 //! Returns each piece's group, which goes by the number of one of its pieces, or -1 if it is
 //! dropped.
@@ -75,26 +96,37 @@ std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector
     return group;
 }
 
-} // namespace
+//! A piece with so many times the noise of the strongest is not made of the same stuff.
+const float NOISE_RATIO = 5;
 
-std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces)
+//! The view of one surface leaves far less than this share of its parallax unexplained.
+const float UNEXPLAINED_PARALLAX = 0.05f;
+
+//! The axis along which most of the vectors lie, either way: doubled angles add up for both ways.
+Point2f commonAxis(const Errors& parallax, int count)
 {
-    const int size = static_cast<int>(owner.size()),
-              sampled = static_cast<int>(std::min(owner.size(), MEMBER_SAMPLE * pieces));
-    std::vector<std::vector<int>> members(pieces);
-    Array<int> owned(sampled + 1);
-    int count = 0;
-    for (int k = 0; k < sampled; ++k)
-    {
-        owned[count] = sampleIndex(k, sampled, size);
-        count += owner[owned[count]] != NO_PIECE;
-    }
-    for (std::vector<int>& rows : members)
-        rows.reserve(count / pieces);
-    for (int k = 0; k < count; ++k)
-        members[owner[owned[k]]].push_back(owned[k]);
-    return members;
+    Point2f doubled;
+    for (int i = 0; i < count; ++i)
+        doubled += Point2f(square(parallax.u[i]) - square(parallax.v[i]),
+                           2 * parallax.u[i] * parallax.v[i]) /
+                   (parallax.error2[i] + FLT_MIN);
+    const float angle = std::atan2(doubled.y, doubled.x) / 2;
+    return Point2f(std::cos(angle), std::sin(angle));
 }
+
+//! Learns a piece from some of the parent's matches.
+bool regrow(const Matches& matches, const Precision& precision, const Array<int>& rows,
+            const Piece& parent, Piece& piece)
+{
+    Pool pool(matches, &rows);
+    SeedPatch patch;
+    patch.members.assign(pool.pairs());
+    patch.homography = parent.forward.homography;
+    patch.radius2 = squaredRadius(parent.forward.tolerance, 0);
+    return pool.size() >= MIN_MATCHES && PieceGrower(precision).grow(pool, patch, piece);
+}
+
+} // namespace
 
 void assignSheets(const PairSpan& pairs, const Array<int>& owner, std::vector<Piece>& pieces)
 {
@@ -103,9 +135,10 @@ void assignSheets(const PairSpan& pairs, const Array<int>& owner, std::vector<Pi
     if (pieces.size() <= 1)
         return;
     const std::vector<std::vector<int>> rows = listMembers(owner, pieces.size());
-    std::vector<Pairs> members(pieces.size());
-    for (size_t p = 0; p < pieces.size(); ++p)
-        members[p].gather(pairs, rows[p].data(), static_cast<int>(rows[p].size()));
+    std::vector<Pairs> members;
+    members.reserve(rows.size());
+    for (const std::vector<int>& own : rows)
+        members.emplace_back(pairs, own);
     const std::vector<int> group = groupPieces(pieces, members);
     for (size_t p = 0; p < pieces.size(); ++p)
         pieces[p].sheet = group[p] + 1;
@@ -126,6 +159,54 @@ void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces)
         rank[sheet] = ++number;
     for (Piece& piece : pieces)
         piece.sheet = rank[piece.sheet - 1];
+}
+
+void splitMovers(const Matches& matches, const Precision& precision, Array<int>& owner,
+                 std::vector<Piece>& pieces)
+{
+    if (pieces.size() < 2)
+        return;
+    const View background = pieces[strongestFirst(pieces)[0]].forward;
+    const auto isRough = [&](const Piece& piece) {
+        return !piece.scattered &&
+               piece.forward.tolerance.noise2 > square(NOISE_RATIO) * background.tolerance.noise2;
+    };
+    if (std::none_of(pieces.begin(), pieces.end(), isRough))
+        return;
+    const std::vector<std::vector<int>> rows = listMembers(owner, pieces.size());
+    for (size_t p = 0; p < rows.size(); ++p)
+    {
+        const int count = static_cast<int>(rows[p].size());
+        if (!isRough(pieces[p]) || count == 0)
+            continue;
+        Errors parallax;
+        parallax.measure(background, Pairs(matches.pairs.span(), rows[p]).span());
+        const Point2f axis = commonAxis(parallax, count);
+        if (pieces[p].forward.tolerance.noise2 <
+            square(UNEXPLAINED_PARALLAX) * median(parallax.error2.data(), count))
+            continue;
+        Array<int> ways[2];
+        for (int k = 0; k < count; ++k)
+            ways[axis.dot(Point2f(parallax.u[k], parallax.v[k])) < 0].push_back(rows[p][k]);
+        pieces[p].heading = ways[0].size() > ways[1].size() ? axis : -axis;
+
+        Piece halves[2];
+        if (!regrow(matches, precision, ways[1], pieces[p], halves[1]) ||
+            !regrow(matches, precision, ways[0], pieces[p], halves[0]))
+            continue;
+        pieces[p].sheet = 0;
+        for (int way = 0; way < 2; ++way)
+        {
+            halves[way].heading = way == 0 ? axis : -axis;
+            pieces.push_back(std::move(halves[way]));
+            // Each half has the first claim on the matches that head its way.
+            const int offered = NO_PIECE - 1;
+            for (const int i : ways[way])
+                owner[i] = offered;
+            judgeMatches(matches, pieces, pieces.size() - 1, 0, offered, owner);
+            std::replace(owner.begin(), owner.end(), offered, static_cast<int>(p));
+        }
+    }
 }
 
 } // namespace svmcv

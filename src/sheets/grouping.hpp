@@ -8,12 +8,10 @@
 #define OPENCV_SVMCV_GROUPING_HPP
 
 #include "../base/piece.hpp"
+#include "growth.hpp"
 
 namespace cv {
 namespace svmcv {
-
-//! The rows of each piece's matches: of an even sample, if there are very many.
-std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces);
 
 //! Gives the pieces that meet the same sheet, from 1. A piece that is to be dropped gets sheet 0.
 //! `owner` has the piece of each pair.
@@ -23,6 +21,11 @@ CV_EXPORTS void assignSheets(const PairSpan& pairs, const Array<int>& owner,
 //! Renumbers the sheets, strongest first, by the matches that their pieces own, each worth its
 //! piece's evidence.
 CV_EXPORTS void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces);
+
+//! Finds the pieces that are far rougher than the strongest, and notes their heading against it.
+//! One whose matches head opposite ways gives way to a piece for each way, and gets sheet 0.
+void splitMovers(const Matches& matches, const Precision& precision, Array<int>& owner,
+                 std::vector<Piece>& pieces);
 
 } // namespace svmcv
 } // namespace cv

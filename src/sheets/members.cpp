@@ -7,7 +7,7 @@
 #include "members.hpp"
 
 #include "../base/assumptions.hpp"
-#include "../base/box.hpp"
+#include "../base/pairs.hpp"
 #include "../base/tolerance.hpp"
 
 namespace cv {
@@ -86,7 +86,7 @@ const int* Membership::listMembers(const Pool& pool, const Piece& piece, int& co
     if (!thin_)
         return memberPlaces_.data();
     sample_.gather(pool.pairs(), near_.data(), nearCount_);
-    errors_.measure(piece.forward, sample());
+    errors_.measureWithDistances(piece.forward, sample());
     weigh(pool, piece, piece.forward.tolerance, near_.data());
     count = 0;
     for (int i = 0; i < nearCount_; ++i)
@@ -99,9 +99,8 @@ const int* Membership::listMembers(const Pool& pool, const Piece& piece, int& co
 
 void Membership::gatherNear(const Pool& pool, const View& view, int maxSample)
 {
-    const PairSpan anchors = view.anchors.span();
     const float spacing = std::sqrt(view.tolerance.spacing2);
-    const Box box = kernels().bounds(anchors.x, anchors.y, anchors.size);
+    const Box box = boundsOf(view.anchors.span());
     int* near = roomFor(near_, pool.size());
     int inBox = 0;
     pool.select(inflated(box, spacing / 2), view.homography.val, -1, near, &inBox);
@@ -117,7 +116,7 @@ void Membership::gatherNear(const Pool& pool, const View& view, int maxSample)
     for (int k = 0; k < size; ++k)
         thinned[k] = near[k * step >> 16];
     sample_.gather(pool.pairs(), thinned, size);
-    errors_.measure(view, sample());
+    errors_.measureWithDistances(view, sample());
 }
 
 void Membership::calibrate(const Pool& pool, View& view)

@@ -73,17 +73,11 @@ Verdict learnGlobal(const Matches& matches, const Settings& settings)
     Verdict verdict;
     verdict.owner.assign(all.size, NO_PIECE);
     // Later neighbours from knnMatch are nearly all wrong, so they are judged but not learnt from.
-    const std::vector<int> nearest = listWhere(all.size, [&](int i) {
-        return (matches.first.empty() || matches.first[i] == i) && !isWild(all, i, matches);
-    });
-    const int total = static_cast<int>(nearest.size()), sampled = std::min(total, MAX_TRAINING);
-    if (sampled < MIN_MATCHES)
+    const std::vector<int> nearest = listWhere(
+        all.size, [&](int i) { return matches.isNearest(i) && !isWild(all, i, matches); });
+    const Pairs samples(all, evenSample(nearest, MAX_TRAINING));
+    if (samples.size() < MIN_MATCHES)
         return verdict;
-    std::vector<int> indices(sampled);
-    for (int k = 0; k < sampled; ++k)
-        indices[k] = nearest[sampleIndex(k, sampled, total)];
-    Pairs samples;
-    samples.gather(all, indices.data(), sampled);
 
     const float automatic = static_cast<float>(THRESHOLD_SHARE) *
                             std::hypot(matches.frame2.extent.width, matches.frame2.extent.height);

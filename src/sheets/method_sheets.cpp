@@ -6,11 +6,12 @@
 
 #include "method_sheets.hpp"
 
-#include "../base/box.hpp"
+#include "../base/grid.hpp"
 #include "../base/judge.hpp"
-#include "candidates.hpp"
+#include "../base/pairs.hpp"
+#include "../base/parallel.hpp"
+#include "../base/piece.hpp"
 #include "grouping.hpp"
-#include "movers.hpp"
 #include "search.hpp"
 
 namespace cv {
@@ -35,11 +36,44 @@ void freeAll(const Matches& matches, Verdict& verdict)
 bool leavesRoomForCopies(const Matches& matches, const std::vector<Piece>& pieces)
 {
     return std::all_of(pieces.begin(), pieces.end(), [&](const Piece& piece) {
-        const PairSpan anchors = piece.forward.anchors.span();
-        const Box box = kernels().bounds(anchors.x, anchors.y, anchors.size);
+        const Box box = boundsOf(piece.forward.anchors.span());
         return (box.right - box.left) * (box.bottom - box.top) <
                ROOM * matches.frame1.extent.area();
     });
+}
+
+//! The matches without an owner that have won, or lost to one that has an owner by now: those may
+//! belong to another copy of the object.
+Array<int> listCandidates(const Array<int>& winners, const Array<int>& owner)
+{
+    const int *winner = winners.data(), *piece = owner.data();
+    const int size = static_cast<int>(owner.size());
+    if (winners.empty())
+        return listWhere<Array<int>>(size, [piece](int i) { return piece[i] == NO_PIECE; });
+    Array<int> list(size + 1);
+    int count = 0;
+    for (int i = 0; i < size; ++i)
+    {
+        list[count] = i;
+        count += (piece[i] == NO_PIECE) & ((winner[i] == i) | (piece[winner[i]] != NO_PIECE));
+    }
+    list.resize(count);
+    return list;
+}
+
+//! Splits the listed matches by a grid over image 1 into tiles of about `size`, the fullest first.
+std::vector<Array<int>> splitIntoTiles(const Matches& matches, const Array<int>& list, int size)
+{
+    const int side = std::max(cvCeil(std::sqrt(static_cast<double>(list.size()) / size)), 1);
+    const Size2f extent = matches.frame1.extent;
+    const Grid grid(Point2f(extent) / -2, extent / static_cast<float>(side), Size(side, side));
+    const PairSpan pairs = matches.pairs.span();
+    std::vector<Array<int>> tiles(grid.size());
+    for (const int i : list)
+        tiles[grid.cellOf(pairs.x[i], pairs.y[i])].push_back(i);
+    std::stable_sort(tiles.begin(), tiles.end(),
+                     [](const Array<int>& a, const Array<int>& b) { return a.size() > b.size(); });
+    return tiles;
 }
 
 //! Searches all candidates, a tile at a time, for objects of which a sample holds too few matches.
@@ -102,6 +136,35 @@ void keepSheets(const Matches& matches, int last, double threshold, Verdict& ver
 }
 
 } // namespace
+
+Array<int> findWinners(const Matches& matches)
+{
+    if (!matches.list || matches.cues.empty())
+        return Array<int>(matches.first.begin(), matches.first.end());
+
+    const PairSpan pairs = matches.pairs.span();
+    KeyTable targets(pairs.size);
+    Array<float> distance(pairs.size);
+    Array<int> winners(pairs.size), best(pairs.size);
+    for (int i = 0; i < pairs.size; ++i)
+    {
+        if (!matches.isNearest(i))
+            continue;
+        Cv32suf u, v;
+        u.f = pairs.u[i];
+        v.f = pairs.v[i];
+        best[targets.size()] = i;
+        int& holder = best[winners[i] = targets.add(KeyTable::keyOf(u.i, v.i))];
+        distance[i] = matches.list[matches.row[i]].distance;
+        holder += (distance[i] < distance[holder]) * (i - holder);
+    }
+    for (int i = 0; i < pairs.size; ++i)
+        if (matches.isNearest(i))
+            winners[i] = i + (distance[best[winners[i]]] < distance[i]) * (best[winners[i]] - i);
+        else
+            winners[i] = matches.first[i];
+    return winners;
+}
 
 Verdict learnSheets(const Matches& matches, const Settings& settings)
 {

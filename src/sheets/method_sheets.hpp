@@ -5,10 +5,16 @@
 #ifndef OPENCV_SVMCV_METHOD_SHEETS_HPP
 #define OPENCV_SVMCV_METHOD_SHEETS_HPP
 
-#include "../base/verdict.hpp"
+#include "../base/matches.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {
+
+//! For each match, the better one with which it competes for a keypoint, or else itself: the first
+//! of its knnMatch row, or the one with the least distance to its target (a cross-check). Most
+//! matches that lose are wrong. Empty if there are neither rows nor distances.
+CV_EXPORTS Array<int> findWinners(const Matches& matches);
 
 //! METHOD_SHEETS
 Verdict learnSheets(const Matches& matches, const Settings& settings);

@@ -7,8 +7,8 @@
 #include "patches.hpp"
 
 #include "../base/assumptions.hpp"
-#include "../base/box.hpp"
 #include "../base/homography.hpp"
+#include "../base/pairs.hpp"
 #include "../base/sampling.hpp"
 #include "../base/significance.hpp"
 
@@ -138,10 +138,9 @@ bool PatchFinder::refit(SeedPatch& patch)
 //! Collects the matches that are around the patch in both images, whether they follow it or not.
 void PatchFinder::gatherAround(const Pool& pool, const Seed& seed, const SeedPatch& patch)
 {
-    const Kernels& simd = kernels();
     const PairSpan members = patch.members.span();
-    const Box source = simd.bounds(members.x, members.y, members.size);
-    const Box target = simd.bounds(members.u, members.v, members.size);
+    const Box source = boundsOf(members);
+    const Box target = boundsOf(swapped(members));
     const float radius2 = square((0.5f + WIDENING) * diagonal(target));
     const float toCentre[9] = {
         0, 0, (target.left + target.right) / 2, 0, 0, (target.top + target.bottom) / 2, 0, 0, 1};

@@ -13,12 +13,68 @@ namespace cv {
 namespace svmcv {
 namespace {
 
+//! No window has a smaller radius in pixels, so that six matches that share one shift are no
+//! chance.
+const float MIN_WINDOW = 7.5f;
+
+//! With a smaller unit, coordinates span under 8 and cannot be pixels.
+const double NORMALISED_UNIT = 0.02;
+
+//! A search ran along rows or columns if its displacements spread so many times further that way.
+const float ROW_ASPECT = 8;
+
+//! Turns the values into their squared deviations from the median.
+void centre(float* values, int count)
+{
+    float scratch[SMALL_SAMPLE];
+    std::copy_n(values, count, scratch);
+    const float middle = median(scratch, count);
+    for (int k = 0; k < count; ++k)
+        values[k] = square(values[k] - middle);
+}
+
 static_assert(Pool::CAPACITY <= 1 << CurveOrder::INDEX_BITS, "an index must fit");
 
 //! Copies are sought within squares of 8 x 8 cells, so that dense flow keeps a match in each.
 const int COPY_CELL_BITS = 6;
 
 } // namespace
+
+TrackerPrior::TrackerPrior(const Frame& frame1, const Frame& frame2)
+    : unitRatio_(static_cast<float>(std::min(frame1.unit / frame2.unit, 1e6))),
+      least_(frame2.unit < NORMALISED_UNIT
+                 ? MIN_WINDOW
+                 : MIN_WINDOW / static_cast<float>(std::min(frame2.unit, 1.0)))
+{
+}
+
+void TrackerPrior::estimate(const PairSpan& pairs)
+{
+    const int count = std::min(pairs.size, SMALL_SAMPLE);
+    if (count == 0)
+        return;
+    float du2[SMALL_SAMPLE], dv2[SMALL_SAMPLE], both2[SMALL_SAMPLE];
+    for (int k = 0; k < count; ++k)
+    {
+        const int i = sampleIndex(k, count, pairs.size);
+        du2[k] = pairs.u[i] - pairs.x[i] * unitRatio_;
+        dv2[k] = pairs.v[i] - pairs.y[i] * unitRatio_;
+    }
+    centre(du2, count);
+    centre(dv2, count);
+    std::transform(du2, du2 + count, dv2, both2, std::plus<float>());
+
+    // If a third of the matches err grossly, there was no window. So the spread is that of the
+    // rest. Near its middle, a Gaussian holds 1.1 (r / spread)^2 in a plane, and 0.77 r / spread on
+    // a line.
+    const float spread2 = quantile(both2, count, 2. / 3);
+    perArea_ = 1.1f / std::max(spread2, square(least_));
+    const bool alongLine =
+        spread2 > square(least_ / 2) &&
+        spread2 > square(ROW_ASPECT) * std::min(median(du2, count), median(dv2, count));
+    // No row that is searched is shorter than a window is wide.
+    perLength_ = alongLine ? 0.77f / std::max(std::sqrt(spread2), 2 * least_) : 0;
+}
 
 const int Pool::CAPACITY;
 const int Pool::MARGIN;
@@ -35,10 +91,7 @@ Pool::Pool(const Matches& matches, const Array<int>* candidates)
     Pairs sample;
     if (candidates || count < total)
     {
-        indices.resize(count);
-        for (int i = 0; i < count; ++i)
-            indices[i] = candidates ? (*candidates)[sampleIndex(i, count, total)]
-                                    : sampleIndex(i, count, total);
+        indices = candidates ? evenSample(*candidates, count) : evenSample(total, count);
         sample.gather(from, indices.data(), count);
         from = sample.span();
         weight_ = static_cast<float>(total) / static_cast<float>(std::max(count, 1));

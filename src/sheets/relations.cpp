@@ -7,8 +7,8 @@
 #include "relations.hpp"
 
 #include "../base/assumptions.hpp"
-#include "../base/box.hpp"
 #include "../base/homography.hpp"
+#include "../base/pairs.hpp"
 #include "../base/sampling.hpp"
 
 namespace cv {
@@ -57,10 +57,7 @@ Pairs sampleWithin(const PairSpan& pairs, const Box& box)
     int count = 0;
     inside.resize(kernels().selectNear(pairs, box, identity.val, FLT_MAX,
                                        roomFor(inside, pairs.size), &count));
-    inside = evenSample(inside, BORDER_SAMPLE);
-    Pairs sample;
-    sample.gather(pairs, inside.data(), static_cast<int>(inside.size()));
-    return sample;
+    return Pairs(pairs, evenSample(inside, BORDER_SAMPLE));
 }
 
 //! The squared distance of the origin from the segment between two points.
@@ -78,7 +75,7 @@ Relations::Relations(const std::vector<Piece>& pieces, const std::vector<Pairs>&
 {
     const auto footprintOf = [](const PairSpan& all, const PairSpan& probes,
                                 const Tolerance& tolerance) {
-        const Box box = kernels().bounds(all.x, all.y, all.size);
+        const Box box = boundsOf(all);
         const float spacing = std::sqrt(tolerance.spacing2);
         return Footprint{all, probes, box, inflated(box, MEETING_REACH * spacing / 2), spacing};
     };
@@ -192,14 +189,7 @@ Pairs Relations::listFacing(int stronger, int weaker)
         if (!(distance2[j] < square(reach)))
             break;
         distance2[j] = FLT_MAX;
-        int i = 0;
-        float least2 = FLT_MAX;
-        for (int k = 0; k < a.size; ++k)
-        {
-            const float here2 = square(a.x[k] - b.x[j]) + square(a.y[k] - b.y[j]);
-            i = here2 < least2 ? k : i;
-            least2 = std::min(least2, here2);
-        }
+        const int i = nearestSource(a, b.x[j], b.y[j]);
         facing.set(2 * count, a.x[i], a.y[i], a.u[i], a.v[i]);
         facing.set(2 * count + 1, b.x[j], b.y[j], b.u[j], b.v[j]);
     }

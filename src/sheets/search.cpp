@@ -6,7 +6,7 @@
 
 #include "search.hpp"
 
-#include "votes.hpp"
+#include "seeds.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -63,10 +63,7 @@ public:
         std::vector<Pairs> guesses = voteOnSimilarities(pool_, neighbourhoodOf(SCALE_STEP, 1, 2));
         // A handful of matches under strong perspective agree only as a whole.
         if (pool_.size() <= MIN_PATCH_PLACES)
-        {
-            guesses.emplace_back();
-            guesses.back().assign(pool_.pairs());
-        }
+            guesses.emplace_back(pool_.pairs());
         for (Pairs& guess : guesses)
         {
             patch_.members = std::move(guess);

@@ -6,6 +6,8 @@
 
 #include "seeds.hpp"
 
+#include "../base/sampling.hpp"
+
 namespace cv {
 namespace svmcv {
 namespace {
@@ -45,6 +47,22 @@ float shareOfAlignedPairs(const Pool& pool)
                     2.f * MAX_TURN / 65536);
 }
 
+//! With 2% of them right, so many voters give 40 right votes, and so many seeds a right one.
+const int MAX_VOTERS = 2048;
+const int MAX_SEEDS = 128;
+
+//! The winners that are worth a proper test.
+const int WINNERS = 3;
+
+//! The ratios' cells are this wide, at equal extents: a surface may bend by about half of it.
+const float CELL = 0.1f;
+
+struct Winner
+{
+    float score;
+    int seed, cell;
+};
+
 } // namespace
 
 std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood, int count)
@@ -71,12 +89,12 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
 
     // A sample tells which grades are worth sorting.
     const int stride = std::max(size / 256, 1);
-    int start[2 * LEVELS] = {};
+    int histogram[2 * LEVELS] = {};
     for (int i = 0; i < size; i += stride)
-        start[gradeOf(i)] += stride;
+        histogram[gradeOf(i)] += stride;
     int lowest = 2 * LEVELS;
     for (int total = 0; lowest > 0 && total < count + 4 * stride;)
-        total += start[--lowest];
+        total += histogram[--lowest];
     const auto leastCount = [&](const uchar* table, int bit) {
         return static_cast<ushort>(
             std::find_if(table, table + LEVELS,
@@ -94,24 +112,63 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
 
     // The counts are overwritten no faster than they are read.
     ushort* grades = counts.data();
-    std::fill_n(start, 2 * LEVELS, 0);
     for (int k = 0; k < total; ++k)
     {
         const int grade = gradeOf(chosen[k]),
                   bonus = (pool.cues()[chosen[k]] & 1) * 2 * CLOSE_GRADES;
         grades[k] = static_cast<ushort>(std::min(grade + bonus, 2 * LEVELS - 2 + grade % 2));
-        ++start[grades[k]];
     }
-    for (int grade = 2 * LEVELS - 1, first = 0; grade >= 0; --grade)
-    {
-        const int inGrade = start[grade];
-        start[grade] = first;
-        first += inGrade;
-    }
+    const Buckets ranking(total, 2 * LEVELS, [&](int k) { return 2 * LEVELS - 1 - grades[k]; });
     std::vector<Seed> seeds(total);
     for (int k = 0; k < total; ++k)
-        seeds[start[grades[k]]++] = {chosen[k], grades[k] % 2 == 1};
+        seeds[k] = {chosen[ranking.order[k]], grades[ranking.order[k]] % 2 == 1};
     return seeds;
+}
+
+std::vector<Pairs> voteOnSimilarities(const Pool& pool, const Neighbourhood& neighbourhood)
+{
+    const Kernels& simd = kernels();
+    const Pairs voters = evenSample(pool.pairs(), MAX_VOTERS);
+    const int size = voters.size();
+    std::vector<int> cells;
+    int* cell = roomFor(cells, size);
+
+    const PairSpan all = pool.pairs();
+    const float scale = std::sqrt(pool.sourceArea() / pool.targetArea()) / CELL;
+    const auto vote = [&](int s) {
+        const float seed[] = {all.x[s], all.y[s], all.u[s], all.v[s]};
+        // A ratio within the first cell of 0 comes from targets that clump.
+        return simd.ratioCells(voters.span(), seed, scale, 2, cell);
+    };
+
+    std::vector<Seed> seeds = rankSeeds(pool, neighbourhood, MAX_SEEDS);
+    seeds.resize(std::min<size_t>(seeds.size(), MAX_SEEDS));
+    std::vector<Winner> winners;
+    for (const Seed& seed : seeds)
+    {
+        const float expected = vote(seed.index) * square(CELL) / pool.sourceArea() + 1;
+        uchar votes[RATIO_CELLS + RATIO_SPARES] = {}, most = 0;
+        for (int i = 0; i < size; ++i)
+            ++votes[cell[i]];
+        for (int c = 0; c < RATIO_CELLS; ++c)
+            most = std::max(most, votes[c]);
+        winners.push_back({(most - expected) / std::sqrt(expected), seed.index,
+                           static_cast<int>(std::find(votes, votes + RATIO_CELLS, most) - votes)});
+    }
+    std::stable_sort(winners.begin(), winners.end(),
+                     [](const Winner& a, const Winner& b) { return a.score > b.score; });
+
+    std::vector<Pairs> supporters(std::min<size_t>(winners.size(), WINNERS));
+    for (size_t w = 0; w < supporters.size(); ++w)
+    {
+        vote(winners[w].seed);
+        int count = 0;
+        for (int i = 0; i < size; ++i)
+            if (cell[i] == winners[w].cell)
+                cell[count++] = i;
+        supporters[w].gather(voters.span(), cell, count);
+    }
+    return supporters;
 }
 
 } // namespace svmcv

@@ -29,6 +29,11 @@ struct Seed
 CV_EXPORTS std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood,
                                        int count);
 
+//! Under a similarity, the complex ratio of the offsets from a right match in the two images is the
+//! same for all right matches. Each of the best seeds in this neighbourhood lets all matches vote
+//! on that ratio. Returns the supporters of the clearest winners, best first.
+std::vector<Pairs> voteOnSimilarities(const Pool& pool, const Neighbourhood& neighbourhood);
+
 } // namespace svmcv
 } // namespace cv
 

@@ -4,11 +4,10 @@
 
 #include "../precomp.hpp"
 
-#include "point_map.hpp"
+#include "transform.hpp"
 
-#include "../base/mesh.hpp"
 #include "../base/parallel.hpp"
-#include "finite.hpp"
+#include "../base/view.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -47,7 +46,8 @@ public:
                 lost_.push_back(i);
         }
         for (int i = 0; valid && i < size; ++i)
-            valid[i] = territory_->valid(territory_->rowOf(y[i]), territory_->columnOf(x[i]));
+            valid[i] = territory_->valid(territory_->grid().rowOf(y[i]),
+                                         territory_->grid().columnOf(x[i]));
         if (model_.pieces.size() == 1)
             predict(0, pairs_);
         else
@@ -65,14 +65,15 @@ public:
 private:
     void predict(size_t piece, Pairs& pairs)
     {
-        applyView(model_.pieces[piece].forward, pairs, scratch_);
+        model_.pieces[piece].forward.apply(pairs, scratch_);
     }
 
     void predictByPiece()
     {
         const PairSpan all = pairs_.span();
         for (int i = 0; i < all.size; ++i)
-            rows_[territory_->piece(territory_->rowOf(all.y[i]), territory_->columnOf(all.x[i]))]
+            rows_[territory_->piece(territory_->grid().rowOf(all.y[i]),
+                                    territory_->grid().columnOf(all.x[i]))]
                 .push_back(i);
         for (size_t piece = 0; piece < rows_.size(); ++piece)
         {

@@ -2,12 +2,12 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Keeps mapped coordinates finite in the type that the caller gets.
+// Applies the forward views to a list of points.
 
-#ifndef OPENCV_SVMCV_FINITE_HPP
-#define OPENCV_SVMCV_FINITE_HPP
+#ifndef OPENCV_SVMCV_TRANSFORM_HPP
+#define OPENCV_SVMCV_TRANSFORM_HPP
 
-#include "../precomp.hpp"
+#include "territory.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -33,6 +33,12 @@ inline void setPoint(Mat& points, int i, const Point2d& point)
     else
         *points.ptr<Point2f>(i) = finite<float>(point);
 }
+
+//! `mapped` has an entry of CV_32FC2 or CV_64FC2 per point; `valid` one of CV_8U, or is empty.
+//! `territory` may be null if the model has no piece, or one and `valid` is empty. Without a piece,
+//! every point stays where it is.
+void mapPoints(const Model& model, const Territory* territory, const PointList& points, Mat& mapped,
+               Mat& valid);
 
 } // namespace svmcv
 } // namespace cv

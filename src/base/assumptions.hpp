@@ -24,13 +24,13 @@ const float PRECISE_NOISE = 0.5f;
 //! there.
 const float BENDING = 0.15f;
 
-//! An error within so many deviations is noise.
+//! An error within this many deviations is noise.
 const float NOISE_DEVIATIONS = 3;
 
-//! A view reaches no further than so many spacings from an anchor.
+//! A view reaches no further than this many spacings from an anchor.
 const int MAX_REACH = 5;
 
-//! So many matches give a share or a median well enough, to about a tenth.
+//! The sample size that estimates a share or a median to about a tenth.
 constexpr int SMALL_SAMPLE = 32;
 
 } // namespace svmcv

@@ -12,7 +12,7 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-ushort usualTurn(const ushort* sample, int size)
+ushort usualAngle(const ushort* sample, int size)
 {
     ushort usual = 0;
     for (int k = 0, most = 0; k < size && 4 * most < 3 * size; k += 4)
@@ -20,7 +20,7 @@ ushort usualTurn(const ushort* sample, int size)
         int agreeing = 0, offset = 0;
         for (int j = 0; j < size; ++j)
         {
-            const bool agrees = turnsAgree(sample[j], sample[k]);
+            const bool agrees = anglesAgree(sample[j], sample[k]);
             agreeing += agrees;
             offset += agrees * static_cast<short>(sample[j] - sample[k]);
         }
@@ -52,14 +52,14 @@ KeypointPrior learnKeypointPrior(const ushort* cues, const int* right, int count
     for (int k = 0; k < size; ++k)
         sample[k] = cues[right[k * count / size]];
     KeypointPrior prior;
-    prior.usualTurn = usualTurn(sample, size);
-    int turned = 0, close = 0;
+    prior.usualAngle = usualAngle(sample, size);
+    int agreeing = 0, close = 0;
     for (int k = 0; k < size; ++k)
     {
-        turned += turnsAgree(sample[k], prior.usualTurn);
+        agreeing += anglesAgree(sample[k], prior.usualAngle);
         close += sample[k] & 1;
     }
-    prior.turnFactor[0] = penaltyOfLacking(turned, size);
+    prior.angleFactor[0] = penaltyOfLacking(agreeing, size);
     prior.distanceFactor[0] = penaltyOfLacking(close, size);
     return prior;
 }

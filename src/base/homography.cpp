@@ -90,7 +90,7 @@ Matx33f invertHomography(const Matx33f& homography, const Point2f& point)
     return forward.inv() * (forward * Vec3d(point.x, point.y, 1))[2];
 }
 
-float squaredZoom(const Matx33f& homography, const Point2f& point)
+float squaredScaleAt(const Matx33f& homography, const Point2f& point)
 {
     return clamped(static_cast<float>(std::abs(determinant(jacobian(homography, point)))), 1e-8f,
                    1e8f);

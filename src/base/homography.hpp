@@ -31,7 +31,7 @@ inline Point2f project(const Matx33f& h, const Point2f& p)
 }
 
 //! By how much it multiplies areas around a point.
-float squaredZoom(const Matx33f& homography, const Point2f& point);
+float squaredScaleAt(const Matx33f& homography, const Point2f& point);
 
 //! The derivative at a point.
 Matx22f jacobian(const Matx33f& homography, const Point2f& point);

@@ -97,7 +97,7 @@ public:
                 owner[open_[i]] = better ? number : owner[open_[i]];
             }
             // What the forward view accepts needs no second opinion.
-            count = threshold_ > 0 || backward ? refused : keepHopeful(piece, refused);
+            count = threshold_ > 0 || backward ? refused : keepBackwardCandidates(piece, refused);
         }
     }
 
@@ -118,7 +118,7 @@ private:
     //! Narrows the refused candidates to those that the backward view could accept, and returns
     //! their number. The two views invert each other, so its error is the forward one, carried
     //! back. Mostly none is left, and so that view need not be trained.
-    int keepHopeful(const Piece& piece, int refused)
+    int keepBackwardCandidates(const Piece& piece, int refused)
     {
         const Tolerance &forward = piece.forward.tolerance, &backward = piece.backwardTolerance();
         const float limit2 = squaredRadius(backward, 0);
@@ -191,10 +191,10 @@ void judgeMatches(const Matches& matches, std::vector<Piece>& pieces, size_t fir
         Reach reach = reachOf(pieces[p].forward);
         if (pieces[p].exact)
             reach.box = inflated(reach.box, 1e6f);
-        const double zoom = std::sqrt(pieces[p].backwardTolerance().spacing2 /
-                                      pieces[p].forward.tolerance.spacing2);
+        const double scale = std::sqrt(pieces[p].backwardTolerance().spacing2 /
+                                       pieces[p].forward.tolerance.spacing2);
         reach.radius += static_cast<float>(std::min(
-            threshold * std::max(1 / matches.frame2.unit, zoom / matches.frame1.unit), 1e9));
+            threshold * std::max(1 / matches.frame2.unit, scale / matches.frame1.unit), 1e9));
         reaches.push_back(reach);
     }
 

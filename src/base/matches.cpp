@@ -33,7 +33,7 @@ bool isWhole(const Point2d& point)
 struct InputRow
 {
     Point2d source, target;
-    float turn; //!< in degrees
+    float angle; //!< in degrees
     float distance;
 };
 
@@ -57,7 +57,7 @@ bool fill(Matches& matches, const Reader& read)
         targets[i] = row.target;
         matches.whole = matches.whole && isWhole(row.source) && isWhole(row.target);
         distances[i] = std::isnan(row.distance) ? 0 : row.distance;
-        cuesVary = cuesVary || row.turn != first.turn || row.distance != first.distance;
+        cuesVary = cuesVary || row.angle != first.angle || row.distance != first.distance;
     }
     matches.frame1 = estimateFrame(sources, sampled);
     matches.frame2 = estimateFrame(targets, sampled);
@@ -79,7 +79,7 @@ bool fill(Matches& matches, const Reader& read)
             const Point2f p = frame1.toWorking(row.source), q = frame2.toWorking(row.target);
             matches.pairs.set(i, p.x, p.y, q.x, q.y);
             if (cuesVary)
-                matches.cues[i] = makeCues(row.turn, row.distance < closeDistance);
+                matches.cues[i] = makeCues(row.angle, row.distance < closeDistance);
         }
         if (probe != 0)
             finite = false;

@@ -24,7 +24,7 @@ struct CV_EXPORTS Piece
     KeypointPrior keypointPrior;
     bool exact = false;     //!< a homography fits to within rounding, and so holds at any distance
     bool scattered = false; //!< its neighbouring matches differ by more than noise explains
-    float evidence = 0;     //!< the significance per match
+    float natsPerMatch = 0; //!< of its significance
     Point2f heading;        //!< against a precise background, if it moves before one
     double largestResidual = 0; //!< that it has accepted, in the caller's pixels
 

@@ -16,7 +16,7 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! With more pieces than this, it pays to sort the matches into cells, so many at a time.
+//! With more pieces than this, it pays to sort the matches into cells, this many at a time.
 const size_t MANY_PIECES = 200;
 const Blocks SORTED_BLOCKS = {1 << 17, 2};
 

@@ -31,7 +31,7 @@ const float SETTLED = 0.2f;
 //! Near misses are counted out to this many radii.
 const float RING = 4.5f;
 
-//! So many of them are put down to the right matches' own tail: these few, and this share of the
+//! Some of them are put down to the right matches' own tail: these few, and this share of the
 //! right ones as far as a detector may misplace a keypoint.
 const float TAIL_MATCHES = 2;
 const float TAIL_SHARE = 0.1f;

@@ -159,7 +159,7 @@ Piece makeMatrixPiece(const Matx33d& homography, const PairSpan& members, float 
     piece.forward = makeMatrixView(homography, members, noise,
                                    chanceAmong(members, matches, frame2), frame1, frame2, cameras);
     const float zoom =
-        std::sqrt(squaredZoom(piece.forward.homography, centreOf(piece.forward.anchors.span())));
+        std::sqrt(squaredScaleAt(piece.forward.homography, centreOf(piece.forward.anchors.span())));
     // Few callers need the way back, which through lenses takes long to learn.
     Pairs seenBack;
     seenBack.assign(swapped(distorts(cameras) ? members : evenSample(members, ANCHORS).span()));

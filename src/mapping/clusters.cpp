@@ -15,7 +15,7 @@ namespace {
 //! Keypoints closer than this describe the same pixels, so their errors are not independent.
 const float MIN_SPACING = 8;
 
-//! Matches in one spot still get so many clusters across, to fix a turn and a zoom.
+//! Matches in one spot still get this many clusters across, to fix a rotation and a scale.
 const float MIN_ACROSS = 12;
 
 } // namespace

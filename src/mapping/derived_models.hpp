@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Turns a model round, or takes one sheet from it.
+// Inverts a model, or takes one sheet from it.
 
 #ifndef OPENCV_SVMCV_DERIVED_MODELS_HPP
 #define OPENCV_SVMCV_DERIVED_MODELS_HPP

@@ -25,7 +25,7 @@ const float SAME_SPOT = 3;
 //! The finest cells, about the size of a keypoint.
 const float MIN_CELL = 8;
 
-//! The finest cells number at most so many per match, and so many in all.
+//! The finest cells number at most this many per match, and this many in all.
 const float CELLS_PER_MATCH = 12, MAX_CELLS = 1 << 15;
 
 //! The mesh's nodes along a cell but the finest two, and its margin around the matches, in coarsest
@@ -33,15 +33,16 @@ const float CELLS_PER_MATCH = 12, MAX_CELLS = 1 << 15;
 const float NODES_PER_CELL = 4;
 const int MARGIN = 2;
 
-//! A regression covers a window of 2 x STRIDE cells each way, and its kernel is so many cells long.
+//! A regression covers a window of 2 x STRIDE cells each way, and its kernel is this many cells
+//! long.
 const int STRIDE = 3;
 const float LENGTH = 1.75f;
 
-//! Detail is proven if the agreement of neighbours exceeds chance by so many standard deviations:
+//! Detail is proven if the agreement of neighbours exceeds chance by this many standard deviations:
 //! over a whole level, or in one of its many windows.
 const float LEVEL_PROOF = 4, WINDOW_PROOF = 5;
 
-//! After that, a window is learnt if its squared errors exceed the noise by so many deviations.
+//! After that, a window is learnt if its squared errors exceed the noise by this many deviations.
 const float EXCESS_PROOF = 1.5f;
 
 //! A mesh is worth its cost if the agreeing part of the errors has this share of the noise's
@@ -59,7 +60,7 @@ const double TUBE = 0.05, ACCURACY = 0.2, WEIGHT_BOUND = 3;
 //! A cell that is worth fewer matches than this is no anchor.
 const float MIN_WEIGHT = 0.05f;
 
-//! Matches confirm each other within groups of at most so many neighbours.
+//! Matches confirm each other within groups of at most this many neighbours.
 const int GROUP_SIZE = 16;
 
 //! How far the errors of neighbouring cells agree: sums over their pairs.
@@ -166,7 +167,7 @@ private:
         for (int i = 0; i < matches_.size; ++i)
             errors_[i] = Point2f(smooth_.u[i], smooth_.v[i]) -
                          (mesh.offsets.empty() ? Point2f() : mesh.at(matches_.x[i], matches_.y[i]));
-        std::vector<float> doubt2(matches_.size), steps2;
+        std::vector<float> misfit2(matches_.size), steps2;
         for (const std::vector<int>& group : groups_)
             for (const int i : group)
             {
@@ -184,12 +185,12 @@ private:
                     step2 = apart2 < nearest2 ? change2 : step2;
                     nearest2 = std::min(nearest2, apart2);
                 }
-                doubt2[i] = std::min(second, errors_[i].dot(errors_[i]));
-                steps2.push_back(nearest2 < FLT_MAX ? step2 : doubt2[i]);
+                misfit2[i] = std::min(second, errors_[i].dot(errors_[i]));
+                steps2.push_back(nearest2 < FLT_MAX ? step2 : misfit2[i]);
             }
         noise2_ = noise2Of(steps2.data(), matches_.size);
         for (int i = 0; i < matches_.size; ++i)
-            weights_[i] = std::max(robustWeight(doubt2[i], noise2_), FLT_EPSILON);
+            weights_[i] = std::max(robustWeight(misfit2[i], noise2_), FLT_EPSILON);
     }
 
     Cell& cellAt(int row, int column) { return cells_[row * grid_.width + column]; }

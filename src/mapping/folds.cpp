@@ -18,10 +18,10 @@ namespace {
 //! A bend leaves each place at least this share of the area that its homography gives it.
 const float LEAST_AREA = 0.25f;
 
-//! A Gaussian's slope is sampled so often per length, and up to so many lengths from the anchors.
+//! A Gaussian's slope is sampled so often per length, and up to this many lengths from the anchors.
 const float PROBES_PER_LENGTH = 6, PROBED_LENGTHS = 2;
 
-//! Anchors in far clusters get coarser probes than that, beyond so many.
+//! Anchors in far clusters get coarser probes than that, beyond this many.
 const float MAX_PROBES = 1 << 16;
 
 //! Along every direction, a mesh adds between these shares to the view's own derivative. The map is

@@ -126,8 +126,8 @@ void Lattice::widen(const float* nodes, std::vector<float>& lines) const
         }
 }
 
-//! A map is built in tiles of so many pixels, each with lattices of its own. Two steps of a lattice
-//! show its curvature.
+//! A map is built in tiles of this many pixels, each with lattices of its own. Two steps of a
+//! lattice show its curvature.
 constexpr int TILE_WIDTH = 1024;
 constexpr int TILE_HEIGHT = 2 * Lattice::MAX_STEP;
 

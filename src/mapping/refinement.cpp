@@ -20,11 +20,11 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! So many matches speak for a sheet, against at most so many of the stronger ones.
+//! The sample sizes of the test for conflicts: of a sheet, and of all stronger ones.
 const double PROBES = 32, MAX_CHOSEN = 4096;
 
-//! Two matches conflict if their motions differ by so many times their distance, plus some noise in
-//! working units.
+//! Two matches conflict if their motions differ by this many times their distance, plus some noise
+//! in working units.
 const double MAX_SLIP = 2, SLACK = 4;
 
 //! Nearly all matches of a copy conflict, but only those at the rim of an object before a wall.
@@ -59,8 +59,8 @@ bool conflicts(const Vec4f& match, const std::vector<Chosen>& others, int image)
 }
 
 //! The pieces of sheet 1, and of each further sheet that fits in with the stronger ones that do. A
-//! copy or a rival does not: it takes their places in one image to other places in the other.
-//! `sheets` lists the pieces of each sheet, and `matches` the matches of each piece.
+//! copy or a second layer does not: it takes their places in one image to other places in the
+//! other. `sheets` lists the pieces of each sheet, and `matches` the matches of each piece.
 std::vector<int> chooseSeamlessPieces(const Model& model,
                                       const std::vector<std::vector<int>>& sheets,
                                       const std::vector<Pairs>& matches)
@@ -99,22 +99,22 @@ std::vector<int> chooseSeamlessPieces(const Model& model,
     return pieces;
 }
 
-//! A view is learnt from about so many matches at most. More would add little.
+//! A view is learnt from about this many matches at most. More would add little.
 const int MAX_SAMPLE = 16384;
 
-//! A map errs by up to so many times the noise just beyond its matches.
+//! A map errs by up to this many times the noise just beyond its matches.
 const float CONTINUATION_NOISE = 6;
 
 //! The matches from which one piece is learnt, and what their former pieces said of them.
-struct Lesson
+struct TrainingSet
 {
     Pairs matches;
     std::vector<float> weights;
     float noise2;
 };
 
-Lesson gatherLesson(const Model& model, const std::vector<int>& pieces,
-                    const std::vector<Pairs>& matches)
+TrainingSet gatherTrainingSet(const Model& model, const std::vector<int>& pieces,
+                              const std::vector<Pairs>& matches)
 {
     double total = 0;
     for (const int piece : pieces)
@@ -126,27 +126,27 @@ Lesson gatherLesson(const Model& model, const std::vector<int>& pieces,
     int size = 0;
     for (const int piece : pieces)
         size += countOf(piece);
-    Lesson lesson = {Pairs(), {}, 0};
-    lesson.matches.resize(size);
+    TrainingSet training = {Pairs(), {}, 0};
+    training.matches.resize(size);
     Errors errors;
     for (const int piece : pieces)
     {
         const PairSpan all = matches[piece].span();
-        const int first = static_cast<int>(lesson.weights.size()), count = countOf(piece);
+        const int first = static_cast<int>(training.weights.size()), count = countOf(piece);
         if (count == 0)
             continue;
         for (int k = 0; k < count; ++k)
         {
             const int i = sampleIndex(k, count, all.size);
-            lesson.matches.set(first + k, all.x[i], all.y[i], all.u[i], all.v[i]);
+            training.matches.set(first + k, all.x[i], all.y[i], all.u[i], all.v[i]);
         }
-        errors.measure(model.pieces[piece].forward, slice(lesson.matches.span(), first, count));
+        errors.measure(model.pieces[piece].forward, slice(training.matches.span(), first, count));
         const float noise2 = noise2Of(errors.error2.data(), count);
         for (int k = 0; k < count; ++k)
-            lesson.weights.push_back(robustWeight(errors.error2[k], noise2));
-        lesson.noise2 += noise2 * static_cast<float>(count) / static_cast<float>(size);
+            training.weights.push_back(robustWeight(errors.error2[k], noise2));
+        training.noise2 += noise2 * static_cast<float>(count) / static_cast<float>(size);
     }
-    return lesson;
+    return training;
 }
 
 bool learnView(const PairSpan& matches, const std::vector<float>& weights, float noise2,
@@ -182,13 +182,14 @@ Piece mergePieces(const Model& model, const std::vector<int>& pieces,
         merged.significance += model.pieces[piece].significance;
         merged.rough = merged.rough || model.pieces[piece].rough;
     }
-    const auto lesson = std::make_shared<const Lesson>(gatherLesson(model, pieces, matches));
+    const auto training =
+        std::make_shared<const TrainingSet>(gatherTrainingSet(model, pieces, matches));
     const Piece former = merged;
-    if (lesson->matches.size() < MIN_MATCHES ||
-        !learnView(lesson->matches.span(), lesson->weights, lesson->noise2, model.frame1,
+    if (training->matches.size() < MIN_MATCHES ||
+        !learnView(training->matches.span(), training->weights, training->noise2, model.frame1,
                    merged.forward))
         return merged;
-    if (isSetback(merged.forward, lesson->matches.span(), lesson->weights,
+    if (isSetback(merged.forward, training->matches.span(), training->weights,
                   [&] { return former.forward; }))
         merged.forward = former.forward;
 
@@ -200,11 +201,11 @@ Piece mergePieces(const Model& model, const std::vector<int>& pieces,
         View view;
         view.homography = invertHomography(homography, middle);
         view.tolerance = tolerance;
-        const PairSpan back = swapped(lesson->matches.span());
+        const PairSpan back = swapped(training->matches.span());
         const bool learnt =
-            learnView(back, lesson->weights, lesson->noise2 / squaredZoom(homography, middle),
-                      frame, view) &&
-            !isSetback(view, back, lesson->weights, [&] { return former.backward(); });
+            learnView(back, training->weights,
+                      training->noise2 / squaredScaleAt(homography, middle), frame, view) &&
+            !isSetback(view, back, training->weights, [&] { return former.backward(); });
         return learnt ? view : former.backward();
     });
     return merged;
@@ -283,7 +284,7 @@ Model refineSheets(Model model)
     // A rough view is no judge of its matches.
     for (size_t p = 0; p < matches.size(); ++p)
         if (!model.pieces[p].rough)
-            matches[p] = evidenceFor(model, model.pieces[p], std::move(matches[p])).members;
+            matches[p] = supportOf(model, model.pieces[p], std::move(matches[p])).members;
 
     std::vector<Piece> merged(sheets.size());
     const auto mergeSheet = [&](const Range&, int sheet) {

@@ -25,7 +25,7 @@ const int MAX_ANCHORS = 200;
 //! Fewer anchors cannot prove a bend, since a homography leaves them so little freedom.
 const int BENDING_ANCHORS = 7;
 
-//! A bend must explain the anchors better than a homography does, by so many nats, and a step of
+//! A bend must explain the anchors better than a homography does, by this many nats, and a step of
 //! the search must gain the second.
 const double MIN_GAIN = 3, MIN_STEP_GAIN = 0.5;
 
@@ -44,7 +44,7 @@ const float POWER_STEP = 3, MIN_POWER = 0.1f;
 //! The solver resolves so much of an anchor's power for each iteration per anchor.
 const float POWER_PER_ITERATION = 120;
 
-//! The search takes at most so many steps, before the draft and after it.
+//! The search takes at most this many steps, before the draft and after it.
 const int DRAFT_STEPS = 1, FINAL_STEPS = 6;
 
 //! The solver's iterations per anchor. Each costs a pass over the anchors, so the result gets its
@@ -240,7 +240,7 @@ TrendFitter::Fit SmoothViewLearner::chooseBend(Bend first, int steps)
 }
 
 //! Lowers the loss along each axis, and along the ridge on which a longer kernel needs more power.
-//! It stops at a minimum, or after so many steps once the loss is low enough.
+//! It stops at a minimum, or after this many steps once the loss is low enough.
 TrendFitter::Fit SmoothViewLearner::climb(Bend first, int steps, double enough)
 {
     const Point moves[] = {{0, 1}, {0, -1}, {1, 1}, {-1, -1}, {-1, 0}, {1, 0}};

@@ -42,20 +42,20 @@ void appendCorners(Point2f from, Point2f to, Point2f* first, Point2f* last,
 //! A match is predicted up to this many of the view's radii, which covers its drift.
 const float MEMBER_RADII = 2;
 
-//! Where few matches are wrong, the radius is wide. So a rough view predicts a match up to so many
-//! scales of the noise, which 1 in 700 right ones exceeds.
+//! Where few matches are wrong, the radius is wide. So a rough view predicts a match up to this
+//! many scales of the noise, which 1 in 700 right ones exceeds.
 const float ROUGH_SCALES = 10;
 
-//! A rough view is judged on groups of at most so many neighbours: it hits single ones by chance.
+//! A rough view is judged on groups of at most this many neighbours: it hits single ones by chance.
 const int GROUP_SIZE = 12;
 
-//! A match vouches for the places within so many spacings of its piece's matches: even matches
+//! A match supports the places within this many spacings of its piece's matches: even matches
 //! leave one place in a thousand beyond that. Features come in clumps, so the reach is at least
 //! this share of the piece's width, over which a view changes little.
 const float REACH_SPACINGS = 1.5f;
 const float REACH_SHARE = 1.f / 12;
 
-//! The part of a distance that lies outside the hull of a piece's matches counts so many times.
+//! The part of a distance that lies outside the hull of a piece's matches counts this many times.
 const float OUTSIDE_FACTOR = 3;
 
 //! An object's edge is up to this many spacings beyond the hull of its matches. It contests that
@@ -125,7 +125,7 @@ std::vector<Pairs> matchesOfPieces(const Model& model)
     return matches;
 }
 
-Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches)
+Support supportOf(const Model& model, const Piece& piece, Pairs matches)
 {
     if (model.geometry.kind != GEOMETRY_GENERAL && !piece.rough && !model.seamless)
         return {std::move(matches), Pairs()};
@@ -151,9 +151,9 @@ Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches)
 }
 
 //! The ground that the matches of one piece cover.
-struct Territory::Region : Evidence
+struct Territory::Region : Support
 {
-    explicit Region(Evidence evidence) : Evidence(std::move(evidence)), hull(hullOf(members.span()))
+    explicit Region(Support support) : Support(std::move(support)), hull(hullOf(members.span()))
     {
         if (hull.empty())
             return;
@@ -210,7 +210,7 @@ Territory::Territory(const Model& model)
     for (Pairs& matches : matchesOfPieces(model))
     {
         const int piece = static_cast<int>(regions.size());
-        regions.emplace_back(evidenceFor(model, model.pieces[piece], std::move(matches)));
+        regions.emplace_back(supportOf(model, model.pieces[piece], std::move(matches)));
         if (regions.back().members.size() > 0)
             order.push_back(piece);
     }

@@ -2,7 +2,8 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Tells which piece each place of image 1 follows, and whether matches vouch for it.
+// The valid region: tells which piece each place of image 1 follows, and whether matches support
+// it.
 
 #ifndef OPENCV_SVMCV_TERRITORY_HPP
 #define OPENCV_SVMCV_TERRITORY_HPP
@@ -21,16 +22,16 @@ std::vector<Point2f> hullOf(const PairSpan& pairs);
 //! The kept matches of each piece.
 std::vector<Pairs> matchesOfPieces(const Model& model);
 
-struct Evidence
+struct Support
 {
-    Pairs members; //!< the matches that vouch for a piece's view
+    Pairs members; //!< the matches that support a piece's view
     Pairs misses;  //!< those around which it is known to be wrong
 };
 
 //! Sorts out the kept matches of a piece. Usually all are members. But a view need not predict
-//! those that a fundamental matrix vouches for, nor a seamless one those of the sheets that it
+//! the inliers of a fundamental matrix, nor a seamless one those of the sheets that it
 //! leaves out. A rough view misses wherever it fails to predict most of them.
-Evidence evidenceFor(const Model& model, const Piece& piece, Pairs matches);
+Support supportOf(const Model& model, const Piece& piece, Pairs matches);
 
 //! A raster over the kept matches. Its border cells, which are never valid, stand for all beyond.
 class Territory

@@ -12,7 +12,7 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! The deviations of the shear, as a share of the zoom, and of the perspective, per pixel. `cost`
+//! The deviations of the shear, as a share of the scale, and of the perspective, per pixel. `cost`
 //! is -ln of the prior odds: a needless freedom does harm that grows with the distance from the
 //! matches.
 const struct Prior
@@ -26,11 +26,11 @@ const struct Prior
 
 const Prior& FREEST = PRIORS[4];
 
-//! The freest prior widens until the perspective that a fit starts from is within so many
+//! The freest prior widens until the perspective that a fit starts from is within this many
 //! deviations.
 const double START_DEVIATIONS = 2;
 
-//! The guess at the noise counts as so many measurements, since a few samples may leave none.
+//! The guess at the noise counts as this many measurements, since a few samples may leave none.
 const double GUESS_FREEDOM = 2;
 
 //! A step may lower the denominator at a sample to this, where it is ten times as near as their
@@ -214,11 +214,11 @@ double TrendFitter::lossUnder(const NormalEquations& equations, double noise2, d
                               double perspective, Vec<double, 8>& step) const
 {
     const Vec<double, 8>& h = entries_;
-    const double zoom2 = (square(h[0]) + square(h[1]) + square(h[3]) + square(h[4])) / 2;
+    const double scale2 = (square(h[0]) + square(h[1]) + square(h[3]) + square(h[4])) / 2;
     const double hand = h[0] * h[4] < h[1] * h[3] ? -1 : 1;
     const Vec<double, 8> stretch(0.5, 0, 0, 0, -hand / 2, 0, 0, 0),
         skew(0, 0.5, 0, hand / 2, 0, 0, 0, 0);
-    const double shear2 = square(shear) * zoom2, tilt2 = square(perspective / pixel_ * radius_);
+    const double shear2 = square(shear) * scale2, tilt2 = square(perspective / pixel_ * radius_);
     Matx<double, 8, 8> prior = (stretch * stretch.t() + skew * skew.t()) * (1 / shear2);
     prior(6, 6) = prior(7, 7) = 1 / tilt2;
 

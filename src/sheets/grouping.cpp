@@ -14,16 +14,15 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! So many matches per piece tell where each lies, and which is the stronger unless it is a near
-//! tie.
+//! The sample size per piece for grouping and ranking.
 constexpr size_t MEMBER_SAMPLE = 4096;
 
 //! A piece that joins no other needs this significance, or this share of the strongest one's. What
-//! a large surface's view misses at its rim makes up such specks, with a wrong match or two.
-const float SPECK_SIGNIFICANCE = 36;
-const float SPECK_SHARE = 0.02f;
+//! a large surface's view misses at its rim makes up such small pieces, with a wrong match or two.
+const float SMALL_PIECE_SIGNIFICANCE = 36;
+const float SMALL_PIECE_SHARE = 0.02f;
 
-//! Only so many of the strongest pieces are compared with distant ones, which is quadratic.
+//! Only this many of the strongest pieces are compared with distant ones, which is quadratic.
 constexpr size_t MAX_PLANES = 8;
 
 //! The rows of each piece's matches: of an even sample, if there are very many.
@@ -61,11 +60,11 @@ std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector
         if (members[piece].size() < MIN_MATCHES)
             continue;
         relations.listNeighbours(piece, kept, others);
-        if (relations.isRival(piece, others))
+        if (relations.isRedundant(piece, others))
             continue;
-        // In a crowd of specks, some distant ones fit one homography by chance.
+        // In a crowd of small pieces, some distant ones fit one homography by chance.
         for (size_t k = 0; k < std::min(kept.size(), MAX_PLANES); ++k)
-            if (pieces[kept[k]].significance >= SPECK_SHARE * total &&
+            if (pieces[kept[k]].significance >= SMALL_PIECE_SHARE * total &&
                 std::find(others.begin(), others.end(), kept[k]) == others.end())
                 others.push_back(kept[k]);
         joined.clear();
@@ -78,8 +77,8 @@ std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector
                 layered.emplace_back(other, piece);
         }
         if (joined.empty() && !kept.empty() &&
-            pieces[piece].significance <
-                std::min(SPECK_SIGNIFICANCE, SPECK_SHARE * pieces[kept[0]].significance))
+            pieces[piece].significance < std::min(SMALL_PIECE_SIGNIFICANCE,
+                                                  SMALL_PIECE_SHARE * pieces[kept[0]].significance))
             continue;
         kept.push_back(piece);
         group[piece] = piece;
@@ -96,7 +95,7 @@ std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector
     return group;
 }
 
-//! A piece with so many times the noise of the strongest is not made of the same stuff.
+//! A piece with this many times the noise of the strongest is not made of the same stuff.
 const float NOISE_RATIO = 5;
 
 //! The view of one surface leaves far less than this share of its parallax unexplained.
@@ -151,7 +150,8 @@ void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces)
     const std::vector<std::vector<int>> rows = listMembers(owner, pieces.size());
     std::vector<float> strength(pieces.size());
     for (size_t p = 0; p < pieces.size(); ++p)
-        strength[pieces[p].sheet - 1] += pieces[p].evidence * static_cast<float>(rows[p].size());
+        strength[pieces[p].sheet - 1] +=
+            pieces[p].natsPerMatch * static_cast<float>(rows[p].size());
 
     std::vector<int> rank(pieces.size());
     int number = 0;

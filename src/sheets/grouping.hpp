@@ -19,7 +19,7 @@ CV_EXPORTS void assignSheets(const PairSpan& pairs, const Array<int>& owner,
                              std::vector<Piece>& pieces);
 
 //! Renumbers the sheets, strongest first, by the matches that their pieces own, each worth its
-//! piece's evidence.
+//! share of its piece's significance.
 CV_EXPORTS void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces);
 
 //! Finds the pieces that are far rougher than the strongest, and notes their heading against it.

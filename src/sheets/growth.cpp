@@ -36,7 +36,7 @@ struct Detail
     float length;     //!< of the kernel, in spacings: each anchor is smoothed with its neighbours
     float ridge;      //!< the least: a larger one keeps the solver quick
     float iterations; //!< of the solver, per anchor
-    float tubeNoise;  //!< the tube is no wider than so many deviations
+    float tubeNoise;  //!< the tube is no wider than this many deviations
 };
 
 // The first tells right matches from gross errors. The second shows whether near misses hide in the
@@ -69,7 +69,7 @@ bool isFinest(int detail)
     return DETAILS + detail + 1 == std::end(DETAILS);
 }
 
-//! Learns from samples that each sum up so many `matches`.
+//! Learns from samples that are each the mean of some `matches`.
 void train(ViewLearner& learner, View& view, const PairSpan& samples,
            const std::vector<float>& matches, float spacing, float noise, const Detail& detail)
 {
@@ -112,7 +112,7 @@ bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Piece& piece)
         patch.significance, negLogBinomialTail(hits - FREE_MATCHES, trials - FREE_MATCHES, chance) -
                                 FREE_MATCHES * std::log(trials));
     piece.sheet = 1;
-    piece.evidence = piece.significance / hits;
+    piece.natsPerMatch = piece.significance / hits;
     return true;
 }
 
@@ -126,7 +126,7 @@ bool PieceGrower::converge(const Pool& pool, Piece& piece)
         const float noise2Before = view.tolerance.noise2;
         const float learntFrom = static_cast<float>(membership_.sample().size);
         relearn(view);
-        membership_.update(pool, piece, zoom2_, DETAILS[detail_].maxSample);
+        membership_.update(pool, piece, scale2_, DETAILS[detail_].maxSample);
         if (membership_.members < MIN_MATCHES)
             return false;
         if (membership_.takesAll && membership_.members == learntFrom && !needsFinerView(view))
@@ -169,7 +169,7 @@ void PieceGrower::relearn(View& view)
                    detail.leastPerAnchor);
     // If the fit collapses, the last homography stays.
     fitHomography(sample, membership_.errors().weight.data(), USUAL_PERSPECTIVE, view.homography);
-    zoom2_ = squaredZoom(view.homography, anchors_.centre);
+    scale2_ = squaredScaleAt(view.homography, anchors_.centre);
     noise_ = std::sqrt(std::min(membership_.localNoise2, view.tolerance.noise2));
     // Members are right by now, so the finest view follows them as closely as the user demands.
     if (isFinest(detail_) && threshold_ > 0)
@@ -182,17 +182,17 @@ void PieceGrower::relearn(View& view)
 //! The backward view has the same anchors and tolerance, seen from image 2.
 void PieceGrower::deferBackward(Piece& piece) const
 {
-    const float zoom = std::sqrt(zoom2_);
+    const float scale = std::sqrt(scale2_);
     const Tolerance& forward = piece.forward.tolerance;
     const Matx33f inverse = invertHomography(piece.forward.homography, anchors_.centre);
-    const Tolerance tolerance = {forward.noise2 / zoom2_, forward.drift2 / zoom2_,
-                                 forward.spacing2 * zoom2_,
-                                 forward.chance * zoom2_ * BACKWARD_ODDS};
+    const Tolerance tolerance = {forward.noise2 / scale2_, forward.drift2 / scale2_,
+                                 forward.spacing2 * scale2_,
+                                 forward.chance * scale2_ * BACKWARD_ODDS};
     // A second chance is not worth the finest detail.
     const Detail detail = DETAILS[detail_ - isFinest(detail_)];
     const Pairs& samples = anchors_.samples;
     const std::vector<float>& matches = anchors_.matches;
-    const float spacing = anchors_.spacing * zoom, noise = noise_ / zoom;
+    const float spacing = anchors_.spacing * scale, noise = noise_ / scale;
     piece.setBackward(tolerance, [inverse, tolerance, samples, matches, spacing, noise, detail] {
         View view;
         view.homography = inverse;

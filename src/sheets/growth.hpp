@@ -39,8 +39,8 @@ private:
     void deferBackward(Piece& piece) const;
 
     float minNoise_, threshold_;
-    float zoom2_ = 1, noise_ = 0; //!< of the last round
-    int detail_ = 0;              //!< an index into the table of details
+    float scale2_ = 1, noise_ = 0; //!< of the last round
+    int detail_ = 0;               //!< an index into the table of details
     Membership membership_;
     Anchors anchors_;
     ViewLearner learner_;

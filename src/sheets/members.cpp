@@ -14,23 +14,23 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A round looks off the view by this share of a spacing, plus so many times the tolerance.
+//! A round looks off the view by this share of a spacing, plus this many times the tolerance.
 const float LOOK_ASIDE = 0.5f;
 const float LOOK_RADII = 2.5f;
 
 //! A view's own error adds no more than this share of the spacing to the detector's noise.
 const float MAX_MISFIT = 0.035f;
 
-//! A spacing beyond its cells, a view errs by so many times its noise, which includes its misfit
+//! A spacing beyond its cells, a view errs by this many times its noise, which includes its misfit
 //! within them.
 const float DRIFT = 1.6f;
 
-//! A wrong guess costs exploring little, so it reaches so many times further, at odds that are the
-//! square of that worse.
+//! A wrong guess costs exploring little, so it reaches this many times further, at odds that are
+//! the square of that worse.
 const float BOLDNESS = 1.3f;
 
-//! Exploring holds a precise surface to so many times its noise, or it would take in whatever moves
-//! on it.
+//! Exploring holds a precise surface to this many times its noise, or it would take in whatever
+//! moves on it.
 const float BOLD_NOISE = 6;
 
 //! Each anchor of a curved view fits about this share of a match exactly.
@@ -49,9 +49,9 @@ void Membership::start(const SeedPatch& patch, View& view)
     members = plausible = 0;
 }
 
-void Membership::update(const Pool& pool, Piece& piece, float zoom2, int maxSample)
+void Membership::update(const Pool& pool, Piece& piece, float scale2, int maxSample)
 {
-    zoom2_ = zoom2;
+    scale2_ = scale2;
     gatherNear(pool, piece.forward, maxSample);
     calibrate(pool, piece.forward);
     weigh(pool, piece, piece.forward.tolerance, thinned_.data());
@@ -106,7 +106,7 @@ void Membership::gatherNear(const Pool& pool, const View& view, int maxSample)
     pool.select(inflated(box, spacing / 2), view.homography.val, -1, near, &inBox);
     candidates = static_cast<float>(inBox);
 
-    seen_ = LOOK_RADII * std::sqrt(radius2_) + LOOK_ASIDE * spacing * std::sqrt(zoom2_);
+    seen_ = LOOK_RADII * std::sqrt(radius2_) + LOOK_ASIDE * spacing * std::sqrt(scale2_);
     nearCount_ = pool.select(inflated(box, static_cast<float>(MAX_REACH - 1) * spacing),
                              view.homography.val, square(seen_ + view.bend), near, &inBox);
     const int size = std::min(nearCount_, maxSample);
@@ -131,10 +131,10 @@ void Membership::calibrate(const Pool& pool, View& view)
     prior.radius2 = radius2_;
     prior.seen2 = square(seen_);
     prior.minNoise2 = minNoise2_;
-    // A zoom magnifies what the detector did in image 1.
-    const float magnified2 = std::max(zoom2_, 1.f);
+    // A change of scale magnifies what the detector did in image 1.
+    const float magnified2 = std::max(scale2_, 1.f);
     prior.maxNoise2 =
-        square(DETECTOR_NOISE) * magnified2 + square(MAX_MISFIT) * tolerance.spacing2 * zoom2_;
+        square(DETECTOR_NOISE) * magnified2 + square(MAX_MISFIT) * tolerance.spacing2 * scale2_;
     prior.misplaced2 = square(DETECTOR_ERROR) * magnified2;
     prior.freedom =
         FREE_MATCHES + (view.flat ? 0 : ANCHOR_FREEDOM * static_cast<float>(view.anchors.size()));
@@ -200,7 +200,7 @@ void Membership::keepPlausible(const Pool& pool, const Piece& piece)
 {
     Tolerance bold = piece.forward.tolerance;
     const float curving2 =
-        std::min(square(BENDING) * bold.spacing2 * zoom2_, square(BOLD_NOISE) * bold.noise2);
+        std::min(square(BENDING) * bold.spacing2 * scale2_, square(BOLD_NOISE) * bold.noise2);
     bold.drift2 = std::max(bold.drift2, curving2) * square(BOLDNESS);
     bold.spacing2 *= square(BOLDNESS);
     // Near misses may be the very matches that the view has yet to learn, so they are not chance.
@@ -215,7 +215,7 @@ void Membership::keepPlausible(const Pool& pool, const Piece& piece)
     const float *odds = errors_.odds.data(), *error2 = errors_.error2.data(),
                 *distance2 = errors_.distance2.data();
     // A surface that left its view twice as steeply as any bends would be folding onto another.
-    const float radius2 = radius2_, cone2 = square(2 * BENDING) * zoom2_;
+    const float radius2 = radius2_, cone2 = square(2 * BENDING) * scale2_;
     // A guess far out must not lever a precise homography, so it counts by its inverse variance.
     const bool precise = piece.forward.flat && bold.noise2 < square(PRECISE_NOISE);
     const float perSpacing2 = 1 / bold.spacing2, widening = precise ? bold.drift2 / bold.noise2 : 0;

@@ -25,8 +25,8 @@ public:
     void start(const SeedPatch& patch, View& view);
 
     //! Estimates the piece's forward tolerance and cues, and finds the members and the plausible.
-    //! `zoom2` is the square of the ratio of lengths in image 2 to those in image 1.
-    void update(const Pool& pool, Piece& piece, float zoom2, int maxSample);
+    //! `scale2` is the square of the ratio of lengths in image 2 to those in image 1.
+    void update(const Pool& pool, Piece& piece, float scale2, int maxSample);
 
     //! The places in the pool of all members as of the last update().
     const int* listMembers(const Pool& pool, const Piece& piece, int& count);
@@ -54,7 +54,7 @@ private:
     void keepPlausible(const Pool& pool, const Piece& piece);
 
     float minNoise2_;
-    float zoom2_ = 1;
+    float scale2_ = 1;
     float radius2_ = 0;         //!< the tolerance at an anchor
     float seen_ = 0;            //!< no error within it is missed
     Array<int> near_, thinned_; //!< places in the pool: all that are near, and the sample

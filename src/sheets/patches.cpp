@@ -76,9 +76,9 @@ bool PatchFinder::guess(const Pool& pool, const Seed& seed, const Neighbourhood&
     const PairSpan all = pool.pairs();
     const int s = seed.index;
     int places[2 * Pool::MARGIN + PADDING];
-    const int listed =
-        kernels().listSupport(pool.rank() + s, pool.cues() + s, neighbourhood.places1,
-                              neighbourhood.places2, seed.aligned ? MAX_TURN : 32767, places);
+    const int listed = kernels().listSupport(pool.rank() + s, pool.cues() + s,
+                                             neighbourhood.places1, neighbourhood.places2,
+                                             seed.aligned ? MAX_ANGLE_DIFFERENCE : 32767, places);
     // The nearest in order come first, from either side in turn, so that pairs span a plane.
     const int own = static_cast<int>(std::lower_bound(places, places + listed, 0) - places);
     int* index = roomFor(indices_, MAX_NEIGHBOURS + 2);
@@ -151,8 +151,8 @@ void PatchFinder::gatherAround(const Pool& pool, const Seed& seed, const SeedPat
     if (seed.aligned)
         count = static_cast<int>(std::remove_if(index, index + count,
                                                 [&](int j) {
-                                                    return !turnsAgree(pool.cues()[j],
-                                                                       pool.cues()[seed.index]);
+                                                    return !anglesAgree(pool.cues()[j],
+                                                                        pool.cues()[seed.index]);
                                                 }) -
                                  index);
     neighbours_.gather(pool.pairs(), index, count);

@@ -13,14 +13,14 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! No window has a smaller radius in pixels, so that six matches that share one shift are no
+//! No window has a smaller radius in pixels, so that six matches that share one translation are no
 //! chance.
 const float MIN_WINDOW = 7.5f;
 
 //! With a smaller unit, coordinates span under 8 and cannot be pixels.
 const double NORMALISED_UNIT = 0.02;
 
-//! A search ran along rows or columns if its displacements spread so many times further that way.
+//! A search ran along rows or columns if its displacements spread this many times further that way.
 const float ROW_ASPECT = 8;
 
 //! Turns the values into their squared deviations from the median.

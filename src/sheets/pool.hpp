@@ -14,7 +14,7 @@ namespace cv {
 namespace svmcv {
 
 //! Trackers and searches in a window or along a row err nearby, so that even their wrong matches
-//! follow a shift. The spread of the displacements tells how closely.
+//! follow a translation. The spread of the displacements tells how closely.
 class TrackerPrior
 {
 public:

@@ -18,23 +18,23 @@ namespace {
 //! The members of a piece that stand for it when it is compared with others.
 constexpr int PROBES = 16;
 
-//! A piece lies within others if this share of its members is so many spacings from theirs.
+//! A piece lies within others if this share of its members is this many spacings from theirs.
 const float WITHIN_SHARE = 0.5f;
 const float WITHIN_REACH = 0.4f;
 
 //! A piece repeats others if this share of its keypoints is theirs too.
 const float SHARED_SHARE = 0.15f;
 
-//! Wherever it lies, a piece is a mere echo if it shares twice as many, and is this weak beside the
-//! strongest. A true copy matches about as well as the first.
-const float ECHO_STRENGTH = 0.1f;
+//! Wherever it lies, a piece is repeated structure if it shares twice as many, and is this weak
+//! beside the strongest. A true copy matches about as well as the first.
+const float REPEAT_STRENGTH = 0.1f;
 
-//! Two pieces meet if there is no step within most of so many pairs of their nearest matches, which
-//! are at most so many spacings apart.
+//! Two pieces meet if there is no step within most of this many pairs of their nearest matches,
+//! which are at most this many spacings apart.
 const int MEETING_PAIRS = 5;
 const float MEETING_REACH = 1.5f;
 
-//! The nearest pairs are sought among so many matches of each piece.
+//! The nearest pairs are sought among this many matches of each piece.
 const int BORDER_SAMPLE = 256;
 
 //! The squared distance from each probe to the nearest source.
@@ -114,14 +114,14 @@ void Relations::listNeighbours(int piece, const std::vector<int>& others,
     neighbours.resize(count);
 }
 
-bool Relations::isRival(int piece, const std::vector<int>& stronger) const
+bool Relations::isRedundant(int piece, const std::vector<int>& stronger) const
 {
     const Vec2f first = overlapOf(footprints_[0], piece, stronger),
                 second = overlapOf(footprints_[1], piece, stronger);
     const float within = std::min(first[0], second[0]), shared = std::max(first[1], second[1]);
     if (within >= WITHIN_SHARE && (shared >= SHARED_SHARE || pieces_[piece].scattered))
         return true;
-    return shared >= 2 * SHARED_SHARE && pieces_[piece].significance < ECHO_STRENGTH * strongest_;
+    return shared >= 2 * SHARED_SHARE && pieces_[piece].significance < REPEAT_STRENGTH * strongest_;
 }
 
 Vec2f Relations::overlapOf(const std::vector<Footprint>& footprints, int piece,

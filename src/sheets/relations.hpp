@@ -28,10 +28,11 @@ public:
     void listNeighbours(int piece, const std::vector<int>& others,
                         std::vector<int>& neighbours) const;
 
-    //! A rival lies within stronger pieces in both images, and is either their near misses, which
-    //! scatter, or a repeated pattern, which matches their keypoints a second time. Another copy of
-    //! an object is elsewhere in one image, and a mover or an overlay has keypoints of its own.
-    bool isRival(int piece, const std::vector<int>& stronger) const;
+    //! A redundant piece lies within stronger pieces in both images, and is either their near
+    //! misses, which scatter, or a repeated pattern, which matches their keypoints a second time.
+    //! Another copy of an object is elsewhere in one image, and a mover or an overlay has keypoints
+    //! of its own.
+    bool isRedundant(int piece, const std::vector<int>& stronger) const;
 
     Relation between(int stronger, int weaker);
 

@@ -23,20 +23,20 @@ const float CONVINCING = 120;
 //! Less than this share of the pool is a small part of it.
 const float SMALL_SHARE = 0.05f;
 
-//! A neighbourhood is sized so that chance puts one match in it, and tolerates a size or a zoom
-//! that is off by the root of this. So other sizes and zooms are tried in such steps.
+//! A neighbourhood is sized so that chance puts one match in it, and tolerates a size or a scale
+//! that is off by the root of this. So other sizes and scales are tried in such steps.
 const float SCALE_STEP = 4;
 
-//! A search gives up after so many failed seeds in a row, and a second look after half as many.
+//! A search gives up after this many failed seeds in a row, and a second look after half as many.
 const int PATIENCE = 24;
 
 //! A patch draws on this many times the width of the neighbourhood that ranked its seed, and on at
-//! least so many places either way.
+//! least this many places either way.
 const float PATCH_WIDTH = 3.5f;
 const int MIN_PATCH_PLACES = 16;
 
-//! Of matches that agree with their neighbours by accident, the best piece gets under so many nats
-//! each.
+//! Of matches that agree with their neighbours by accident, the best piece gets under this many
+//! nats per match.
 const float ACCIDENTAL_NATS = 2;
 class SeedSearch
 {
@@ -46,11 +46,11 @@ public:
     {
     }
 
-    //! Chance puts `size` matches in a seed's neighbourhood, which is `zoom` times as wide in image
-    //! 2 as in image 1.
-    void trySeeds(float size, float zoom, int patience)
+    //! Chance puts `size` matches in a seed's neighbourhood, which is `scale` times as wide in
+    //! image 2 as in image 1.
+    void trySeeds(float size, float scale, int patience)
     {
-        for (int count = 4 * patience; tryRanking(size, zoom, patience, count);)
+        for (int count = 4 * patience; tryRanking(size, scale, patience, count);)
             ;
     }
 
@@ -76,26 +76,26 @@ public:
     int mostTaken() const { return mostTaken_; }
 
 private:
-    Neighbourhood neighbourhoodOf(float size, float zoom, int least) const
+    Neighbourhood neighbourhoodOf(float size, float scale, int least) const
     {
         const float width = std::sqrt(size * static_cast<float>(pool_.size())) / 2;
         const auto places = [&](float wanted) {
             return std::min(
                 {std::max(cvRound(wanted), least), pool_.size(), Pool::MARGIN - PADDING});
         };
-        return {places(width / zoom), places(width * zoom)};
+        return {places(width / scale), places(width * scale)};
     }
 
     //! Returns whether a fresh ranking of `count` seeds may find more.
-    bool tryRanking(float size, float zoom, int patience, int& count)
+    bool tryRanking(float size, float scale, int patience, int& count)
     {
         pool_.compact();
         if (pool_.size() < MIN_MATCHES)
             return false;
         const Neighbourhood around =
-            neighbourhoodOf(square(PATCH_WIDTH) * size, zoom, MIN_PATCH_PLACES);
+            neighbourhoodOf(square(PATCH_WIDTH) * size, scale, MIN_PATCH_PLACES);
         int failures = 0;
-        for (const Seed& seed : rankSeeds(pool_, neighbourhoodOf(size, zoom, 2), count))
+        for (const Seed& seed : rankSeeds(pool_, neighbourhoodOf(size, scale, 2), count))
         {
             if (pool_.isClaimed(seed.index))
                 continue;
@@ -140,7 +140,7 @@ bool anyReaches(const std::vector<Piece>& pieces, float significance)
 }
 
 //! How many times more of image 2 than of image 1 the strongest piece spans.
-float relativeZoom(const Pool& pool, const std::vector<Piece>& pieces)
+float relativeScale(const Pool& pool, const std::vector<Piece>& pieces)
 {
     if (pieces.empty())
         return 1;
@@ -165,9 +165,9 @@ bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vect
         search.trySeeds(1 / square(SCALE_STEP), 1, PATIENCE / 2);
     if (thorough)
     {
-        for (const float zoom : {SCALE_STEP, 1 / SCALE_STEP})
+        for (const float scale : {SCALE_STEP, 1 / SCALE_STEP})
             if (!anyReaches(pieces, CONVINCING))
-                search.trySeeds(1, zoom, PATIENCE / 2);
+                search.trySeeds(1, scale, PATIENCE / 2);
         // A larger neighbourhood ranks worse, so it takes as many times more seeds.
         if (!anyReaches(pieces, CONVINCING) || explained() < smallPart)
             search.trySeeds(SCALE_STEP, 1, cvRound(SCALE_STEP * PATIENCE));
@@ -175,10 +175,10 @@ bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vect
             search.tryWholePool();
     }
 
-    // Further copies of an object have about its zoom.
-    const float zoom = relativeZoom(pool, pieces);
-    if (std::max(zoom, 1 / zoom) > std::sqrt(SCALE_STEP))
-        search.trySeeds(1, zoom, PATIENCE);
+    // Further copies of an object have about its scale.
+    const float scale = relativeScale(pool, pieces);
+    if (std::max(scale, 1 / scale) > std::sqrt(SCALE_STEP))
+        search.trySeeds(1, scale, PATIENCE);
 
     // The tests took wrong matches to be independent, but smooth descriptors send neighbours to
     // neighbours. Weak pieces that explain less of that than they leave are only its best cases.

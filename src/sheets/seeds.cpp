@@ -35,19 +35,19 @@ void gradeCounts(float expected, uchar* grades)
     }
 }
 
-//! The share of neighbours in image 1 whose keypoints turn alike. It is measured, since upright
+//! The share of neighbours in image 1 whose keypoints rotate alike. It is measured, since upright
 //! features and the edges of buildings agree far more often than even angles would.
 float shareOfAlignedPairs(const Pool& pool)
 {
     const int stride = pool.size() / 128 + 1, apart = std::min(pool.size() / 2, 7);
     int aligned = 0, pairs = 0;
     for (int i = apart; i < pool.size(); i += stride, ++pairs)
-        aligned += turnsAgree(pool.cues()[i], pool.cues()[i - apart]);
+        aligned += anglesAgree(pool.cues()[i], pool.cues()[i - apart]);
     return std::max(static_cast<float>(aligned) / static_cast<float>(pairs),
-                    2.f * MAX_TURN / 65536);
+                    2.f * MAX_ANGLE_DIFFERENCE / 65536);
 }
 
-//! With 2% of them right, so many voters give 40 right votes, and so many seeds a right one.
+//! With 2% of the matches right, these give 40 right votes and a right seed.
 const int MAX_VOTERS = 2048;
 const int MAX_SEEDS = 128;
 
@@ -70,7 +70,7 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
     const int size = pool.size();
     Array<ushort> counts, aligned;
     kernels().countSupport(pool.rank(), pool.cues(), size, neighbourhood.places1,
-                           neighbourhood.places2, pool.hasCues() ? MAX_TURN : 0,
+                           neighbourhood.places2, pool.hasCues() ? MAX_ANGLE_DIFFERENCE : 0,
                            roomFor(counts, size), roomFor(aligned, size));
 
     const float expected = static_cast<float>(4 * neighbourhood.places1 * neighbourhood.places2) /
@@ -83,8 +83,8 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
     // The lowest bit tells which count gave the grade.
     const auto gradeOf = [&](int i) {
         const int plain = plainGrade[std::min<int>(counts[i], LEVELS - 1)],
-                  turned = alignedGrade[std::min<int>(aligned[i], LEVELS - 1)];
-        return std::max(2 * plain, 2 * turned + (turned > 0));
+                  agreeing = alignedGrade[std::min<int>(aligned[i], LEVELS - 1)];
+        return std::max(2 * plain, 2 * agreeing + (agreeing > 0));
     };
 
     // A sample tells which grades are worth sorting.

@@ -22,7 +22,7 @@ struct Neighbourhood
 struct Seed
 {
     int index;
-    bool aligned; //!< the neighbours whose keypoints turn alike are the better evidence
+    bool aligned; //!< the neighbours whose keypoints rotate alike are the better evidence
 };
 
 //! Returns about `count` of the best seeds, or more if they tie, best first.

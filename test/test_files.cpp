@@ -17,6 +17,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 // save() replaces a file whole or not at all, and load() names the file and the cause.
 
@@ -237,20 +240,22 @@ TEST_P(Svmcv_Files, stay_as_they_were_on_a_full_disk)
     EXPECT_EQ(6u, fileCount());
 }
 
+unsigned permissionsOf(const String& file)
+{
+    struct stat status = {};
+    return stat(file.c_str(), &status) == 0 ? status.st_mode & 0777 : 0;
+}
+
 TEST_P(Svmcv_Files, keep_their_permissions)
 {
     const String file = path("a.yml");
-    const auto permissions = [&] {
-        struct stat status = {};
-        return stat(file.c_str(), &status) == 0 ? status.st_mode & 0777 : 0;
-    };
     const mode_t usual = umask(027);
     saved->save(file);
-    EXPECT_EQ(0640u, permissions());
+    EXPECT_EQ(0640u, permissionsOf(file));
     chmod(file.c_str(), 0664);
     saved->save(file);
     umask(usual);
-    EXPECT_EQ(0664u, permissions());
+    EXPECT_EQ(0664u, permissionsOf(file));
 
     fill(file, "old");
     chmod(file.c_str(), 0444);
@@ -290,6 +295,75 @@ TEST_P(Svmcv_Files, that_are_pipes_are_written_in_place)
     EXPECT_GT(read(reader, &received[0], received.size()), 0);
     close(reader);
     EXPECT_EQ(expected, received);
+}
+
+#endif
+#ifdef __linux__
+
+const char* const FILE_ACL = "system.posix_acl_access";
+const unsigned OTHER_USER = 4321, OTHER_GROUP = 8765;
+
+//! The ACL in Linux's layout that lets the owner and OTHER_USER read and write, and no one else.
+std::string sharedWithOneUser()
+{
+    const unsigned version = 2, owner = 1, user = 2, group = 4, mask = 16, others = 32;
+    const unsigned readWrite = 6 << 16, noId = ~0u;
+    std::string bytes;
+    for (const unsigned word : {version, owner | readWrite, noId, user | readWrite, OTHER_USER,
+                                group, noId, mask | readWrite, noId, others, noId})
+        for (int bit = 0; bit < 32; bit += 8)
+            bytes += static_cast<char>(word >> bit);
+    return bytes;
+}
+
+std::string aclOf(const String& file)
+{
+    char bytes[256];
+    const ssize_t size = getxattr(file.c_str(), FILE_ACL, bytes, sizeof(bytes));
+    return std::string(bytes, std::max<ssize_t>(size, 0));
+}
+
+TEST_P(Svmcv_Files, keep_their_acl_so_that_its_mask_is_no_right_of_the_group)
+{
+    const String file = path("a.yml");
+    const std::string acl = sharedWithOneUser();
+    fill(file, "old");
+    if (setxattr(file.c_str(), FILE_ACL, acl.data(), acl.size(), 0) != 0)
+        throw SkipTestException("The file system has no ACLs");
+    saved->save(file);
+    expectLoads(file);
+    EXPECT_EQ(acl, aclOf(file));
+    EXPECT_EQ(0660u, permissionsOf(file));
+}
+
+TEST_P(Svmcv_Files, take_the_default_acl_of_their_folder_only_when_new)
+{
+    const String file = path("a.yml");
+    const std::string acl = sharedWithOneUser();
+    fill(file, "old");
+    chmod(file.c_str(), 0640);
+    if (setxattr(folder.c_str(), "system.posix_acl_default", acl.data(), acl.size(), 0) != 0)
+        throw SkipTestException("The file system has no ACLs");
+    saved->save(file);
+    EXPECT_EQ("", aclOf(file));
+    EXPECT_EQ(0640u, permissionsOf(file));
+    saved->save(path("new.yml"));
+    EXPECT_EQ(acl, aclOf(path("new.yml")));
+}
+
+TEST_P(Svmcv_Files, become_private_if_they_cannot_keep_their_group)
+{
+    // Everyone may read it but its group, to which its owner does not belong.
+    const String file = path("a.yml");
+    fill(file, "old");
+    chmod(file.c_str(), 0604);
+    chmod(folder.c_str(), 0777);
+    if (chown(file.c_str(), OTHER_USER, OTHER_GROUP) != 0 || seteuid(OTHER_USER) != 0)
+        throw SkipTestException("Only root can act as another user");
+    EXPECT_NO_THROW(saved->save(file));
+    ASSERT_EQ(0, seteuid(getuid()));
+    expectLoads(file);
+    EXPECT_EQ(0600u, permissionsOf(file));
 }
 
 #endif

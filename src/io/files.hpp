@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Saves views and filters to named files, and loads them.
+// Saves views and filters to named files, and loads them. On Windows a name is UTF-8.
 
 #ifndef OPENCV_SVMCV_FILES_HPP
 #define OPENCV_SVMCV_FILES_HPP

@@ -416,7 +416,7 @@ Model readModel(const FileNode& node)
     const Section root(node, "views");
     const int version = root.number("version", 1);
     if (version > FORMAT_VERSION)
-        CV_Error_(Error::StsParseError,
+        CV_Error_(Error::StsUnsupportedFormat,
                   ("the views have format version %d; expected at most %d. They need a newer svmcv",
                    version, FORMAT_VERSION));
     root.expect(root["end"].isString() && root["end"].string() == END_MARK, "end",

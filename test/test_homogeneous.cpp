@@ -12,17 +12,15 @@ namespace {
 using Rows = std::vector<Point3d>;
 using RowMaker = std::function<Point3d(const Point2d& pixel, RNG& rng)>;
 
-//! Pixels of 800 x 600: spread evenly for an even seed, and in clumps for an odd one.
+//! Rows made from pixels of 800 x 600.
 Rows makeRows(int seed, int count, const RowMaker& make)
 {
     RNG rng = seededRng(seed);
     Rows rows;
-    Point2d centre;
     for (int i = 0; i < count; ++i)
     {
-        if (seed % 2 == 0 || i % (count / 12 + 1) == 0)
-            centre = Point2d(rng.uniform(40., 760.), rng.uniform(40., 560.));
-        rows.push_back(make(centre + Point2d(rng.uniform(-40., 40.), rng.uniform(-40., 40.)), rng));
+        const double x = rng.uniform(0., 800.), y = rng.uniform(0., 600.);
+        rows.push_back(make(Point2d(x, y), rng));
     }
     return rows;
 }
@@ -42,9 +40,12 @@ Point3d rayOf(const Point2d& pixel, double focal)
     return unit(Point3d(pixel.x - 400, pixel.y - 300, focal));
 }
 
-double anySign(RNG& rng)
+//! The points as the library reads them: empty views map each to itself.
+std::vector<Point2d> pointsOf(InputArray rows)
 {
-    return rng.uniform(0, 2) ? 1 : -1;
+    std::vector<Point2d> points;
+    CorrespondenceViews::create()->transform(rows, points);
+    return points;
 }
 
 void expectRefusalEverywhere(const Rows& rows, const std::string& cause, const std::string& wayOut)
@@ -60,59 +61,75 @@ void expectRefusalEverywhere(const Rows& rows, const std::string& cause, const s
     expectRefusal([&] { views->transform(rows, out); }, {"points", cause});
 }
 
-TEST(Svmcv_ThirdCoordinate, of_any_homogeneous_points_divides)
+TEST(Svmcv_ThirdCoordinate, divides_if_it_is_constant_or_the_rows_are_unit_rays)
 {
     const RowMaker kinds[] = {
-        [](const Point2d& p, RNG& rng) { return scaled(p, rng.uniform(0.3, 1.)); },
-        [](const Point2d& p, RNG& rng) { return scaled(p, rng.uniform(0.98, 1.)); },
-        [](const Point2d& p, RNG& rng) { return scaled(p, anySign(rng) * rng.uniform(0.1, 9.)); },
-        // The denominator of a homography, and the depths of a floor and of a box before a wall.
-        [](const Point2d& p, RNG&) { return scaled(p, 1 - 0.0007 * p.x - 0.0005 * p.y); },
-        [](const Point2d& p, RNG& rng) {
-            return scaled(p, 900 / (p.y + 100) + rng.gaussian(0.01));
-        },
-        [](const Point2d& p, RNG& rng) {
-            return scaled(p, (p.x > 450 ? 2 : 7) + rng.gaussian(0.02));
-        },
-        [](const Point2d& p, RNG& rng) { return anySign(rng) * unit(scaled(p, 1)); },
+        [](const Point2d& p, RNG&) { return scaled(p, 1); },
+        [](const Point2d& p, RNG&) { return scaled(p, -2.5); },
+        [](const Point2d& p, RNG& rng) { return scaled(p, 1 - rng.uniform(0, 2) * FLT_EPSILON); },
         [](const Point2d& p, RNG&) { return rayOf(p, 60); },
-        [](const Point2d& p, RNG&) { return -rayOf(p, 60); },
-        [](const Point2d& p, RNG& rng) { return anySign(rng) * rayOf(p, 300); },
-        // A cloud of points before a camera.
-        [](const Point2d& p, RNG& rng) {
-            return Point3d(p.x / 800, p.y / 800, rng.uniform(0.5, 1.));
-        }};
-    const Ptr<CorrespondenceViews> identity = CorrespondenceViews::create();
+        [](const Point2d& p, RNG&) { return Point3d(Point3i(rayOf(p, 800) * 1000)) / 1000; },
+        [](const Point2d& p, RNG&) { return unit(scaled(p, 1)); }};
     for (const RowMaker& kind : kinds)
-        for (int seed = 0; seed < 60; ++seed)
+        for (const int count : {1, 4, 2000})
         {
-            const Rows rows = makeRows(seed, 10 << (seed / 2 % 8), kind);
-            std::vector<Point2d> points;
-            ASSERT_NO_THROW(identity->transform(rows, points))
-                << &kind - kinds << ", seed " << seed;
-            const Point2d expected(rows[3].x / rows[3].z, rows[3].y / rows[3].z);
-            ASSERT_LT(cv::norm(points[3] - expected), 1e-6 * cv::norm(expected));
+            SCOPED_TRACE(cv::format("kind %d, %d rows", static_cast<int>(&kind - kinds), count));
+            const Rows rows = makeRows(count, count, kind);
+            const std::vector<Point2d> points = pointsOf(rows);
+            for (int i = 0; i < count; ++i)
+            {
+                const Point2d expected(rows[i].x / rows[i].z, rows[i].y / rows[i].z);
+                ASSERT_LE(cv::norm(points[i] - expected), 1e-6 * cv::norm(expected));
+            }
         }
 }
 
-TEST(Svmcv_ThirdCoordinate, that_is_a_confidence_or_a_size_is_refused)
+TEST(Svmcv_ThirdCoordinate, of_a_board_is_ignored)
 {
-    const std::function<double(RNG&)> numbers[] = {
-        [](RNG& rng) { return rng.uniform(0.3, 1.); },
-        [](RNG& rng) { return rng.uniform(0, 11) / 10.; },
-        [](RNG& rng) { return 1 - 0.9 * std::pow(rng.uniform(0., 1.), 4); },
-        [](RNG& rng) { return 0.005 * std::exp(rng.uniform(0., 5.)); },
-        [](RNG& rng) { return 2 * std::exp(rng.uniform(0., 3.)); }};
-    for (const auto& number : numbers)
-        for (int seed = 0; seed < 8; ++seed)
+    const std::vector<Point3i> corners = {{0, 0, 0}, {1, 0, 0}, {8, 5, 0}};
+    EXPECT_EQ(std::vector<Point2d>({{0, 0}, {1, 0}, {8, 5}}), pointsOf(corners));
+}
+
+TEST(Svmcv_ThirdCoordinate, is_judged_without_the_rows_that_are_not_finite)
+{
+    const RowMaker kinds[] = {[](const Point2d& p, RNG&) { return Point3d(p.x, p.y, 0); },
+                              [](const Point2d& p, RNG&) { return scaled(p, 2); },
+                              [](const Point2d& p, RNG&) { return rayOf(p, 800); }};
+    for (const RowMaker& kind : kinds)
+    {
+        Rows rows = makeRows(1, 100, kind);
+        const std::vector<Point2d> targets = pointsOf(rows);
+        rows[0] = Point3d(NAN, 0, 7);
+        rows[1].z = NAN;
+        rows[2].z = HUGE_VAL;
+        std::vector<uchar> mask, expected(rows.size(), 1);
+        std::fill_n(expected.begin(), 3, 0);
+        findCorrespondenceViews(rows, targets, METHOD_HOMOGRAPHY, 0, mask);
+        EXPECT_EQ(expected, mask) << &kind - kinds;
+    }
+}
+
+TEST(Svmcv_ThirdCoordinate, that_varies_is_refused_with_both_ways_out)
+{
+    const RowMaker kinds[] = {
+        // Confidences: wide, narrow, and a smooth function of the position.
+        [](const Point2d& p, RNG& rng) { return Point3d(p.x, p.y, rng.uniform(0., 1.)); },
+        [](const Point2d& p, RNG& rng) { return Point3d(p.x, p.y, rng.uniform(0.999, 1.)); },
+        [](const Point2d& p, RNG&) { return Point3d(p.x / 800, p.y / 800, 1 - p.x / 4000); },
+        // Homogeneous points: at any scale, and from a homography.
+        [](const Point2d& p, RNG& rng) { return scaled(p, rng.uniform(-9., 9.)); },
+        [](const Point2d& p, RNG&) { return scaled(p, 1 - 0.0007 * p.x - 0.0005 * p.y); }};
+    for (const RowMaker& kind : kinds)
+        for (const int count : {4, 200, 5000})
         {
-            SCOPED_TRACE(cv::format("kind %d, seed %d", static_cast<int>(&number - numbers), seed));
-            const Point2d origin = seed % 4 == 2 ? Point2d(612345, 5412345) : Point2d();
-            const RowMaker kind = [&](const Point2d& p, RNG& rng) {
-                return Point3d(p.x + origin.x, p.y + origin.y, number(rng));
-            };
-            expectRefusalEverywhere(makeRows(seed, 100 << seed, kind), "confidence", "two columns");
+            SCOPED_TRACE(cv::format("kind %d, %d rows", static_cast<int>(&kind - kinds), count));
+            const Rows rows = makeRows(count, count, kind);
+            expectRefusalEverywhere(rows, "homogeneous", "divide");
+            expectRefusalEverywhere(rows, "confidence", "two columns");
         }
+    Rows oneDiffers(5000, Point3d(3, 4, 1));
+    oneDiffers.back().z = 0.5;
+    expectRefusalEverywhere(oneDiffers, "confidence", "two columns");
 }
 
 TEST(Svmcv_ThirdCoordinate, of_rays_all_round_a_camera_is_refused)

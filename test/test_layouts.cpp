@@ -133,13 +133,13 @@ TEST_F(Svmcv_Layouts, columns_of_a_wider_matrix_give_the_same_mask)
     expectSameMask("a column of pairs", [&](const Mat& m) { return widened(m).reshape(2).col(1); });
 }
 
-TEST_F(Svmcv_Layouts, homogeneous_points_are_divided)
+TEST_F(Svmcv_Layouts, a_constant_third_column_divides)
 {
     const auto homogeneous = [](const Mat& m) {
         Mat1f points(m.rows, 3);
         for (int i = 0; i < m.rows; ++i)
         {
-            const float w = std::ldexp(i % 2 ? 1.f : -1.f, i % 5 - 2); // Divides exactly.
+            const float w = -0.25f; // Divides exactly.
             points(i, 0) = w * static_cast<float>(m.at<int>(i, 0));
             points(i, 1) = w * static_cast<float>(m.at<int>(i, 1));
             points(i, 2) = w;

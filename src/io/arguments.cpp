@@ -7,7 +7,6 @@
 #include "arguments.hpp"
 
 #include "../base/point_list.hpp"
-#include "homogeneous.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -44,6 +43,48 @@ void checkOneTrainImage(const std::vector<DMatch>& list)
                        i, list[i].imgIdx, image));
         image = list[i].imgIdx;
     }
+}
+
+/** Turns N x 3 rows into points of the image plane. The third column divides the others if it is
+constant, or if the rows are unit rays in front of the camera. A constant 0 is the Z of a board.
+
+Any other column may be a homogeneous scale or a confidence. Nothing tells the two apart for sure,
+and either mistake gives wrong points in silence, so it throws.
+*/
+Mat removeThirdColumn(const Mat& given, const char* name)
+{
+    const double scaleRounding = 2 * FLT_EPSILON; // of a division in floats
+    const double lengthRounding = 0.01;           // of a squared length, with three decimals
+    const Mat_<double> rows = given;
+    Mat points(rows.rows, 1, CV_64FC2, Scalar::all(NAN));
+    const double* first = nullptr;
+    bool constant = true, unitRays = true, inFront = true;
+    for (int i = 0; i < rows.rows; ++i)
+    {
+        const Point3d row(rows(i, 0), rows(i, 1), rows(i, 2));
+        if (!isFinite(Point2d(row.x, row.y)) || !std::isfinite(row.z))
+            continue;
+        first = first ? first : &rows(i, 2);
+        constant = constant && std::abs(row.z - *first) <= scaleRounding * std::abs(*first);
+        unitRays = unitRays && std::abs(row.dot(row) - 1) <= lengthRounding;
+        inFront = inFront && row.z > 0;
+        points.at<Point2d>(i) = Point2d(row.x, row.y) / (row.z != 0 ? row.z : 1);
+    }
+    if (!constant && !unitRays)
+        CV_Error_(
+            Error::StsBadArg,
+            ("%s is N x 3, and its third column varies; expected a constant one, or unit rays "
+             "in front of the camera. If the points are homogeneous, divide by that column, "
+             "as convertPointsFromHomogeneous does. If it is a confidence, pass the first two "
+             "columns",
+             name));
+    if (!constant && !inFront)
+        CV_Error_(Error::StsBadArg,
+                  ("%s holds unit rays whose z is not positive; expected rays in front of the "
+                   "camera. Of a 360 degree camera, pass the pixels, or one hemisphere at a time, "
+                   "rotated to the front. If the points are homogeneous, divide by z",
+                   name));
+    return points;
 }
 
 Matx33d readMatrix(const Mat& given, int number)
@@ -110,7 +151,7 @@ PointList readPoints(InputArray points, const char* name)
     const int sizes[] = {count, width};
     Mat rows = (array.isContinuous() ? array : array.clone()).reshape(1, 2, sizes);
     if (width == 3)
-        rows = dehomogenise(rows, name);
+        rows = removeThirdColumn(rows, name);
     else if (rows.depth() != CV_32F && rows.depth() != CV_64F)
         rows.convertTo(rows, CV_64F);
     return PointList(rows);

@@ -38,7 +38,8 @@ enum Limits
 
 The arguments are those of cv::findHomography, in its order.
 @param srcPoints N points of image 1: N x 2, or N x 1 or 1 x N with two channels, or a vector of
-points, of any depth. A third coordinate divides the other two. Rows that are not finite
+points, of any depth. N x 3 is divided by its third column if that is constant (0, a board's Z, is
+ignored) or the rows are unit rays in front of the camera, and else throws. Rows that are not finite
 are rejected.
 @param dstPoints Their matches in image 2.
 @param method A #Method.

@@ -72,6 +72,7 @@ class Filtering(unittest.TestCase):
             "int32": lambda p: p.astype(np.int32),
             "int16": lambda p: p.astype(np.int16),
             "homogeneous": lambda p: 2 * np.c_[p, np.ones(len(p))],
+            "a board with Z = 0": lambda p: np.c_[p, np.zeros(len(p))],
             "columns of a wider array": lambda p: np.hstack([p, p])[:, 2:],
             "every other row": lambda p: p.repeat(2, axis=0)[::2],
             "column-major": np.asfortranarray,
@@ -107,8 +108,10 @@ class Filtering(unittest.TestCase):
 
     def test_input_of_another_meaning_raises_and_names_the_cause(self):
         src, dst, rng = self.scene.src, self.scene.dst, self.scene.rng
-        with self.assertRaisesRegex(Malformed, "dstPoints.*confidence"):
-            self.filter.filter(src, np.c_[dst, rng.random(600)])
+        third = rng.uniform(0.8, 1, (600, 1))
+        for rows in (np.c_[dst, third], np.c_[dst * third, third]):
+            with self.assertRaisesRegex(Malformed, "dstPoints.*homogeneous.*confidence"):
+                self.filter.filter(src, rows)
         rays = rng.normal(size=(600, 3))
         with self.assertRaisesRegex(Malformed, "srcPoints.*360"):
             self.filter.filter(rays / np.linalg.norm(rays, axis=1, keepdims=True), dst)

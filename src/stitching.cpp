@@ -8,6 +8,8 @@
 
 #ifdef HAVE_OPENCV_STITCHING
 
+#include "geometry/algebra.hpp"
+
 #include "opencv2/stitching/detail/autocalib.hpp"
 
 namespace cv {
@@ -40,12 +42,10 @@ public:
     Rotation(const std::vector<CentredMatch>& matches, double focal, double zoom)
         : focal1_(focal), focal2_(focal * zoom)
     {
-        Matx33d products, u, vt;
+        Matx33d products;
         for (const CentredMatch& match : matches)
             products += rayOf(match.target, focal2_) * rayOf(match.source, focal1_).t();
-        Vec3d values;
-        SVD::compute(products, values, u, vt);
-        matrix_ = u * Matx33d::diag(Vec3d(1, 1, determinant(u * vt))) * vt;
+        matrix_ = nearestRotation(products);
         cost_ = focal1_ * focal2_ * (static_cast<double>(matches.size()) - matrix_.dot(products));
     }
 
@@ -65,7 +65,7 @@ public:
 private:
     static Vec3d rayOf(const Point2d& point, double focal)
     {
-        return Vec3d(point.x, point.y, focal) / std::sqrt(point.dot(point) + focal * focal);
+        return normalised(Vec3d(point.x, point.y, focal));
     }
 
     double focal1_, focal2_, cost_;

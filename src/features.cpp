@@ -6,9 +6,6 @@
 
 #include "features.hpp"
 
-#include "matching/matcher.hpp"
-#include "methods.hpp"
-
 namespace cv {
 namespace svmcv {
 namespace {
@@ -62,6 +59,8 @@ private:
     std::vector<Point2d> places_; //!< empty if the keypoints' own are as precise
 };
 
+} // namespace
+
 const FeatureSet& featuresOf(const FeatureIndex* index, const char* name)
 {
     const Index* own = dynamic_cast<const Index*>(index);
@@ -70,8 +69,6 @@ const FeatureSet& featuresOf(const FeatureIndex* index, const char* name)
                                      index ? "of another class" : "null"));
     return own->features();
 }
-
-} // namespace
 
 Ptr<FeatureIndex> makeFeatureIndex(const KeypointList& keypoints, InputArray descriptors,
                                    int normType)
@@ -88,23 +85,6 @@ Ptr<FeatureIndex> FeatureIndex::create(const std::vector<KeyPoint>& keypoints,
                                        InputArray descriptors, int normType)
 {
     return makeFeatureIndex(KeypointList(keypoints), descriptors, normType);
-}
-
-Model matchIndexes(const Ptr<FeatureIndex>& index1, const Ptr<FeatureIndex>& index2,
-                   const Settings& settings, std::vector<DMatch>& matches)
-{
-    const FeatureSet& first = featuresOf(index1.get(), "index1");
-    const FeatureSet& second = featuresOf(index2.get(), "index2");
-    return matchFeatures(first, second, settings, learnModel, matches);
-}
-
-Model matchKeypoints(const KeypointList& keypoints1, InputArray descriptors1,
-                     const KeypointList& keypoints2, InputArray descriptors2,
-                     const Settings& settings, std::vector<DMatch>& matches)
-{
-    const FeatureSet first = makeFeatureSet(keypoints1, descriptors1, 0, "1");
-    const FeatureSet second = makeFeatureSet(keypoints2, descriptors2, 0, "2");
-    return matchFeatures(first, second, settings, learnModel, matches);
 }
 
 } // namespace svmcv

@@ -11,6 +11,7 @@
 #include "base/parallel.hpp"
 #include "features.hpp"
 #include "io/files.hpp"
+#include "matching/matcher.hpp"
 #include "methods.hpp"
 #include "io/outputs.hpp"
 #include "io/storage.hpp"
@@ -87,8 +88,9 @@ public:
                                         const KeypointList& keypoints2, InputArray descriptors2,
                                         std::vector<DMatch>& matches) const CV_OVERRIDE
     {
-        return makeViews(
-            matchKeypoints(keypoints1, descriptors1, keypoints2, descriptors2, settings_, matches));
+        const FeatureSet first = makeFeatureSet(keypoints1, descriptors1, 0, "1");
+        const FeatureSet second = makeFeatureSet(keypoints2, descriptors2, 0, "2");
+        return makeViews(matchFeatures(first, second, settings_, learnModel, matches));
     }
 
     Ptr<CorrespondenceViews> filterMatches(const std::vector<KeyPoint>& keypoints1,
@@ -118,7 +120,9 @@ public:
     Ptr<CorrespondenceViews> match(const Ptr<FeatureIndex>& index1, const Ptr<FeatureIndex>& index2,
                                    std::vector<DMatch>& matches) const CV_OVERRIDE
     {
-        return makeViews(matchIndexes(index1, index2, settings_, matches));
+        const FeatureSet& first = featuresOf(index1.get(), "index1");
+        const FeatureSet& second = featuresOf(index2.get(), "index2");
+        return makeViews(matchFeatures(first, second, settings_, learnModel, matches));
     }
 
     Ptr<CorrespondenceViews> align(InputArray image1, InputArray image2,

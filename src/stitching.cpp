@@ -19,39 +19,41 @@ namespace {
 //! In diagonals: a field of view of 136 degrees. No lens that the pinhole model fits is wider.
 const double MIN_FOCAL_LENGTH = 0.2;
 
-//! Focal lengths are tried in these steps, up to 6 diagonals.
+//! The search multiplies the focal length by this factor, up to 6 diagonals.
 const double FOCAL_STEP = 1.4;
 const int FOCAL_STEPS = 11;
 
-//! Matches are left out by their errors under a normal lens, and never below twice the number
-//! that fixes a homography.
+//! In diagonals. Outliers are ranked by their residuals under this normal lens.
 const double NORMAL_FOCAL_LENGTH = 1;
-const size_t MIN_LEFT = 8;
 
-//! A match in pixels from the middle of each image.
+//! Twice the minimal sample of a homography.
+const size_t MIN_INLIERS = 8;
+
+//! A match in pixels from the centre of each image.
 struct CentredMatch
 {
     Point2d source, target;
     int row; //!< in the caller's list
 };
 
-//! The rotation that fits best for one focal length (Kabsch).
+//! The least-squares rotation between the rays of one focal length (orthogonal Procrustes).
 class Rotation
 {
 public:
-    Rotation(const std::vector<CentredMatch>& matches, double focal, double zoom)
-        : focal1_(focal), focal2_(focal * zoom)
+    Rotation(const std::vector<CentredMatch>& matches, double focal, double scale)
+        : focal1_(focal), focal2_(focal * scale)
     {
-        Matx33d products;
+        Matx33d correlation;
         for (const CentredMatch& match : matches)
-            products += rayOf(match.target, focal2_) * rayOf(match.source, focal1_).t();
-        matrix_ = nearestRotation(products);
-        cost_ = focal1_ * focal2_ * (static_cast<double>(matches.size()) - matrix_.dot(products));
+            correlation += rayOf(match.target, focal2_) * rayOf(match.source, focal1_).t();
+        matrix_ = nearestRotation(correlation);
+        cost_ =
+            focal1_ * focal2_ * (static_cast<double>(matches.size()) - matrix_.dot(correlation));
     }
 
     double cost() const { return cost_; }
 
-    double errorOf(const CentredMatch& match) const
+    double residualOf(const CentredMatch& match) const
     {
         return norm(rayOf(match.target, focal2_) - matrix_ * rayOf(match.source, focal1_));
     }
@@ -73,7 +75,7 @@ private:
 };
 
 //! The spread of the targets over that of the sources.
-double zoomOf(const std::vector<CentredMatch>& matches)
+double scaleOf(const std::vector<CentredMatch>& matches)
 {
     double spread1 = DBL_MIN, spread2 = DBL_MIN;
     for (size_t i = 0, half = matches.size() / 2; i < half; ++i)
@@ -84,16 +86,16 @@ double zoomOf(const std::vector<CentredMatch>& matches)
     return spread2 / spread1;
 }
 
-//! The first local minimum of the cost, or the longest lens if it falls that far. False if it only
-//! rises.
-bool findMinimum(const std::vector<CentredMatch>& matches, double diagonal, double zoom,
-                 Matx33d& homography)
+//! Finds the first local minimum of the cost, or the longest lens if the cost falls that far.
+//! Returns false if it only rises.
+bool searchFocalLength(const std::vector<CentredMatch>& matches, double diagonal, double scale,
+                       Matx33d& homography)
 {
     double focal = MIN_FOCAL_LENGTH * diagonal, last = -HUGE_VAL;
     bool fell = false;
     for (int step = 0; step < FOCAL_STEPS; ++step)
     {
-        const Rotation rotation(matches, focal, zoom);
+        const Rotation rotation(matches, focal, scale);
         if (rotation.cost() <= last)
         {
             fell = true;
@@ -110,29 +112,29 @@ bool findMinimum(const std::vector<CentredMatch>& matches, double diagonal, doub
 /** cv::detail::BundleAdjusterRay minimises the distances between rays times the focal length. That
 cost is 0 at a focal length of 0, and where the camera has moved it may have no other minimum.
 
-This leaves out the matches that a rotation fits worst until it has one, and gives the homography of
-that rotation. False, with the matches unchanged, if they never give one.
+This drops the quarter of the matches with the largest residuals until it has one, and gives that
+rotation's homography. If it never has one, it returns false and leaves the matches unchanged.
 */
 bool fitRotation(std::vector<CentredMatch>& matches, double diagonal, Matx33d& homography)
 {
-    std::vector<CentredMatch> left = matches;
-    while (left.size() >= MIN_LEFT)
+    std::vector<CentredMatch> inliers = matches;
+    while (inliers.size() >= MIN_INLIERS)
     {
-        const double zoom = zoomOf(left);
-        if (findMinimum(left, diagonal, zoom, homography))
+        const double scale = scaleOf(inliers);
+        if (searchFocalLength(inliers, diagonal, scale, homography))
         {
-            matches = left;
+            matches = inliers;
             return true;
         }
-        const Rotation rotation(left, NORMAL_FOCAL_LENGTH * diagonal, zoom);
-        std::vector<std::pair<double, size_t>> errors;
-        for (size_t i = 0; i < left.size(); ++i)
-            errors.emplace_back(rotation.errorOf(left[i]), i);
-        std::sort(errors.begin(), errors.end());
+        const Rotation rotation(inliers, NORMAL_FOCAL_LENGTH * diagonal, scale);
+        std::vector<std::pair<double, size_t>> residuals;
+        for (size_t i = 0; i < inliers.size(); ++i)
+            residuals.emplace_back(rotation.residualOf(inliers[i]), i);
+        std::sort(residuals.begin(), residuals.end());
         std::vector<CentredMatch> best;
-        for (size_t k = 0; k < left.size() * 3 / 4; ++k)
-            best.push_back(left[errors[k].second]);
-        left.swap(best);
+        for (size_t k = 0; k < inliers.size() * 3 / 4; ++k)
+            best.push_back(inliers[residuals[k].second]);
+        inliers.swap(best);
     }
     return false;
 }
@@ -144,18 +146,18 @@ double confidenceOf(int inliers, size_t matches)
     return inliers / (8 + 0.3 * static_cast<double>(matches));
 }
 
-Point2d middleOf(const detail::ImageFeatures& features)
+Point2d centreOf(const detail::ImageFeatures& features)
 {
     return Point2d(features.img_size) / 2;
 }
 
-Matx33d shiftBy(const Point2d& step)
+Matx33d translationBy(const Point2d& step)
 {
     return {1, 0, step.x, 0, 1, step.y, 0, 0, 1};
 }
 
 //! Whether the focal length that the stitcher reads from a homography is too short for any lens.
-bool impliesNoLens(const Matx33d& homography, double diagonal)
+bool hasImplausibleFocalLength(const Matx33d& homography, double diagonal)
 {
     double focal1 = 0, focal2 = 0;
     bool known1 = false, known2 = false;
@@ -176,19 +178,20 @@ bool isNarrow(const std::vector<CentredMatch>& matches, Size size)
     return 2 * (high.x - low.x) < size.width || 2 * (high.y - low.y) < size.height;
 }
 
-//! The cameras of a panorama have their origin in the middle, and only rotate.
+//! The cameras of a panorama have their origin in the centre, and only rotate.
 void adaptToPanorama(const detail::ImageFeatures& features1, const detail::ImageFeatures& features2,
                      detail::MatchesInfo& info)
 {
-    const Point2d middle1 = middleOf(features1), middle2 = middleOf(features2);
+    const Point2d centre1 = centreOf(features1), centre2 = centreOf(features2);
     std::vector<CentredMatch> inliers(info.matches.size());
     for (int i = 0; i < info.num_inliers; ++i)
-        inliers[i] = {Point2d(features1.keypoints[info.matches[i].queryIdx].pt) - middle1,
-                      Point2d(features2.keypoints[info.matches[i].trainIdx].pt) - middle2, i};
-    Matx33d homography = shiftBy(-middle2) * Matx33d(info.H) * shiftBy(middle1), rotation;
-    const double diagonal = 2 * norm(middle1);
+        inliers[i] = {Point2d(features1.keypoints[info.matches[i].queryIdx].pt) - centre1,
+                      Point2d(features2.keypoints[info.matches[i].trainIdx].pt) - centre2, i};
+    Matx33d homography = translationBy(-centre2) * Matx33d(info.H) * translationBy(centre1),
+            rotation;
+    const double diagonal = 2 * norm(centre1);
     if (diagonal > 0 && fitRotation(inliers, diagonal, rotation) &&
-        (inliers.size() < info.matches.size() || impliesNoLens(homography, diagonal) ||
+        (inliers.size() < info.matches.size() || hasImplausibleFocalLength(homography, diagonal) ||
          isNarrow(inliers, features1.img_size)))
     {
         homography = rotation;

@@ -73,14 +73,14 @@ public:
 
     void getPoses(OutputArrayOfArrays rotations, OutputArrayOfArrays translations) const CV_OVERRIDE
     {
-        std::vector<Mat> turns, shifts;
+        std::vector<Mat> rotationList, translationList;
         for (const Pose& pose : poses())
         {
-            turns.emplace_back(pose.rotation);
-            shifts.emplace_back(pose.translation);
+            rotationList.emplace_back(pose.rotation);
+            translationList.emplace_back(pose.translation);
         }
-        writeMatrices(turns, "rotations", rotations);
-        writeMatrices(shifts, "translations", translations);
+        writeMatrices(rotationList, "rotations", rotations);
+        writeMatrices(translationList, "translations", translations);
     }
 
     void getPoints(OutputArray points1, OutputArray points2) const CV_OVERRIDE

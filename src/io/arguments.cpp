@@ -45,7 +45,7 @@ void checkOneTrainImage(const std::vector<DMatch>& list)
     }
 }
 
-/** Turns N x 3 rows into points of the image plane. The third column divides the others if it is
+/** Converts N x 3 rows to points of the image plane. The third column divides the others if it is
 constant, or if the rows are unit rays in front of the camera. A constant 0 is the Z of a board.
 
 Any other column may be a homogeneous scale or a confidence. Nothing tells the two apart for sure,
@@ -87,7 +87,7 @@ Mat removeThirdColumn(const Mat& given, const char* name)
     return points;
 }
 
-Matx33d readMatrix(const Mat& given, int number)
+Matx33d readCameraMatrix(const Mat& given, int number)
 {
     if (given.dims != 2 || given.size() != Size(3, 3) || given.channels() != 1)
         CV_Error_(Error::StsBadArg, ("cameraMatrix%d is %s; expected 3 x 3, for both cameras",
@@ -221,7 +221,8 @@ Matches readMatches(const KeypointList& keypoints1, const KeypointList& keypoint
 
 Camera readCamera(InputArray cameraMatrix, InputArray distCoeffs, int number)
 {
-    return {readMatrix(cameraMatrix.getMat(), number), readDistortion(distCoeffs.getMat(), number)};
+    return {readCameraMatrix(cameraMatrix.getMat(), number),
+            readDistortion(distCoeffs.getMat(), number)};
 }
 
 Cameras readCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray cameraMatrix2,

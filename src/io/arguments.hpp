@@ -30,7 +30,7 @@ Matches readMatches(const KeypointList& keypoints1, const KeypointList& keypoint
 //! `number` is that of the image, for the messages.
 Camera readCamera(InputArray cameraMatrix, InputArray distCoeffs, int number);
 
-//! None if all four are empty.
+//! Returns no cameras if all four arguments are empty.
 Cameras readCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray cameraMatrix2,
                     InputArray distCoeffs2);
 

@@ -225,9 +225,9 @@ std::string serialise(const Algorithm& algorithm, String name)
     return gzip;
 }
 
-void expect(bool sound, const String& cause)
+void expect(bool valid, const String& cause)
 {
-    if (!sound)
+    if (!valid)
         CV_Error(Error::StsParseError, cause);
 }
 

@@ -18,18 +18,19 @@ namespace {
 //! Raise it when an older library would misread a new file.
 const int FORMAT_VERSION = 2;
 
-//! The last value. A YAML file that is cut short may still parse.
+//! The last value of the views, which shows that they are whole. A YAML file that is cut short may
+//! still parse.
 const char* const END_MARK = "views";
 
 //! No number of a view is larger, so that none of its predictions can overflow.
 const float MAX_PARAMETER = 1e12f;
 
-//! Floats count this many nodes exactly.
+//! The largest count of nodes whose indices are exact in a float.
 const int MAX_MESH_NODES = 1 << 24;
 
 const char* const CAMERA_KEYS[] = {"camera1", "camera2"};
 
-//! A plane leaves at most two.
+//! A plane's homography decomposes into at most two feasible poses.
 const int MAX_POSES = 2;
 
 //! In a storage that was opened with FileStorage::BASE64, OpenCV refuses an empty vector.
@@ -43,7 +44,7 @@ void writeList(FileStorage& storage, const char* name, const std::vector<T>& val
         storage << name << values;
 }
 
-//! A map of the file, which knows its path for the messages.
+//! A map in the file, with its path for error messages.
 class Section
 {
 public:
@@ -57,36 +58,35 @@ public:
     FileNode operator[](const char* name) const { return node_[name]; }
     Section section(const char* name) const { return Section(node_[name], path_ + "." + name); }
 
-    void expect(bool sound, const char* name, const String& expected) const
+    void expect(bool valid, const char* name, const String& expected) const
     {
-        if (!sound)
+        if (!valid)
             CV_Error_(Error::StsParseError, ("%s.%s is missing or malformed; expected %s",
                                              path_.c_str(), name, expected.c_str()));
     }
 
-    //! XML reads a list of one as a number and an empty one as nothing, so all three are lists
-    //! here.
+    //! It also takes a single number and an absent key: that is how XML reads one entry and none.
     template <typename T>
     std::vector<T> list(const char* name, int count, T low = std::numeric_limits<T>::lowest(),
                         T high = std::numeric_limits<T>::max()) const
     {
         const FileNode node = node_[name];
-        const bool whole = std::numeric_limits<T>::is_integer;
+        const bool integer = std::numeric_limits<T>::is_integer;
         std::vector<T> values;
-        bool sound = !node.isMap() && node.size() == static_cast<size_t>(count);
+        bool valid = !node.isMap() && node.size() == static_cast<size_t>(count);
         FileNodeIterator entry = node.begin();
-        for (int i = 0; sound && i < count; ++i, ++entry)
+        for (int i = 0; valid && i < count; ++i, ++entry)
         {
             const FileNode number = *entry;
             const double value = number.real();
-            sound = (number.isInt() || (!whole && number.isReal())) &&
+            valid = (number.isInt() || (!integer && number.isReal())) &&
                     std::abs(value) <= std::numeric_limits<T>::max() &&
                     static_cast<T>(value) >= low && static_cast<T>(value) <= high;
-            values.push_back(sound ? static_cast<T>(value) : T());
+            values.push_back(valid ? static_cast<T>(value) : T());
         }
-        if (!sound)
+        if (!valid)
             expect(false, name,
-                   format("%d %s number(s) from %.9g to %.9g", count, whole ? "whole" : "finite",
+                   format("%d %s number(s) from %.9g to %.9g", count, integer ? "whole" : "finite",
                           static_cast<double>(low), static_cast<double>(high)));
         return values;
     }

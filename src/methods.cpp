@@ -38,6 +38,7 @@ Model learnModel(const Matches& matches, const Settings& settings)
 {
     const WithoutIpp guard;
     Model model = makeModel(matches, runMethod(matches, settings));
+    model.method = settings.method;
     model.thresholdGiven = settings.threshold > 0 || settings.method == METHOD_GLOBAL;
     return model;
 }

@@ -6,8 +6,7 @@
 
 #include "views.hpp"
 
-#include "base/residuals.hpp"
-#include "geometry/answer.hpp"
+#include "geometry/algebra.hpp"
 #include "io/arguments.hpp"
 #include "io/files.hpp"
 #include "io/outputs.hpp"
@@ -43,7 +42,7 @@ public:
     bool empty() const CV_OVERRIDE { return model_.sheets == 0; }
     void clear() CV_OVERRIDE { reset(Model()); }
     int getNumSheets() const CV_OVERRIDE { return model_.sheets; }
-    double getThreshold() const CV_OVERRIDE { return model_.threshold; }
+    double getThreshold() const CV_OVERRIDE { return thresholdOf(model_); }
     int getGeometry() const CV_OVERRIDE { return model_.geometry.kind; }
 
     Mat getHomography() const CV_OVERRIDE
@@ -120,12 +119,7 @@ public:
             pairs.set(i, p.x, p.y, q.x, q.y);
         }
         Mat_<float> distances(sources.size(), 1);
-        if (model_.geometry.binding)
-            measureResiduals(pairs.span(), model_.geometry, model_.frame1, model_.frame2,
-                             distances.ptr<float>());
-        else
-            measureResiduals(pairs.span(), mapping().pieces, model_.frame1, model_.frame2,
-                             distances.ptr<float>());
+        measureResiduals(pairs.span(), model_, distances.ptr<float>());
         for (int i = 0; i < sources.size(); ++i)
             if (!isFinite(sources[i]) || !isFinite(targets[i]))
                 distances(i) = FLT_MAX;
@@ -202,7 +196,7 @@ private:
     const std::vector<Pose>& poses() const { return model_.geometry.poses; }
     bool translates() const { return !poses().empty() && getGeometry() != GEOMETRY_ROTATION; }
 
-    //! The model whose pieces map points and measure residuals.
+    //! The model whose pieces map points.
     const Model& mapping() const { return seamless_ ? *seamless_ : model_; }
 
     void reset(Model model)

@@ -6,6 +6,7 @@
 
 #include "aligner.hpp"
 
+#include "../mapping/derived_models.hpp"
 #include "local_shapes.hpp"
 #include "propagation.hpp"
 
@@ -66,49 +67,20 @@ void dropRefuted(std::vector<Track>& tracks)
             track.target.x = std::numeric_limits<double>::quiet_NaN();
 }
 
-//! A track's deviation serves as its keypoints' size and as its descriptor distance, so that the
-//! estimator samples the precise tracks first, and weighs them more.
 Model learnTracks(const std::vector<Track>& tracks, float pitch, const Settings& settings,
                   Learner learn)
 {
-    const int count = static_cast<int>(tracks.size());
-    std::vector<Point2d> sources(count), targets(count);
-    std::vector<KeyPoint> keypoints(count);
-    std::vector<DMatch> list(count);
-    for (int i = 0; i < count; ++i)
+    std::vector<Point2d> sources, targets;
+    std::vector<float> deviations;
+    for (const Track& track : tracks)
     {
-        const Track& track = tracks[i];
-        sources[i] = track.source;
-        targets[i] = track.target;
-        keypoints[i].size = track.aligned()
-                                ? std::sqrt(square(track.deviation) + square(MIN_DEVIATION))
-                                : UNMOVED_DEVIATION * pitch;
-        list[i] = DMatch(i, i, keypoints[i].size);
+        sources.push_back(track.source);
+        targets.push_back(track.target);
+        deviations.push_back(track.aligned() ? std::hypot(track.deviation, MIN_DEVIATION)
+                                             : UNMOVED_DEVIATION * pitch);
     }
-    return learn(makeMatches(KeypointList(keypoints, sources.data()),
-                             KeypointList(keypoints, targets.data()), list),
+    return learn(makeMatches(PointList(Mat(sources)), PointList(Mat(targets)), deviations.data()),
                  settings);
-}
-
-bool isOfMethod(const TwoViewGeometry& geometry, int method)
-{
-    const Matx33d& m = geometry.matrix;
-    const bool matrix = geometry.binding && geometry.kind != GEOMETRY_GENERAL;
-    const bool affine = matrix && m(2, 0) == 0 && m(2, 1) == 0;
-    switch (method)
-    {
-    case METHOD_RIGID:
-        return geometry.kind != GEOMETRY_NONE && !matrix;
-    case METHOD_HOMOGRAPHY:
-        return matrix;
-    case METHOD_AFFINE:
-        return affine;
-    case METHOD_SIMILARITY:
-        return affine && std::hypot(m(0, 0) - m(1, 1), m(0, 1) + m(1, 0)) <=
-                             FLT_EPSILON * std::hypot(m(0, 0), m(0, 1));
-    default:
-        return geometry.kind == GEOMETRY_NONE;
-    }
 }
 
 bool areEqual(const Cameras& a, const Cameras& b)
@@ -122,10 +94,10 @@ bool areEqual(const Cameras& a, const Cameras& b)
 //! Whether the settings could have given the model.
 bool suits(const Model& model, const Settings& settings)
 {
-    return isOfMethod(model.geometry, settings.method) &&
+    return model.method == settings.method &&
            (model.geometry.kind == GEOMETRY_NONE ||
             areEqual(model.geometry.cameras, settings.cameras)) &&
-           (settings.threshold == 0 || model.threshold <= settings.threshold) &&
+           (settings.threshold == 0 || thresholdOf(model) <= settings.threshold) &&
            (settings.maxSheets == 0 || model.sheets <= settings.maxSheets);
 }
 
@@ -186,13 +158,9 @@ Model alignModel(InputArray image1, InputArray image2, const Model& model, const
         tracks.resize(matches);
         aligned = learnTracks(tracks, tracker.pitch(), settings, learn);
     }
-    // Where no sheet forms, METHOD_RIGID answers with a homography that binds.
-    const bool answered = settings.method == METHOD_RIGID
-                              ? aligned.geometry.kind != GEOMETRY_NONE
-                              : isOfMethod(aligned.geometry, settings.method);
-    if (aligned.kept.size() == 0 || !answered)
-        return suits(model, settings) ? leaveUnmoved(model, settings, learn) : aligned;
-    return aligned;
+    const bool lost = aligned.kept.size() == 0 || (aligned.geometry.kind == GEOMETRY_NONE &&
+                                                   model.geometry.kind != GEOMETRY_NONE);
+    return lost && suits(model, settings) ? leaveUnmoved(model, settings, learn) : aligned;
 }
 
 } // namespace svmcv

@@ -13,6 +13,12 @@ namespace svmcv {
 //! Points this close are one: a corner that was found at several scales or angles.
 const float SAME_POINT = 2.5f;
 
+//! Keypoints closer than this describe mostly the same pixels, and so err together.
+const float SAME_PIXELS = 20;
+
+//! No noise is taken to be smaller: the rounding of a float coordinate, with a margin.
+const float LEAST_NOISE = 0.001f;
+
 //! No detector has a larger deviation, and none misplaces a keypoint by more than its error.
 const float DETECTOR_NOISE = 1.3f;
 const float DETECTOR_ERROR = 5;

@@ -55,7 +55,6 @@ public:
             runs_.build(block_);
         }
         std::fill_n(roomFor(bestMisfit_, count), count, FLT_MAX);
-        std::fill_n(roomFor(residual2_, count), count, 0.f);
     }
 
     void offer(const Piece& piece, const Reach& reach, int number, int* owner)
@@ -91,26 +90,10 @@ public:
                 const float misfit = odds * perChance;
                 const bool better = (odds < 1) & (misfit < bestMisfit_[i]);
                 bestMisfit_[i] = better ? misfit : bestMisfit_[i];
-                // The sign tells the view, since the two have different units.
-                residual2_[i] =
-                    better ? errors_.error2[k] * (backward ? -1.f : 1.f) : residual2_[i];
                 owner[open_[i]] = better ? number : owner[open_[i]];
             }
             // What the forward view accepts needs no second opinion.
             count = threshold_ > 0 || backward ? refused : keepBackwardCandidates(piece, refused);
-        }
-    }
-
-    //! Raises each piece's entry to the largest residual that it accepted, in the caller's pixels.
-    void noteResiduals(const int* owner, std::vector<double>& largest2) const
-    {
-        const double units2[] = {square(matches_.frame2.unit), -square(matches_.frame1.unit)};
-        for (int i = 0; i < block_.size; ++i)
-        {
-            double& entry = largest2[std::max(owner[open_[i]], 0)];
-            const double residual2 = residual2_[i] * units2[residual2_[i] < 0];
-            if (residual2 > entry)
-                entry = residual2;
         }
     }
 
@@ -153,8 +136,7 @@ private:
     //! Among the anchors the threshold alone decides. Beyond them, the odds must agree too.
     void applyThreshold(const View& view, double unit, int count)
     {
-        // The margin keeps rounding from taking a residual over the threshold.
-        const double limit2 = square(threshold_ / unit) * (1 - 1e-6);
+        const double limit2 = square(boundOf(threshold_, unit) / unit);
         for (int k = 0; k < count; ++k)
         {
             float& odds = errors_.odds[k];
@@ -171,7 +153,7 @@ private:
     PairSpan block_ = {};
     Pairs copy_, candidates_;
     Array<int> open_, near_, refused_;
-    Array<float> bestMisfit_, residual2_;
+    Array<float> bestMisfit_;
     bool sorted_ = false;
     CurveOrder order_;
     RunBoxes runs_;
@@ -180,7 +162,7 @@ private:
 
 } // namespace
 
-void judgeMatches(const Matches& matches, std::vector<Piece>& pieces, size_t firstPiece,
+void judgeMatches(const Matches& matches, const std::vector<Piece>& pieces, size_t firstPiece,
                   double threshold, int open, Array<int>& owner)
 {
     if (firstPiece == pieces.size())
@@ -198,21 +180,15 @@ void judgeMatches(const Matches& matches, std::vector<Piece>& pieces, size_t fir
         reaches.push_back(reach);
     }
 
-    Mutex mutex;
     forEachRun(matches.pairs.size(), [&](const Range& run) {
         Judge judge(matches, threshold);
-        std::vector<double> largest2(pieces.size());
         for (int start = run.start; start < run.end; start += MATCH_BLOCKS.size)
         {
             judge.open(Range(start, std::min(start + MATCH_BLOCKS.size, run.end)), owner.data(),
                        open, reaches.size() > MANY_PIECES);
             for (size_t p = firstPiece; p < pieces.size(); ++p)
                 judge.offer(pieces[p], reaches[p - firstPiece], static_cast<int>(p), owner.data());
-            judge.noteResiduals(owner.data(), largest2);
         }
-        const AutoLock lock(mutex);
-        for (size_t p = firstPiece; p < pieces.size(); ++p)
-            pieces[p].largestResidual = std::max(pieces[p].largestResidual, std::sqrt(largest2[p]));
     });
 }
 

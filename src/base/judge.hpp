@@ -15,7 +15,7 @@ namespace svmcv {
 
 //! Gives each match whose owner is `open` the piece, from `firstPiece` on, whose views most likely
 //! hold it, if any does. A `threshold` above 0 bounds the residual, in the caller's pixels.
-void judgeMatches(const Matches& matches, std::vector<Piece>& pieces, size_t firstPiece,
+void judgeMatches(const Matches& matches, const std::vector<Piece>& pieces, size_t firstPiece,
                   double threshold, int open, Array<int>& owner);
 
 } // namespace svmcv

@@ -161,9 +161,14 @@ Frame estimateFrame(Point2d* sample, int sampled)
     return frame;
 }
 
-Matches makeMatches(const PointList& sources, const PointList& targets)
+Matches makeMatches(const PointList& sources, const PointList& targets, const float* deviations)
 {
-    return collect(sources.size(), [&](int i) { return InputRow{sources[i], targets[i], 0, 0}; });
+    Matches matches = collect(sources.size(), [&](int i) {
+        return InputRow{sources[i], targets[i], 0, 0};
+    });
+    for (size_t i = 0; deviations && i < matches.row.size(); ++i)
+        matches.deviation.push_back(deviations[matches.row[i]]);
+    return matches;
 }
 
 Matches makeMatches(const KeypointList& keypoints1, const KeypointList& keypoints2,

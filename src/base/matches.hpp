@@ -44,9 +44,10 @@ struct Matches
 {
     Frame frame1, frame2;
     Pairs pairs;
-    Array<int> row;         //!< of each pair in the input
-    Array<ushort> cues;     //!< see makeCues(); empty if there are none
-    std::vector<int> first; //!< the first pair of each one's knnMatch row; empty without rows
+    Array<int> row;               //!< of each pair in the input
+    Array<ushort> cues;           //!< see makeCues(); empty if there are none
+    std::vector<int> first;       //!< the first pair of each one's knnMatch row; empty without rows
+    std::vector<float> deviation; //!< of each pair's error, in any one unit; empty if unknown
     int inputSize = 0;
     bool whole = false; //!< all coordinates are whole numbers, so rounding adds noise
 
@@ -58,8 +59,9 @@ struct Matches
     bool isNearest(int i) const { return first.empty() || first[i] == i; }
 };
 
-//! The lists are equally long.
-Matches makeMatches(const PointList& sources, const PointList& targets);
+//! The lists are equally long. `deviations` is null, or has an entry for each row.
+Matches makeMatches(const PointList& sources, const PointList& targets,
+                    const float* deviations = nullptr);
 
 //! Every index is in range. The result refers to the three lists.
 Matches makeMatches(const KeypointList& keypoints1, const KeypointList& keypoints2,

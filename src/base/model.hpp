@@ -7,6 +7,7 @@
 #ifndef OPENCV_SVMCV_MODEL_HPP
 #define OPENCV_SVMCV_MODEL_HPP
 
+#include "assumptions.hpp"
 #include "matches.hpp"
 #include "piece.hpp"
 
@@ -62,14 +63,22 @@ struct Settings
     Cameras cameras;
 };
 
+//! A little under a threshold, so that the rounding of floats, which have this `unit`, takes no
+//! kept residual over it.
+inline double boundOf(double threshold, double unit)
+{
+    return std::max(threshold - LEAST_NOISE * unit, threshold / 2);
+}
+
 //! All that one call learnt, in working coordinates.
 struct Model
 {
+    int method = METHOD_SHEETS; //!< that learnt it
     Frame frame1, frame2;
     std::vector<Piece> pieces;
     int sheets = 0;
-    double threshold = 0;        //!< in the caller's pixels
-    bool thresholdGiven = false; //!< by the caller or the method, so it is not the largest residual
+    double threshold = 0;        //!< in the caller's pixels; thresholdOf() raises it to a bound
+    bool thresholdGiven = false; //!< by the caller or the method, so each sheet keeps it
     int inputSize = 0;
 
     // The kept matches, in input order.

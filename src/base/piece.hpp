@@ -26,7 +26,6 @@ struct CV_EXPORTS Piece
     bool scattered = false; //!< its neighbouring matches differ by more than noise explains
     float natsPerMatch = 0; //!< of its significance
     Point2f heading;        //!< against a precise background, if it moves before one
-    double largestResidual = 0; //!< that it has accepted, in the caller's pixels
 
     //! The views are only a best fit to matches that form no surface, so they miss many of them.
     bool rough = false;

@@ -17,9 +17,6 @@ namespace {
 //! In working units: a few keypoints of every detector are this far off, however precise the rest.
 const float MIN_BOUND = 1.5f;
 
-//! In working units: more than float coordinates can change a residual by.
-const double ROUNDING_MARGIN = 1e-3;
-
 } // namespace
 
 double unitOf(int kind, const Matches& matches)
@@ -41,11 +38,6 @@ std::vector<float> residualsOf(const Matches& matches, const TwoViewGeometry& ge
     measureResiduals(matches.pairs.span(), geometry, matches.frame1, matches.frame2,
                      residuals.data());
     return residuals;
-}
-
-double boundOf(double threshold, double unit)
-{
-    return std::max(threshold - ROUNDING_MARGIN * unit, threshold / 2);
 }
 
 std::vector<bool> findObeyingPieces(const Verdict& verdict, const std::vector<float>& residuals,

@@ -22,9 +22,6 @@ double automaticThreshold(const Estimate& estimate, const Matches& matches);
 //! Each match's residual under the geometry, in the caller's pixels.
 std::vector<float> residualsOf(const Matches& matches, const TwoViewGeometry& geometry);
 
-//! A little under the threshold, so that rounding takes no kept residual over it.
-double boundOf(double threshold, double unit);
-
 //! For each piece, whether at least half of its matches have a residual within the bound.
 std::vector<bool> findObeyingPieces(const Verdict& verdict, const std::vector<float>& residuals,
                                     double bound);

@@ -25,14 +25,15 @@ const int SIZE_SAMPLE = 31;
 void estimatePrecisions(const Matches& matches, const std::vector<int>& list, float* precision)
 {
     const int count = static_cast<int>(list.size()), sampled = std::min(count, SIZE_SAMPLE);
-    if (!matches.list || count == 0)
+    if ((!matches.list && matches.deviation.empty()) || count == 0)
     {
         std::fill_n(precision, count, 1.f);
         return;
     }
     for (int k = 0; k < count; ++k)
     {
-        const Vec2f sizes = keypointSizes(matches, list[k]);
+        const Vec2f sizes =
+            matches.list ? keypointSizes(matches, list[k]) : Vec2f::all(matches.deviation[list[k]]);
         precision[k] = sizes[0] * sizes[1];
     }
     float sample[SIZE_SAMPLE];

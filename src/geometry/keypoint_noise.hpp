@@ -19,7 +19,7 @@ inline Vec2f keypointSizes(const Matches& matches, int i)
 }
 
 //! Sets 1 / the variance of each listed match, relative to a typical one. Large keypoints are
-//! placed roughly. Without keypoints it is 1.
+//! placed roughly. Without sizes or deviations it is 1.
 void estimatePrecisions(const Matches& matches, const std::vector<int>& list, float* precision);
 
 } // namespace svmcv

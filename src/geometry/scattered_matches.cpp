@@ -134,14 +134,10 @@ void adopt(const Matches& matches, const Settings& settings, const Estimate& est
     for (size_t k = 0; k < members.size(); ++k)
         if (settings.threshold == 0 ||
             residuals[k] <= boundOf(settings.threshold, unitOf(GEOMETRY_GENERAL, matches)))
-        {
             members[count++] = members[k];
-            verdict.threshold =
-                std::max(verdict.threshold, residuals[k] * (1 + 1e-5) + 1e-3 * matches.frame2.unit);
-        }
     members.resize(count);
-    if (settings.threshold > 0)
-        verdict.threshold = settings.threshold;
+    verdict.threshold = settings.threshold;
+
     const std::vector<int> renumbered =
         keepPieces(verdict.pieces, [&](int p) { return !absorbed[p]; });
     for (int& owner : verdict.owner)

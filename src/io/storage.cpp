@@ -7,6 +7,7 @@
 #include "storage.hpp"
 
 #include "../base/view.hpp"
+#include "../mapping/derived_models.hpp"
 #include "arguments.hpp"
 
 #include <functional>
@@ -388,7 +389,7 @@ void readKept(const Section& section, Model& model)
 void writeModel(FileStorage& storage, const Model& model)
 {
     storage << "version" << versionOf(model) << "inputSize" << model.inputSize << "sheets"
-            << model.sheets << "threshold" << model.threshold;
+            << model.sheets << "threshold" << thresholdOf(model) << "method" << model.method;
     if (model.thresholdGiven)
         storage << "given" << 1;
     writeFrame(storage, "frame1", model.frame1);
@@ -429,6 +430,12 @@ Model readModel(const FileNode& node)
     model.frame1 = readFrame(root.section("frame1"));
     model.frame2 = readFrame(root.section("frame2"));
     model.geometry = readGeometry(root);
+    // Older files do not name their method, so they get the freest that gives their geometry.
+    const int kind = model.geometry.kind;
+    model.method = !root["method"].empty()                               ? root.number("method", 0)
+                   : kind == GEOMETRY_NONE                               ? METHOD_SHEETS
+                   : kind == GEOMETRY_GENERAL || !model.geometry.binding ? METHOD_RIGID
+                                                                         : METHOD_HOMOGRAPHY;
     readPieces(root, model);
     readKept(root.section("kept"), model);
     return model;

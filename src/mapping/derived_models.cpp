@@ -22,20 +22,25 @@ Piece inverted(Piece piece)
     return piece;
 }
 
-//! In the caller's pixels.
-double largestResidual(const Model& model)
+} // namespace
+
+void measureResiduals(const PairSpan& pairs, const Model& model, float* residuals)
 {
-    std::vector<float> residuals(model.kept.size() + 1);
     if (model.geometry.binding)
-        measureResiduals(model.kept.span(), model.geometry, model.frame1, model.frame2,
-                         residuals.data());
+        measureResiduals(pairs, model.geometry, model.frame1, model.frame2, residuals);
+    else if (model.seamless)
+        measureResiduals(pairs, std::vector<Piece>(1, *model.seamless), model.frame1, model.frame2,
+                         residuals);
     else
-        measureResiduals(model.kept.span(), model.pieces, model.frame1, model.frame2,
-                         residuals.data());
-    return *std::max_element(residuals.begin(), residuals.end());
+        measureResiduals(pairs, model.pieces, model.frame1, model.frame2, residuals);
 }
 
-} // namespace
+double thresholdOf(const Model& model)
+{
+    std::vector<float> residuals(model.kept.size() + 1);
+    measureResiduals(model.kept.span(), model, residuals.data());
+    return std::max<double>(model.threshold, *std::max_element(residuals.begin(), residuals.end()));
+}
 
 Model invertModel(Model model)
 {
@@ -48,19 +53,17 @@ Model invertModel(Model model)
     std::swap_ranges(kept.x(), kept.x() + kept.size(), kept.u());
     std::swap_ranges(kept.y(), kept.y() + kept.size(), kept.v());
     model.geometry = invertGeometry(std::move(model.geometry));
-    // A homography measures in image 2 alone. Views and the Sampson error treat both images alike.
-    if (model.geometry.binding && model.geometry.kind != GEOMETRY_GENERAL)
-        model.threshold = std::max(model.threshold, largestResidual(model));
     return model;
 }
 
 Model extractSheet(const Model& model, int sheet)
 {
     Model part;
+    part.method = model.method;
     part.frame1 = model.frame1;
     part.frame2 = model.frame2;
     part.sheets = 1;
-    part.threshold = model.threshold;
+    part.threshold = model.thresholdGiven || model.geometry.binding ? model.threshold : 0;
     part.thresholdGiven = model.thresholdGiven;
     part.inputSize = model.inputSize;
     part.geometry = model.geometry;
@@ -80,13 +83,9 @@ Model extractSheet(const Model& model, int sheet)
             part.keptRow.push_back(model.keptRow[k]);
             part.keptPiece.push_back(number[model.keptPiece[k]]);
         }
-    part.kept.gather(model.kept.span(), kept.data(), static_cast<int>(kept.size()));
+    part.kept = Pairs(model.kept.span(), kept);
 
-    if (model.seamless)
-        part = refineSheets(std::move(part));
-    if (!part.geometry.binding && (!part.thresholdGiven || model.seamless))
-        part.threshold = largestResidual(part);
-    return part;
+    return model.seamless ? refineSheets(std::move(part)) : part;
 }
 
 Model seamlessModel(const Model& model)

@@ -7,13 +7,11 @@
 #ifndef OPENCV_SVMCV_NOISE_HPP
 #define OPENCV_SVMCV_NOISE_HPP
 
+#include "../base/assumptions.hpp"
 #include "../base/numeric.hpp"
 
 namespace cv {
 namespace svmcv {
-
-//! No noise is taken to be smaller: about the rounding of a float coordinate, with a margin.
-const float LEAST_NOISE = 0.001f;
 
 //! The variance along one axis, from the median of at least one squared error.
 inline float noise2Of(const float* error2, int size)

@@ -8,7 +8,6 @@
 
 #include "../base/homography.hpp"
 #include "../base/parallel.hpp"
-#include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
 #include "detail.hpp"
 #include "folds.hpp"
@@ -262,18 +261,6 @@ void joinContinuations(const Model& model, const std::vector<std::vector<int>>& 
     }
 }
 
-//! Keeps the threshold a bound on the residuals of these matches. A matrix's do not change.
-void raiseThreshold(const View& view, const Pairs& matches, Model& model)
-{
-    if (model.geometry.binding)
-        return;
-    Errors errors;
-    errors.measure(view, matches.span());
-    const float largest2 = *std::max_element(errors.error2.begin(),
-                                             errors.error2.begin() + std::max(matches.size(), 1));
-    model.threshold = std::max(model.threshold, residualOf(largest2, model.frame2) * (1 + 1e-6));
-}
-
 } // namespace
 
 Model refineSheets(Model model)
@@ -292,8 +279,6 @@ Model refineSheets(Model model)
     };
     forEachBlock(model.sheets, mergeSheet, {1, 2});
     joinContinuations(model, sheets, matches, merged);
-    for (size_t p = 0; p < matches.size(); ++p)
-        raiseThreshold(merged[model.pieces[p].sheet - 1].forward, matches[p], model);
     for (int& piece : model.keptPiece)
         piece = model.pieces[piece].sheet - 1;
     model.pieces = std::move(merged);
@@ -308,7 +293,6 @@ Model refineSeamlessly(Model model)
     const std::vector<int> pieces = chooseSeamlessPieces(model, piecesOfSheets(model), matches);
     Piece seamless = mergePieces(model, pieces, matches);
     seamless.sheet = 1;
-    raiseThreshold(seamless.forward, model.kept, model);
     model.seamless = std::make_shared<const Piece>(std::move(seamless));
     return model;
 }

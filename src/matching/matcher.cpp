@@ -136,15 +136,9 @@ private:
         model_.keptRow.resize(links.size());
         std::iota(model_.keptRow.begin(), model_.keptRow.end(), 0);
         model_.keptPiece.clear();
-        float error2 = 0;
         for (const Link& link : links)
-        {
             model_.keptPiece.push_back(link.piece);
-            error2 = std::max(error2, link.error2);
-        }
-        if (!model_.geometry.binding && settings_.threshold == 0)
-            model_.threshold =
-                std::max(model_.threshold, std::sqrt(error2) * model_.frame2.unit * (1 + 1e-6));
+
         std::vector<Piece> pieces;
         pieces.swap(model_.pieces);
         keepUsedPieces(pieces, model_);

@@ -188,12 +188,7 @@ Verdict learnSheets(const Matches& matches, const Settings& settings)
     if (settings.maxSheets > 0)
         keepSheets(matches, settings.maxSheets, settings.threshold, verdict);
 
-    // Each match has a tolerance of its own, so the threshold to report is the largest in use.
-    for (const Piece& piece : verdict.pieces)
-        verdict.threshold = std::max({verdict.threshold, piece.largestResidual * (1 + 1e-6),
-                                      precision.minNoise * matches.frame2.unit});
-    if (settings.threshold > 0)
-        verdict.threshold = settings.threshold;
+    verdict.threshold = settings.threshold;
     return verdict;
 }
 

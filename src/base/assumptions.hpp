@@ -13,6 +13,9 @@ namespace svmcv {
 //! Points this close are one: a corner that was found at several scales or angles.
 const float SAME_POINT = 2.5f;
 
+//! The same with each point's error at its tail, as on the coarse levels of a pyramid.
+const float SAME_CORNER = 3 * SAME_POINT;
+
 //! Keypoints closer than this describe mostly the same pixels, and so err together.
 const float SAME_PIXELS = 20;
 

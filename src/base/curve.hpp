@@ -29,6 +29,9 @@ private:
     Array<int> words_, scratch_;
 };
 
+//! Cuts the curve through the sources into equal runs of at most `most` neighbours.
+std::vector<std::vector<int>> groupNeighbours(const PairSpan& pairs, int most);
+
 //! Bounding boxes of the runs of a list in spatial order, so that a search skips most of it.
 class RunBoxes
 {

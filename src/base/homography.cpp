@@ -78,7 +78,8 @@ bool fitHomography(const PairSpan& pairs, const float* weights, float perspectiv
                         Matx33d(a[0], a[1], a[2], b[0], b[1], b[2], last[0], last[1], 1) *
                         translation(-centre[0], -centre[1]);
     const Matx22d slope = jacobian(fit, Point2f(centre[0], centre[1]));
-    if (!(slope.dot(slope) < MAX_FIT_DISTORTION * std::abs(determinant(slope))))
+    const double most = perspective < ANY_PERSPECTIVE ? MAX_FIT_DISTORTION : 1 / FLT_EPSILON;
+    if (!(slope.dot(slope) < most * std::abs(determinant(slope))))
         return false;
     homography = fit;
     return true;

@@ -13,6 +13,10 @@ namespace svmcv {
 //! The perspective of an ordinary pair of photographs: the scale changes by half across one.
 const float USUAL_PERSPECTIVE = 5e-4f;
 
+//! No prior to speak of. Near its horizon a homography squeezes one direction without limit, so no
+//! fit under this one counts as collapsed unless it is singular.
+const float ANY_PERSPECTIVE = 1;
+
 //! Fits a homography by weighted least squares, with a denominator of 1 amid the matches. It has
 //! as much perspective as the matches prove: `perspective` is the change of the denominator per
 //! unit of length that would be no surprise, and 0 gives an affine map. False if the fit has

@@ -27,61 +27,6 @@ inline float negLogBinomialTail(float hits, float trials, float p)
            (misses > 0 ? misses * std::log(misses / (trials * (1 - p))) : 0);
 }
 
-//! Counts squared errors in bins of half an octave, so that any radius is tried without sorting.
-class ErrorHistogram
-{
-public:
-    static const int BINS = 64;
-
-    static int binOf(float error2)
-    {
-        // The exponent and the first bit of the mantissa are a logarithm for free.
-        int32_t bits;
-        std::memcpy(&bits, &error2, sizeof bits);
-        return std::min(std::max((bits >> 22) - FIRST_BIN, 0), BINS - 1);
-    }
-
-    //! The squared error at which a bin ends.
-    static float endOf(int bin)
-    {
-        const int32_t bits = (bin + 1 + FIRST_BIN) << 22;
-        float error2;
-        std::memcpy(&error2, &bits, sizeof bits);
-        return error2;
-    }
-
-    void add(float error2, int count = 1) { counts_[binOf(error2)] += count; }
-
-    //! Call it once, between add() and the rest.
-    void accumulate() { std::partial_sum(counts_, counts_ + BINS, counts_); }
-
-    int upTo(int bin) const { return bin < 0 ? 0 : counts_[bin]; }
-
-    float countWithin(float error2) const
-    {
-        const int bin = binOf(error2);
-        const float share =
-            std::min(std::max((error2 - endOf(bin - 1)) / (endOf(bin) - endOf(bin - 1)), 0.f), 1.f);
-        return static_cast<float>(upTo(bin - 1)) +
-               share * static_cast<float>(upTo(bin) - upTo(bin - 1));
-    }
-
-    //! The inverse of countWithin().
-    float errorOf(float count) const
-    {
-        int bin = 0;
-        while (bin < BINS - 1 && static_cast<float>(upTo(bin)) < count)
-            ++bin;
-        const float share = (count - static_cast<float>(upTo(bin - 1))) /
-                            static_cast<float>(std::max(upTo(bin) - upTo(bin - 1), 1));
-        return endOf(bin - 1) + share * (endOf(bin) - endOf(bin - 1));
-    }
-
-private:
-    static const int FIRST_BIN = 2 * (127 - 14); //!< starts at 2^-14
-    int counts_[BINS] = {};
-};
-
 } // namespace svmcv
 } // namespace cv
 

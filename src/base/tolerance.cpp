@@ -55,10 +55,9 @@ float wrongDensity(const ErrorHistogram& errors, const TolerancePrior& prior, fl
                               (static_cast<float>(CV_PI) * (outer2 - radius2)));
 }
 
-float noise2Of(const ErrorHistogram& errors, float right)
+float noise2Among(const ErrorHistogram& errors, float right)
 {
-    // Of Student's t with 4 degrees of freedom, (1 + r^2 / 4 s^2)^-2 lies beyond r.
-    return errors.errorOf(right * NOISE_QUANTILE) / (4 * (1 / std::sqrt(1 - NOISE_QUANTILE) - 1));
+    return noise2At(errors.errorOf(right * NOISE_QUANTILE), NOISE_QUANTILE);
 }
 
 } // namespace
@@ -97,14 +96,14 @@ Reach reachOf(const View& view)
 void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior,
                        Tolerance& tolerance)
 {
-    const float first2 = square(START) * noise2Of(errors, errors.countWithin(prior.radius2));
+    const float first2 = square(START) * noise2Among(errors, errors.countWithin(prior.radius2));
     float radius2 = std::max(std::min(prior.radius2, first2), square(START) * prior.minNoise2);
     for (int step = 0; step < RADIUS_STEPS; ++step)
     {
         const float right = std::max(errors.countWithin(radius2), 1.f);
         const float overfit = right / std::max(right - prior.freedom, right / 4);
-        const float noise2 =
-            std::max(std::min(noise2Of(errors, right) * overfit, prior.maxNoise2), prior.minNoise2);
+        const float noise2 = std::max(
+            std::min(noise2Among(errors, right) * overfit, prior.maxNoise2), prior.minNoise2);
         tolerance.noise2 = noise2;
         // However high the outlier density, mere noise passes.
         tolerance.chance = std::min(chanceOf(wrongDensity(errors, prior, radius2, right), right),

@@ -8,7 +8,7 @@
 #define OPENCV_SVMCV_TOLERANCE_HPP
 
 #include "../kernels/kernels.hpp"
-#include "significance.hpp"
+#include "robust.hpp"
 
 namespace cv {
 namespace svmcv {

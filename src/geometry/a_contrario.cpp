@@ -20,10 +20,6 @@ const float MIN_SIGNIFICANCE = 8;
 //! The same for a map that holds half of a few matches or more, in one set of twenty.
 const float MIN_SIGNIFICANCE_OF_FEW = 3;
 
-//! In working units: keypoints this close describe the same pixels, so they are matched together,
-//! rightly or wrongly, and count as one.
-const float DESCRIPTOR_RADIUS = 32;
-
 //! More inliers than this are beyond any doubt, so the rest are not looked at.
 const size_t MAX_INLIERS = 256;
 
@@ -159,7 +155,7 @@ Significance testAgainstChance(const GeometricModel& model, const Hypothesis& hy
     for (int i = 0; i < size && size < FEW_MATCHES && model.shape.constraints == 2; ++i)
         error2[i] *= std::min(weighted.precision[order[i]], 1.f);
 
-    const float spacing = matches.pairs.size() < FEW_MATCHES ? CORNER_RADIUS : DESCRIPTOR_RADIUS;
+    const float spacing = matches.pairs.size() < FEW_MATCHES ? SAME_CORNER : SAME_PIXELS;
     Significance best;
     const bool ranked = weighted.odds[order.front()] > weighted.odds[order.back()];
     for (int total = size; total == size || (ranked && total >= FEW_MATCHES); total /= 2)

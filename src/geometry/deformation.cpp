@@ -25,9 +25,6 @@ const int PROBES = 128;
 //! they are.
 const float MIN_BENDING = 1.5f;
 
-//! In working units: matchers share errors between points this close, as they share pixels.
-const float SHARED_ERROR_RADIUS = 32;
-
 //! Noise puts half of the matches on their neighbour's side of the lines, and bending this share.
 const float SMOOTH_SHARE = 0.68f;
 
@@ -67,7 +64,7 @@ bool isSmooth(const PairSpan& pairs, const std::vector<int>& probes, const Matx3
     int alike = 0;
     for (const int i : probes)
     {
-        const int k = nearestSource(probed.span(), pairs.x[i], pairs.y[i], SHARED_ERROR_RADIUS);
+        const int k = nearestSource(probed.span(), pairs.x[i], pairs.y[i], SAME_PIXELS);
         alike += k >= 0 && sideOf(i) == sideOf(probes[k]);
     }
     // Among few, noise may give more: half their number, with a deviation of half its root.

@@ -6,6 +6,8 @@
 
 #include "optimiser.hpp"
 
+#include "../base/cholesky.hpp"
+
 namespace cv {
 namespace svmcv {
 namespace {
@@ -138,7 +140,7 @@ void Optimiser::linearise(const WeightedMatches& matches, const Hypothesis& hypo
 bool Optimiser::solve(const Linearisation& around, double damping, Hypothesis& hypothesis) const
 {
     const int size = model_.shape.parameters;
-    // The sums are brought to a mean diagonal of 1, since cv::Cholesky's test is absolute.
+    // The damping is relative to the mean diagonal.
     const double scale = size / trace(around.normal);
     if (!(scale > 0 && scale < DBL_MAX))
         return false;
@@ -157,8 +159,7 @@ bool Optimiser::solve(const Linearisation& around, double damping, Hypothesis& h
                                 around.penalty.curvature[p] * total[p]) -
                       added * total[p];
         }
-        if (!Cholesky(damped.val, MAX_PARAMETERS * sizeof(double), size, step.val, sizeof(double),
-                      1))
+        if (!(solvePositiveDefinite(damped, step, size) < HUGE_VAL))
             return false;
         total += step;
         hypothesis = start;

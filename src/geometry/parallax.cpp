@@ -6,6 +6,7 @@
 
 #include "parallax.hpp"
 
+#include "../base/cholesky.hpp"
 #include "../base/homography.hpp"
 #include "../base/view.hpp"
 
@@ -92,7 +93,7 @@ double improveLens(const std::vector<std::pair<Vec3d, Vec3d>>& rays, double scal
         normal(8 + k, 8 + k) += 1 / square(spreads[k]);
         gradient[8 + k] += lens[k] / square(spreads[k]);
     }
-    if (Cholesky(normal.val, 12 * sizeof(double), 12, gradient.val, sizeof(double), 1))
+    if (solvePositiveDefinite(normal, gradient) < HUGE_VAL)
     {
         for (int k = 0; k < 8; ++k)
             h.val[k] -= gradient[k];

@@ -13,13 +13,9 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Places are cells of two working units, so that one corner is one place on most levels of a
-//! detector's pyramid.
-const float PER_UNIT = 0.5f;
-
 uint64 placeOf(const PairSpan& pairs, int i)
 {
-    return KeyTable::keyOf(cvRound(PER_UNIT * pairs.x[i]), cvRound(PER_UNIT * pairs.y[i]));
+    return KeyTable::keyOf(cvRound(pairs.x[i] / SAME_POINT), cvRound(pairs.y[i] / SAME_POINT));
 }
 
 void dropContestedSources(const PairSpan& pairs, const std::vector<int>& list,
@@ -33,8 +29,8 @@ void dropContestedSources(const PairSpan& pairs, const std::vector<int>& list,
     for (const int i : kept)
     {
         int& j = claimant[places.find(placeOf(pairs, i))];
-        if (j != contested && square(pairs.u[i] - pairs.u[j]) + square(pairs.v[i] - pairs.v[j]) >
-                                  square(CORNER_RADIUS))
+        if (j != contested &&
+            square(pairs.u[i] - pairs.u[j]) + square(pairs.v[i] - pairs.v[j]) > square(SAME_CORNER))
             j = contested;
     }
     for (const int i : list)

@@ -12,9 +12,6 @@
 namespace cv {
 namespace svmcv {
 
-//! In working units: points this close may be one corner, found twice.
-const float CORNER_RADIUS = 8;
-
 //! Matches with a point in common are copies or rivals, and count once together: each by its share
 //! of their odds, which are positive.
 void shareAmongRivals(const PairSpan& pairs, const float* odds, float* share);

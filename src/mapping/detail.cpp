@@ -6,10 +6,10 @@
 
 #include "detail.hpp"
 
+#include "../base/curve.hpp"
 #include "../base/pairs.hpp"
+#include "../base/robust.hpp"
 #include "folds.hpp"
-#include "groups.hpp"
-#include "noise.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -17,13 +17,6 @@ namespace {
 
 //! Fewer matches leave nothing that a smooth view cannot follow.
 const int MIN_DETAIL_MATCHES = 48;
-
-//! Keypoints this close are one feature found twice, and twice as far they still share their
-//! errors.
-const float SAME_SPOT = 3;
-
-//! The finest cells, about the size of a keypoint.
-const float MIN_CELL = 8;
 
 //! The finest cells number at most this many per match, and this many in all.
 const float CELLS_PER_MATCH = 12, MAX_CELLS = 1 << 15;
@@ -129,7 +122,7 @@ private:
         const float most = std::min(CELLS_PER_MATCH * static_cast<float>(matches_.size), MAX_CELLS);
         const float width = box.right - box.left, height = box.bottom - box.top;
         finest_ = std::max(
-            {MIN_CELL, std::sqrt(width * height / most), (width + height) * 4 * STRIDE / most});
+            {SAME_CORNER, std::sqrt(width * height / most), (width + height) * 4 * STRIDE / most});
         float side = finest_;
         while (side * std::sqrt(2.f) < spacing)
             side *= 2;
@@ -178,7 +171,7 @@ private:
                     const float change2 = change.dot(change) / 2;
                     const float apart2 = square(matches_.x[i] - matches_.x[j]) +
                                          square(matches_.y[i] - matches_.y[j]);
-                    if (apart2 < square(SAME_SPOT))
+                    if (apart2 < square(SAME_POINT))
                         continue;
                     second = std::min(second, std::max(first, change2));
                     first = std::min(first, change2);
@@ -224,7 +217,7 @@ private:
                 Cell& cell = cellAt(index.y, index.x);
                 const Cell& other = cellAt(index.y + step.y, index.x + step.x);
                 const Point2f apart = cell.place - other.place;
-                if (other.weight == 0 || apart.dot(apart) < square(2 * SAME_SPOT))
+                if (other.weight == 0 || apart.dot(apart) < square(2 * SAME_POINT))
                     continue;
                 const float kernel = std::exp(-apart.dot(apart) / square(LENGTH * side));
                 const float weight =

@@ -8,10 +8,10 @@
 
 #include "../base/homography.hpp"
 #include "../base/parallel.hpp"
+#include "../base/robust.hpp"
 #include "../base/sampling.hpp"
 #include "detail.hpp"
 #include "folds.hpp"
-#include "noise.hpp"
 #include "smooth_view.hpp"
 #include "territory.hpp"
 
@@ -19,42 +19,63 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! The sample sizes of the test for conflicts: of a sheet, and of all stronger ones.
-const double PROBES = 32, MAX_CHOSEN = 4096;
+//! The sample size of the stronger sheets in the test for conflicts.
+const double MAX_CHOSEN = 4096;
 
-//! Two matches conflict if their motions differ by this many times their distance, plus some noise
-//! in working units.
-const double MAX_SLIP = 2, SLACK = 4;
+//! Two matches conflict if their motions differ by this many times their distance, plus a
+//! detector's error.
+const double MAX_SLIP = 2;
 
 //! Nearly all matches of a copy conflict, but only those at the rim of an object before a wall.
 const double MAX_CONFLICTS = 0.75;
 
-struct Chosen
+//! Matches of several pieces, each with its piece.
+struct Selection
 {
-    Vec4f match;
-    const Matx33f* homography;
+    Pairs matches;
+    std::vector<int> pieces;
 };
 
-//! Whether a match and its nearest neighbour in an image differ in their motion by much more than
-//! they are apart. No map could join them without a fold or a tear.
-bool conflicts(const Vec4f& match, const std::vector<Chosen>& others, int image)
+//! An even sample of this share of the matches of some pieces, piece after piece.
+Selection select(const std::vector<int>& pieces, const std::vector<Pairs>& matches, double share)
 {
-    const Chosen* nearest = nullptr;
-    float least2 = FLT_MAX;
-    for (const Chosen& other : others)
+    Selection selection;
+    for (const int piece : pieces)
+        selection.pieces.insert(selection.pieces.end(),
+                                cvCeil(matches[piece].size() * std::min(share, 1.0)), piece);
+    selection.matches.resize(static_cast<int>(selection.pieces.size()));
+    int k = 0;
+    for (const int piece : pieces)
     {
-        const float apart2 = square(other.match[2 * image] - match[2 * image]) +
-                             square(other.match[2 * image + 1] - match[2 * image + 1]);
-        nearest = apart2 < least2 ? &other : nearest;
-        least2 = std::min(least2, apart2);
+        const PairSpan all = matches[piece].span();
+        for (const int i : evenSample(all.size, cvCeil(all.size * std::min(share, 1.0))))
+            selection.matches.set(k++, all.x[i], all.y[i], all.u[i], all.v[i]);
     }
-    if (!nearest)
+    return selection;
+}
+
+//! The share of the pieces' matches that makes about `count` of them.
+double shareFor(double count, const std::vector<int>& pieces, const std::vector<Pairs>& matches)
+{
+    double total = 0;
+    for (const int piece : pieces)
+        total += matches[piece].size();
+    return count / std::max(total, 1.0);
+}
+
+//! Whether a match and its neighbour `j` differ in their motion by much more than they are apart.
+//! No map could join them without a fold or a tear.
+bool conflicts(const Model& model, const PairSpan& own, int i, const Selection& others, int j)
+{
+    if (j < 0)
         return false;
-    const Vec4f step = match - nearest->match;
-    const Matx22f slope =
-        jacobian(*nearest->homography, Point2f(nearest->match[0], nearest->match[1]));
-    const Vec2f expected = slope * Vec2f(step[0], step[1]), found(step[2], step[3]);
-    return norm(found - expected) > MAX_SLIP * std::min(norm(found), norm(expected)) + SLACK;
+    const PairSpan other = others.matches.span();
+    const Matx22f slope = jacobian(model.pieces[others.pieces[j]].forward.homography,
+                                   Point2f(other.x[j], other.y[j]));
+    const Vec2f expected = slope * Vec2f(own.x[i] - other.x[j], own.y[i] - other.y[j]),
+                found(own.u[i] - other.u[j], own.v[i] - other.v[j]);
+    return norm(found - expected) >
+           MAX_SLIP * std::min(norm(found), norm(expected)) + DETECTOR_ERROR;
 }
 
 //! The pieces of sheet 1, and of each further sheet that fits in with the stronger ones that do. A
@@ -64,36 +85,22 @@ std::vector<int> chooseSeamlessPieces(const Model& model,
                                       const std::vector<std::vector<int>>& sheets,
                                       const std::vector<Pairs>& matches)
 {
-    const auto sampleOf = [&](const std::vector<int>& pieces, double share) {
-        std::vector<Vec4f> sample;
-        for (const int piece : pieces)
-        {
-            const PairSpan all = matches[piece].span();
-            for (int k = 0, count = cvCeil(all.size * std::min(share, 1.0)); k < count; ++k)
-            {
-                const int i = sampleIndex(k, count, all.size);
-                sample.emplace_back(all.x[i], all.y[i], all.u[i], all.v[i]);
-            }
-        }
-        return sample;
-    };
     std::vector<int> pieces;
-    std::vector<Chosen> chosen;
+    Selection chosen;
     for (const std::vector<int>& sheet : sheets)
     {
-        int size = 0;
-        for (const int piece : sheet)
-            size += matches[piece].size();
-        const std::vector<Vec4f> probes = sampleOf(sheet, PROBES / std::max(size, 1));
-        const auto against = std::count_if(probes.begin(), probes.end(), [&](const Vec4f& probe) {
-            return conflicts(probe, chosen, 0) || conflicts(probe, chosen, 1);
-        });
-        if (static_cast<double>(against) > MAX_CONFLICTS * static_cast<double>(probes.size()))
+        const Selection probes = select(sheet, matches, shareFor(SMALL_SAMPLE, sheet, matches));
+        const PairSpan own = probes.matches.span(), others = chosen.matches.span();
+        int against = 0;
+        for (int i = 0; i < own.size; ++i)
+            against +=
+                conflicts(model, own, i, chosen, nearestSource(others, own.x[i], own.y[i])) ||
+                conflicts(model, own, i, chosen,
+                          nearestSource(swapped(others), own.u[i], own.v[i]));
+        if (against > MAX_CONFLICTS * own.size)
             continue;
         pieces.insert(pieces.end(), sheet.begin(), sheet.end());
-        for (const int piece : sheet)
-            for (const Vec4f& match : sampleOf({piece}, MAX_CHOSEN / model.kept.size()))
-                chosen.push_back({match, &model.pieces[piece].forward.homography});
+        chosen = select(pieces, matches, MAX_CHOSEN / model.kept.size());
     }
     return pieces;
 }
@@ -115,30 +122,15 @@ struct TrainingSet
 TrainingSet gatherTrainingSet(const Model& model, const std::vector<int>& pieces,
                               const std::vector<Pairs>& matches)
 {
-    double total = 0;
-    for (const int piece : pieces)
-        total += matches[piece].size();
-    const auto countOf = [&](int piece) {
-        const int size = matches[piece].size();
-        return total <= MAX_SAMPLE ? size : cvCeil(size * (MAX_SAMPLE / total));
-    };
-    int size = 0;
-    for (const int piece : pieces)
-        size += countOf(piece);
-    TrainingSet training = {Pairs(), {}, 0};
-    training.matches.resize(size);
+    Selection sample = select(pieces, matches, shareFor(MAX_SAMPLE, pieces, matches));
+    TrainingSet training = {std::move(sample.matches), {}, 0};
+    const int size = training.matches.size();
     Errors errors;
-    for (const int piece : pieces)
+    for (int first = 0, count = 0; first < size; first += count)
     {
-        const PairSpan all = matches[piece].span();
-        const int first = static_cast<int>(training.weights.size()), count = countOf(piece);
-        if (count == 0)
-            continue;
-        for (int k = 0; k < count; ++k)
-        {
-            const int i = sampleIndex(k, count, all.size);
-            training.matches.set(first + k, all.x[i], all.y[i], all.u[i], all.v[i]);
-        }
+        const int piece = sample.pieces[first];
+        for (count = 1; first + count < size && sample.pieces[first + count] == piece;)
+            ++count;
         errors.measure(model.pieces[piece].forward, slice(training.matches.span(), first, count));
         const float noise2 = noise2Of(errors.error2.data(), count);
         for (int k = 0; k < count; ++k)
@@ -222,15 +214,10 @@ std::vector<std::vector<int>> piecesOfSheets(const Model& model)
 float noise2Under(const View& view, const std::vector<int>& pieces,
                   const std::vector<Pairs>& matches)
 {
+    const Selection all = select(pieces, matches, 1);
     Errors errors;
-    std::vector<float> error2;
-    for (const int piece : pieces)
-    {
-        errors.measure(view, matches[piece].span());
-        error2.insert(error2.end(), errors.error2.begin(),
-                      errors.error2.begin() + matches[piece].size());
-    }
-    return error2.empty() ? HUGE_VALF : noise2Of(error2.data(), static_cast<int>(error2.size()));
+    errors.measure(view, all.matches.span());
+    return all.pieces.empty() ? HUGE_VALF : noise2Of(errors.error2.data(), all.matches.size());
 }
 
 //! The filter's coarse views can part the rim of a curved surface from the rest. A sheet that the

@@ -7,11 +7,9 @@
 #include "smooth_view.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/opencv_geometry.hpp"
-#include "../base/sampling.hpp"
+#include "../base/robust.hpp"
 #include "../base/view.hpp"
 #include "folds.hpp"
-#include "noise.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -21,6 +19,10 @@ namespace {
 const float ANCHORS_PER_ROOT = 3;
 const int MIN_ANCHORS = 64;
 const int MAX_ANCHORS = 200;
+
+//! Anchors are at least SAME_CORNER apart, but matches in one spot still
+//! get this many across, to fix a rotation and a scale.
+const float MIN_ACROSS = 12;
 
 //! Fewer anchors cannot prove a bend, since a homography leaves them so little freedom.
 const int BENDING_ANCHORS = 7;
@@ -68,28 +70,6 @@ const double MIN_PIXEL_UNIT = 0.05;
 //! Rounds of reweighting and of Gauss-Newton for a flat view.
 const int FLAT_ROUNDS = 2;
 
-//! No prior to speak of.
-const float ANY_PERSPECTIVE = 1;
-
-//! Near its horizon a homography squeezes one direction so much that fitHomography() takes it for
-//! a collapse. This fit has no such limit, and no weights. It leaves `homography` if there is none.
-void fitNearHorizon(const PairSpan& matches, Matx33f& homography)
-{
-    const int count = std::min(matches.size, MIN_ANCHORS);
-    std::vector<Point2f> sources, targets;
-    Vec3d centre;
-    for (int k = 0; k < count; ++k)
-    {
-        const int i = sampleIndex(k, count, matches.size);
-        sources.emplace_back(matches.x[i], matches.y[i]);
-        targets.emplace_back(matches.u[i], matches.v[i]);
-        centre += Vec3d(matches.x[i], matches.y[i], 1) / count;
-    }
-    const Mat fit = findHomography(sources, targets);
-    if (!fit.empty())
-        homography = Matx33d(fit) * (1 / (Matx33d(fit) * centre)[2]);
-}
-
 //! The homography about which the trend is linearised. A fit under the usual perspective is the
 //! steadiest, but flattens a steep one, and the trend would take what that leaves for noise.
 Matx33f chooseStart(const PairSpan& matches, const std::vector<float>& weights,
@@ -101,8 +81,7 @@ Matx33f chooseStart(const PairSpan& matches, const std::vector<float>& weights,
     };
     Matx33f usual = given, steep = given;
     fitHomography(matches, paddedWeights, USUAL_PERSPECTIVE / pixel, usual);
-    if (!fitHomography(matches, paddedWeights, ANY_PERSPECTIVE, steep))
-        fitNearHorizon(matches, steep);
+    fitHomography(matches, paddedWeights, ANY_PERSPECTIVE, steep);
     View plane;
     Matx33f best = plane.homography = unmirrored(usual);
     double least = misfitOf(plane, matches, weights) / CLEARLY_WORSE;
@@ -141,7 +120,7 @@ bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>&
                               float noise2, View& view)
 {
     const int wanted = cvCeil(ANCHORS_PER_ROOT * std::sqrt(matches.size));
-    clusters_.group(matches, std::min(std::max(wanted, MIN_ANCHORS), MAX_ANCHORS));
+    group(matches, std::min(std::max(wanted, MIN_ANCHORS), MAX_ANCHORS));
     std::copy_n(weights.begin(), matches.size, roomFor(errors_.weight, matches.size));
     const Matx33f start =
         chooseStart(matches, weights, errors_.weight.data(), pixel_, view.homography);
@@ -184,6 +163,35 @@ bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>&
     return true;
 }
 
+//! Groups the matches around centres from farthest-point sampling. Unlike a grid, that spends all
+//! centres where the matches are, and reaches their rim.
+void SmoothViewLearner::group(const PairSpan& matches, int wanted)
+{
+    cluster_.assign(matches.size, 0);
+    std::vector<float> nearest2(matches.size, FLT_MAX), radii;
+    const float least = clamped(diagonal(boundsOf(matches)) / MIN_ACROSS, FLT_MIN, SAME_CORNER);
+    int centre = 0;
+    do
+    {
+        const int number = static_cast<int>(radii.size());
+        const float x = matches.x[centre], y = matches.y[centre];
+        int* cluster = cluster_.data();
+        for (int i = 0, size = matches.size; i < size; ++i)
+        {
+            const float distance2 = square(matches.x[i] - x) + square(matches.y[i] - y);
+            cluster[i] += (number - cluster[i]) * (distance2 < nearest2[i]);
+            nearest2[i] = std::min(nearest2[i], distance2);
+        }
+        centre =
+            static_cast<int>(std::max_element(nearest2.begin(), nearest2.end()) - nearest2.begin());
+        radii.push_back(std::sqrt(nearest2[centre]));
+    } while (static_cast<int>(radii.size()) < wanted && radii.back() > least);
+
+    weights_.resize(radii.size());
+    // The last radius falls to 0 as the matches run out, so this is scaled from half the centres.
+    spacing_ = std::max(radii[radii.size() / 2] / std::sqrt(2.f), SAME_CORNER);
+}
+
 //! A view comes closer to its own matches than to others, so their errors understate the noise.
 void SmoothViewLearner::weigh(const PairSpan& matches, const View& view)
 {
@@ -197,27 +205,32 @@ void SmoothViewLearner::weigh(const PairSpan& matches, const View& view)
 
 int SmoothViewLearner::iterations() const
 {
-    return std::min(std::max(BUDGET / square(clusters_.samples.size()), MIN_ITERATIONS),
-                    MAX_ITERATIONS);
+    return std::min(std::max(BUDGET / square(samples_.size()), MIN_ITERATIONS), MAX_ITERATIONS);
 }
 
 float SmoothViewLearner::mostPower() const
 {
     return POWER_PER_ITERATION * static_cast<float>(iterations()) /
-           *std::max_element(clusters_.weight.begin(), clusters_.weight.end());
+           *std::max_element(weights_.begin(), weights_.end());
 }
 
 float SmoothViewLearner::perAnchor() const
 {
-    const std::vector<float>& weights = clusters_.weight;
+    const std::vector<float>& weights = weights_;
     return std::accumulate(weights.begin(), weights.end(), 0.f) /
            static_cast<float>(weights.size());
 }
 
 void SmoothViewLearner::summarise(const PairSpan& matches, const View& view)
 {
-    clusters_.average(matches, view, errors_);
-    trend_.setSamples(clusters_.samples.span(), clusters_.weight.data(), view.homography, noise2_);
+    std::vector<Anchor> anchors;
+    average(
+        matches, errors_, static_cast<int>(weights_.size()), [&](int i) { return cluster_[i]; },
+        anchors);
+    samples_ = samplesOf(anchors, view);
+    for (size_t c = 0; c < anchors.size(); ++c)
+        weights_[c] = anchors[c].weight;
+    trend_.setSamples(samples_.span(), weights_.data(), view.homography, noise2_);
 }
 
 //! A first power of 0 is guessed from the homography's misfit.
@@ -229,7 +242,7 @@ TrendFitter::Fit SmoothViewLearner::chooseBend(Bend first, int steps)
         {LENS_LENGTH * pixel_, std::min(square(LENS_BEND * pixel_) / misfit2, mostPower())});
     if (!(simple.loss < flat.loss - MIN_GAIN))
         simple = flat;
-    if (clusters_.samples.size() < BENDING_ANCHORS)
+    if (samples_.size() < BENDING_ANCHORS)
         return simple;
 
     if (first.power == 0 || first.length > MAX_LENGTH * spacing())
@@ -281,7 +294,7 @@ TrendFitter::Fit SmoothViewLearner::climb(Bend first, int steps, double enough)
 
 void SmoothViewLearner::train(const TrendFitter::Fit& fit, int effort, View& view)
 {
-    const PairSpan samples = clusters_.samples.span();
+    const PairSpan samples = samples_.span();
     noise2_ = static_cast<float>(fit.noise2);
     view.homography = trend_.homographyOf(fit);
     view.basis = BASIS_GAUSSIAN;
@@ -291,7 +304,7 @@ void SmoothViewLearner::train(const TrendFitter::Fit& fit, int effort, View& vie
         return;
     ridge_.resize(samples.size);
     for (int i = 0; i < samples.size; ++i)
-        ridge_[i] = 1 / (fit.bend.power * clusters_.weight[i]);
+        ridge_[i] = 1 / (fit.bend.power * weights_[i]);
     const double noise = std::sqrt(fit.noise2 / perAnchor());
     Regression settings = {TUBE * noise, WEIGHT_BOUND * bend, ACCURACY * noise,
                            effort * samples.size};
@@ -305,7 +318,7 @@ void SmoothViewLearner::train(const TrendFitter::Fit& fit, int effort, View& vie
 //! A second regression, on what the first has left and with a large ridge, settles those quickly.
 void SmoothViewLearner::polish(const Regression& settings, View& view)
 {
-    const PairSpan samples = clusters_.samples.span();
+    const PairSpan samples = samples_.span();
     float *weightU = view.anchors.u(), *weightV = view.anchors.v();
     const float ridge = POLISH_RIDGE * perAnchor();
     Errors left;
@@ -316,7 +329,7 @@ void SmoothViewLearner::polish(const Regression& settings, View& view)
     {
         rest.set(i, samples.x[i], samples.y[i], left.u[i] - ridge_[i] * weightU[i],
                  left.v[i] - ridge_[i] * weightV[i]);
-        ridge_[i] = std::max(ridge_[i], ridge / clusters_.weight[i]);
+        ridge_[i] = std::max(ridge_[i], ridge / weights_[i]);
     }
     View change = offsetView(view.gamma);
     learner_.setSamples(change, rest.span());

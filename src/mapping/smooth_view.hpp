@@ -7,8 +7,8 @@
 #ifndef OPENCV_SVMCV_SMOOTH_VIEW_HPP
 #define OPENCV_SVMCV_SMOOTH_VIEW_HPP
 
+#include "../base/anchors.hpp"
 #include "../base/matches.hpp"
-#include "clusters.hpp"
 #include "trend.hpp"
 
 namespace cv {
@@ -33,9 +33,10 @@ public:
                View& view);
 
     //! Of the last view's anchors. It has no detail finer than that.
-    float spacing() const { return clusters_.spacing; }
+    float spacing() const { return spacing_; }
 
 private:
+    void group(const PairSpan& matches, int wanted);
     void weigh(const PairSpan& matches, const View& view);
     void summarise(const PairSpan& matches, const View& view);
     TrendFitter::Fit chooseBend(Bend first, int steps);
@@ -49,7 +50,10 @@ private:
 
     float pixel_; //!< in working units
     Errors errors_;
-    Clusters clusters_;
+    std::vector<int> cluster_; //!< of each match
+    Pairs samples_;
+    std::vector<float> weights_; //!< how many matches each sample is worth
+    float spacing_ = 0;
     TrendFitter trend_;
     ViewLearner learner_;
     std::vector<float> ridge_;

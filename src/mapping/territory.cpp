@@ -6,9 +6,9 @@
 
 #include "territory.hpp"
 
+#include "../base/curve.hpp"
 #include "../base/pairs.hpp"
 #include "../base/view.hpp"
-#include "groups.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,6 +6,7 @@
 
 #include "trend.hpp"
 
+#include "../base/cholesky.hpp"
 #include "../base/homography.hpp"
 
 namespace cv {
@@ -47,24 +48,6 @@ const int V_COLUMNS[] = {-1, -1, -1, 0, 1, 2, 5, 6, 8};
 Matx33d matrixOf(const Vec<double, 8>& h)
 {
     return Matx33d(h[0], h[1], h[2], h[3], h[4], h[5], h[6], h[7], 1);
-}
-
-//! Solves a x = b in place of b, and returns ln det a, or infinity if a is not positive definite.
-double solveSymmetric(Matx<double, 8, 8> a, Vec<double, 8>& b)
-{
-    // cv::Cholesky tests its pivots against an absolute bound, so they are scaled to 1.
-    Vec<double, 8> scale;
-    double determinant = 1;
-    for (int i = 0; i < 8; ++i)
-        scale[i] = 1 / std::sqrt(a(i, i));
-    a = a.mul(scale * scale.t());
-    b = b.mul(scale);
-    if (!Cholesky(a.val, 8 * sizeof(double), 8, b.val, sizeof(double), 1))
-        return HUGE_VAL;
-    b = b.mul(scale);
-    for (int i = 0; i < 8; ++i)
-        determinant *= a(i, i) / scale[i];
-    return 2 * std::log(determinant);
 }
 
 } // namespace
@@ -121,37 +104,19 @@ double TrendFitter::whiten(const Bend& bend)
     kernels().gram(places, roomFor(covariance_, bent * bent));
 
     double logDeterminant = 0;
-    for (int i = 0; i < size; ++i)
+    float* row = rows_.data();
+    for (int i = 0; i < size; ++i, row += width)
     {
-        float* row = &rows_[static_cast<size_t>(i) * width];
-        const int first = std::min(i, bent);
-        for (int j = first; j < bent; ++j)
-            row[j] = bend.power * covariance_[i * size + j];
-        std::copy_n(&columns_[static_cast<size_t>(i) * COLUMNS], COLUMNS, row + bent);
-        // Four rows at a time keep the sums in registers.
-        int k = 0;
-        for (; k + 4 <= first; k += 4)
-        {
-            const float *a = &rows_[static_cast<size_t>(k) * width], *b = a + width, *c = b + width,
-                        *d = c + width;
-            const float wa = a[i], wb = b[i], wc = c[i], wd = d[i];
-            for (int j = first; j < width; ++j)
-                row[j] -= (wa * a[j] + wb * b[j]) + (wc * c[j] + wd * d[j]);
-        }
-        for (; k < first; ++k)
-        {
-            const float* a = &rows_[static_cast<size_t>(k) * width];
-            const float wa = a[i];
-            for (int j = first; j < width; ++j)
-                row[j] -= wa * a[j];
-        }
-        const float pivot = (bent ? std::max(row[i], 0.f) : 0) + 1 / weights_[i];
-        const float scale = 1 / std::sqrt(pivot);
-        for (int j = first; j < width; ++j)
-            row[j] *= scale;
-        logDeterminant += std::log(pivot) / 2;
+        // Scaling each sample by its weight makes the noise's covariance the identity.
+        const float scale = std::sqrt(weights_[i]);
+        for (int j = i; j < bent; ++j)
+            row[j] = bend.power * scale * std::sqrt(weights_[j]) * covariance_[i * size + j];
+        row[std::min(i, bent)] += 1;
+        for (int c = 0; c < COLUMNS; ++c)
+            row[bent + c] = scale * columns_[static_cast<size_t>(i) * COLUMNS + c];
+        logDeterminant -= std::log(weights_[i]);
     }
-    return logDeterminant;
+    return (logDeterminant + factorise(rows_.data(), bent, width)) / 2;
 }
 
 TrendFitter::NormalEquations TrendFitter::normalEquations() const
@@ -224,7 +189,7 @@ double TrendFitter::lossUnder(const NormalEquations& equations, double noise2, d
 
     step = equations.gradient / noise2 - prior * h;
     const double logDeterminant =
-        solveSymmetric(equations.information * (1 / noise2) + prior, step);
+        solvePositiveDefinite(equations.information * (1 / noise2) + prior, step);
     if (!(logDeterminant < HUGE_VAL))
     {
         step = Vec<double, 8>();

@@ -7,7 +7,9 @@
 #include "growth.hpp"
 
 #include "../base/assumptions.hpp"
+#include "../base/grid.hpp"
 #include "../base/homography.hpp"
+#include "../base/significance.hpp"
 #include "../base/tolerance.hpp"
 
 namespace cv {
@@ -69,16 +71,58 @@ bool isFinest(int detail)
     return DETAILS + detail + 1 == std::end(DETAILS);
 }
 
-//! Learns from samples that are each the mean of some `matches`.
+//! Makes an anchor of each cell of a grid that has `least` members, and aims at `wanted` of them.
+//! If a match alone in its cell makes none, no wrong match can bend the view towards itself.
+//! Returns the side of a cell.
+float placeAnchors(const PairSpan& members, const Errors& errors, int wanted, int least,
+                   std::vector<Anchor>& anchors)
+{
+    const Box box = boundsOf(members);
+    const float width = box.right - box.left + 1, height = box.bottom - box.top + 1;
+    const auto fill = [&](float side) {
+        const Size cells(std::max(cvRound(width / side), 1), std::max(cvRound(height / side), 1));
+        const Size2f cell(width / static_cast<float>(cells.width),
+                          height / static_cast<float>(cells.height));
+        const Grid grid(Point2f(box.left, box.top), cell, cells);
+        average(
+            members, errors, grid.size(),
+            [&](int i) { return grid.cellOf(members.x[i], members.y[i]); }, anchors);
+    };
+    const float count = static_cast<float>(wanted);
+    float spacing =
+        std::max({std::sqrt(width * height / count), std::max(width, height) / count, SAME_PIXELS});
+    fill(spacing);
+
+    // Matches that fill little of their box leave room for finer cells.
+    int filled = 0;
+    for (const Anchor& anchor : anchors)
+        filled += anchor.count >= 2;
+    if (3 * filled < 2 * wanted && spacing > SAME_PIXELS && members.size > 6 * filled)
+    {
+        spacing = std::max(spacing * std::sqrt(static_cast<float>(std::max(filled, 1)) / count),
+                           std::max(spacing / 3, SAME_PIXELS));
+        fill(spacing);
+    }
+
+    int largest = 0;
+    for (const Anchor& anchor : anchors)
+        largest = std::max(largest, anchor.count);
+    const auto isThin = [&](const Anchor& anchor) {
+        return anchor.count < std::min(largest, least);
+    };
+    anchors.erase(std::remove_if(anchors.begin(), anchors.end(), isThin), anchors.end());
+    return spacing;
+}
+
 void train(ViewLearner& learner, View& view, const PairSpan& samples,
-           const std::vector<float>& matches, float spacing, float noise, const Detail& detail)
+           const std::vector<Anchor>& anchors, float spacing, float noise, const Detail& detail)
 {
     view.gamma = 1 / square(detail.length * spacing);
     const float departure = learner.setSamples(view, samples);
     const float noiseShare = square(noise) / (square(departure) + square(noise));
     AutoBuffer<float> ridge(samples.size);
     for (int i = 0; i < samples.size; ++i)
-        ridge[i] = detail.ridge + MATCH_RIDGE * noiseShare / matches[i];
+        ridge[i] = detail.ridge + MATCH_RIDGE * noiseShare / static_cast<float>(anchors[i].count);
     const double tube = std::min<double>(TUBE, static_cast<double>(detail.tubeNoise) * noise);
     const int iterations = cvCeil(detail.iterations * static_cast<float>(samples.size));
     learner.train(view, ridge.data(),
@@ -165,18 +209,23 @@ void PieceGrower::relearn(View& view)
     const PairSpan sample = membership_.sample();
     const int wanted =
         std::max(cvRound(static_cast<float>(sample.size) / detail.membersPerAnchor), 1);
-    anchors_.place(sample, view, membership_.errors(), std::min(wanted, detail.maxAnchors),
-                   detail.leastPerAnchor);
+    const float spacing =
+        placeAnchors(sample, membership_.errors(), std::min(wanted, detail.maxAnchors),
+                     detail.leastPerAnchor, anchors_);
+    samples_ = samplesOf(anchors_, view);
+    centre_ = Point2f();
+    for (const Anchor& anchor : anchors_)
+        centre_ += anchor.place / static_cast<float>(anchors_.size());
+
     // If the fit collapses, the last homography stays.
     fitHomography(sample, membership_.errors().weight.data(), USUAL_PERSPECTIVE, view.homography);
-    scale2_ = squaredScaleAt(view.homography, anchors_.centre);
+    scale2_ = squaredScaleAt(view.homography, centre_);
     noise_ = std::sqrt(std::min(membership_.localNoise2, view.tolerance.noise2));
     // Members are right by now, so the finest view follows them as closely as the user demands.
     if (isFinest(detail_) && threshold_ > 0)
         noise_ = std::min(noise_, std::max(threshold_ / 4, 1e-3f));
-    train(learner_, view, anchors_.samples.span(), anchors_.matches, anchors_.spacing, noise_,
-          detail);
-    view.tolerance.spacing2 = square(anchors_.spacing);
+    train(learner_, view, samples_.span(), anchors_, spacing, noise_, detail);
+    view.tolerance.spacing2 = square(spacing);
 }
 
 //! The backward view has the same anchors and tolerance, seen from image 2.
@@ -184,21 +233,21 @@ void PieceGrower::deferBackward(Piece& piece) const
 {
     const float scale = std::sqrt(scale2_);
     const Tolerance& forward = piece.forward.tolerance;
-    const Matx33f inverse = invertHomography(piece.forward.homography, anchors_.centre);
+    const Matx33f inverse = invertHomography(piece.forward.homography, centre_);
     const Tolerance tolerance = {forward.noise2 / scale2_, forward.drift2 / scale2_,
                                  forward.spacing2 * scale2_,
                                  forward.chance * scale2_ * BACKWARD_ODDS};
     // A second chance is not worth the finest detail.
     const Detail detail = DETAILS[detail_ - isFinest(detail_)];
-    const Pairs& samples = anchors_.samples;
-    const std::vector<float>& matches = anchors_.matches;
-    const float spacing = anchors_.spacing * scale, noise = noise_ / scale;
-    piece.setBackward(tolerance, [inverse, tolerance, samples, matches, spacing, noise, detail] {
+    const Pairs& samples = samples_;
+    const std::vector<Anchor>& anchors = anchors_;
+    const float spacing = std::sqrt(tolerance.spacing2), noise = noise_ / scale;
+    piece.setBackward(tolerance, [inverse, tolerance, samples, anchors, spacing, noise, detail] {
         View view;
         view.homography = inverse;
         view.tolerance = tolerance;
         ViewLearner learner;
-        train(learner, view, swapped(samples.span()), matches, spacing, noise, detail);
+        train(learner, view, swapped(samples.span()), anchors, spacing, noise, detail);
         return view;
     });
 }

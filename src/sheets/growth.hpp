@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_GROWTH_HPP
 #define OPENCV_SVMCV_GROWTH_HPP
 
-#include "anchors.hpp"
+#include "../base/anchors.hpp"
 #include "members.hpp"
 
 namespace cv {
@@ -42,7 +42,9 @@ private:
     float scale2_ = 1, noise_ = 0; //!< of the last round
     int detail_ = 0;               //!< an index into the table of details
     Membership membership_;
-    Anchors anchors_;
+    std::vector<Anchor> anchors_;
+    Pairs samples_;
+    Point2f centre_; //!< of the anchors
     ViewLearner learner_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "../base/assumptions.hpp"
 #include "../base/pairs.hpp"
+#include "../base/significance.hpp"
 #include "../base/tolerance.hpp"
 
 namespace cv {

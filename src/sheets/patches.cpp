@@ -210,7 +210,7 @@ float PatchFinder::strictSignificance(const Pool& pool, const SeedPatch& patch) 
 {
     const PairSpan members = patch.members.span(), around = neighbours_.span();
     const int sampled = std::min(members.size, SMALL_SAMPLE);
-    const float clump2 = std::max(4 * patch.radius2, square(3 * SAME_POINT));
+    const float clump2 = std::max(4 * patch.radius2, square(SAME_CORNER));
     int distinct[SMALL_SAMPLE], count = 0, crowd = 0;
     for (int k = 0; k < sampled; ++k)
     {

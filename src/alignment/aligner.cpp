@@ -8,7 +8,7 @@
 
 #include "../mapping/derived_models.hpp"
 #include "local_shapes.hpp"
-#include "propagation.hpp"
+#include "tracker.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -45,23 +45,23 @@ bool cameMorePrecise(const std::vector<Track>& before, const std::vector<Track>&
     const auto start = [&](const Track& track) -> const Track& {
         return before[&track - after.data()];
     };
-    const float shift = medianOfAligned(after, [&](const Track& track) {
+    const float correction = medianOfAligned(after, [&](const Track& track) {
         return static_cast<float>(norm(track.target - start(track).target));
     });
     const float deviation = medianOfAligned(
-        after, [](const Track& track) { return track.deviation * std::max(1.f, track.zoom()); });
-    return shift < deviation && medianOfAligned(after, [&](const Track& track) {
-                                    return start(track).residual;
-                                }) < shift / 2;
+        after, [](const Track& track) { return track.deviation * std::max(1.f, track.scale()); });
+    return correction < deviation && medianOfAligned(after, [&](const Track& track) {
+                                         return start(track).residual;
+                                     }) < correction / 2;
 }
 
 //! Drops each tested match that most others outdo, by making it a row that is not finite.
 void dropRefuted(std::vector<Track>& tracks)
 {
     const int half = countFrom(tracks, Outcome::DISAGREES) / 2;
-    const Outcome usual = countFrom(tracks, Outcome::ALIGNED) > half    ? Outcome::ALIGNED
-                          : countFrom(tracks, Outcome::DOUBTFUL) > half ? Outcome::DOUBTFUL
-                                                                        : Outcome::DISAGREES;
+    const Outcome usual = countFrom(tracks, Outcome::ALIGNED) > half   ? Outcome::ALIGNED
+                          : countFrom(tracks, Outcome::SIMILAR) > half ? Outcome::SIMILAR
+                                                                       : Outcome::DISAGREES;
     for (Track& track : tracks)
         if (track.outcome != Outcome::UNTESTED && track.outcome < usual)
             track.target.x = std::numeric_limits<double>::quiet_NaN();

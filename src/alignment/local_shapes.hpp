@@ -8,7 +8,7 @@
 #define OPENCV_SVMCV_LOCAL_SHAPES_HPP
 
 #include "../base/model.hpp"
-#include "track.hpp"
+#include "patch_alignment.hpp"
 
 namespace cv {
 namespace svmcv {

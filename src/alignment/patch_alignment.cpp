@@ -13,7 +13,7 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Of the Gaussian weights, which leave the patch's rim little say.
+//! Of the Gaussian weights, which leave the patch's rim little influence.
 const float WINDOW_SIGMA = 4;
 
 //! Neighbouring residuals are correlated, so a patch counts as this many independent ones.
@@ -28,10 +28,9 @@ const float NOISE_GRADIENT = 0.25f;
 //! How far the start is expected to be off: each entry of its shape, and its place. These priors
 //! hold what the texture leaves free, such as the place along an edge.
 const float SHAPE_DEVIATION = 0.1f;
-const float SHIFT_DEVIATION = 2;
+const float TRANSLATION_DEVIATION = 2;
 
-//! A patch that goes further has left its start for something else.
-const float MAX_SHIFT = 4;
+//! A patch that deforms more, or moves by more than WINDOW_SIGMA, has left its start.
 const float MAX_DEFORMATION = 0.7f;
 
 //! A step this short is the last. It leaves about a fifth of its length undone.
@@ -40,9 +39,9 @@ const int MAX_STEPS = 8;
 
 //! The correlation from which patches are aligned, and below which they disagree.
 const float AGREEMENT = 0.8f;
-const float LIKENESS = 0.6f;
+const float SIMILARITY = 0.6f;
 
-//! A patch is given up unless its correlation rises to LIKENESS within this many steps.
+//! A patch is given up unless its correlation rises to SIMILARITY within this many steps.
 const int PATIENCE = 3;
 
 //! A patch's deviation, as a share of its image's contrast. Under a grey level of 255 it is blank.
@@ -65,7 +64,7 @@ const float BLUR_PRIOR = 0.03f;
 const float BLUR_TRUST = 0.5f;
 
 //! A map that stretches or shrinks more is degenerate.
-const float MAX_ZOOM = 64;
+const float MAX_SCALE = 64;
 
 PatchWindow makeWindow()
 {
@@ -109,14 +108,15 @@ private:
     float scale_ = 1;
 };
 
-//! The six parameters of a warp are three vectors: the displacement is shift + x perX + y perY.
+//! The six parameters of a warp are three vectors: the displacement is translation + x perX + y
+//! perY.
 struct Parameters
 {
-    Vec2f shift, perX, perY;
+    Vec2f translation, perX, perY;
 
     Parameters minus(float factor, const Parameters& other) const
     {
-        return {shift - factor * other.shift, perX - factor * other.perX,
+        return {translation - factor * other.translation, perX - factor * other.perX,
                 perY - factor * other.perY};
     }
 };
@@ -167,7 +167,7 @@ struct Comparison
 };
 
 //! The changes of a template that are no motion: bias, gain and blur. Left in, a difference in
-//! sharpness would shift every patch whose texture is not symmetric.
+//! sharpness would displace every patch whose texture is not symmetric.
 class Appearance
 {
 public:
@@ -224,35 +224,36 @@ public:
                    outer(appearance.biasDescent) - outer(appearance.gainDescent) -
                    outer(appearance.blurDescent);
         };
-        ss_ = block(0, &Parameters::shift, &Parameters::shift);
-        sx_ = block(1, &Parameters::shift, &Parameters::perX);
-        sy_ = block(2, &Parameters::shift, &Parameters::perY);
+        ss_ = block(0, &Parameters::translation, &Parameters::translation);
+        sx_ = block(1, &Parameters::translation, &Parameters::perX);
+        sy_ = block(2, &Parameters::translation, &Parameters::perY);
         xx_ = block(3, &Parameters::perX, &Parameters::perX);
         xy_ = block(4, &Parameters::perX, &Parameters::perY);
         yy_ = block(5, &Parameters::perY, &Parameters::perY);
     }
 
     //! The step, given the variance of a residual and the warp so far, which the priors pull back.
-    //! The shape is eliminated first, which leaves the covariance of the shift.
+    //! The shape is eliminated first, which leaves the covariance of the translation.
     Parameters solve(const Parameters& descent, float noise, const Parameters& warp,
                      Matx22f& covariance) const
     {
         const float shapePrior = noise * (1 / square(SHAPE_DEVIATION));
-        const float shiftPrior = noise * (1 / square(SHIFT_DEVIATION));
+        const float translationPrior = noise * (1 / square(TRANSLATION_DEVIATION));
         const Matx22f inverseY = inverseOf(plusDiagonal(yy_, shapePrior));
         const Matx22f xByY = xy_ * inverseY, sByY = sy_ * inverseY;
         const Matx22f inverseX = inverseOf(plusDiagonal(xx_, shapePrior) - xByY * xy_.t());
         const Matx22f sx = sx_ - sByY * xy_.t(), sByX = sx * inverseX;
         const Matx22f inverseS =
-            inverseOf(plusDiagonal(ss_, shiftPrior) - sByY * sy_.t() - sByX * sx.t());
+            inverseOf(plusDiagonal(ss_, translationPrior) - sByY * sy_.t() - sByX * sx.t());
         covariance = inverseS * noise;
 
         const Vec2f y = descent.perY + shapePrior * warp.perY;
         const Vec2f x = descent.perX + shapePrior * warp.perX - xByY * y;
         Parameters step;
-        step.shift = inverseS * (descent.shift + shiftPrior * warp.shift - sByY * y - sByX * x);
-        step.perX = inverseX * x - sByX.t() * step.shift;
-        step.perY = inverseY * y - sByY.t() * step.shift - xByY.t() * step.perX;
+        step.translation = inverseS * (descent.translation + translationPrior * warp.translation -
+                                       sByY * y - sByX * x);
+        step.perX = inverseX * x - sByX.t() * step.translation;
+        step.perY = inverseY * y - sByY.t() * step.translation - xByY.t() * step.perX;
         return step;
     }
 
@@ -273,7 +274,8 @@ float deformation2Of(const Parameters& warp)
 Parameters composeWithInverse(const Parameters& warp, const Parameters& step)
 {
     const Matx22f a = linearPartOf(warp) * inverseOf(linearPartOf(step));
-    return {warp.shift - a * step.shift, {a(0, 0) - 1, a(1, 0)}, {a(0, 1), a(1, 1) - 1}};
+    return {
+        warp.translation - a * step.translation, {a(0, 0) - 1, a(1, 0)}, {a(0, 1), a(1, 1) - 1}};
 }
 
 //! The variance of the mean residual.
@@ -305,35 +307,36 @@ Fit fitWarp(const Hessian& hessian, const Compare& compare)
         fit.correlation =
             patch.correlation > 0 ? std::sqrt(square(patch.correlation) + square(patch.blur)) : 0;
         fit.deviation = patch.deviation;
-        if (fit.correlation * PATIENCE <= LIKENESS * static_cast<float>(std::min(steps, PATIENCE)))
+        if (fit.correlation * PATIENCE <=
+            SIMILARITY * static_cast<float>(std::min(steps, PATIENCE)))
             break;
         fit.noise = noiseOf(patch);
         const Parameters step = hessian.solve(patch.descent, fit.noise, fit.warp, fit.covariance);
         fit.warp = composeWithInverse(fit.warp, step);
-        if (!(fit.warp.shift.dot(fit.warp.shift) < square(MAX_SHIFT) &&
+        if (!(fit.warp.translation.dot(fit.warp.translation) < square(WINDOW_SIGMA) &&
               deformation2Of(fit.warp) < square(MAX_DEFORMATION)))
             break;
 
         // Nor is it worth going on once a step is well within the uncertainty.
         const float variance = fit.covariance(0, 0) + fit.covariance(1, 1);
-        fit.settled = step.shift.dot(step.shift) + WINDOW_SIGMA * deformation2Of(step) <
+        fit.settled = step.translation.dot(step.translation) + WINDOW_SIGMA * deformation2Of(step) <
                           std::max(square(SETTLED), variance / 4) &&
                       variance > 0;
     }
     return fit;
 }
 
-//! Of the shift, in its worst direction. Noise in the template passes for texture there, even along
-//! an edge, so the part of the squared gradient that the misfit accounts for is taken off.
+//! Of the translation, in its worst direction. Noise in the template passes for texture there, even
+//! along an edge, so the part of the squared gradient that the misfit accounts for is taken off.
 float deviationOf(const Fit& fit)
 {
     const float variance = largestEigenvalue(fit.covariance);
     const float gradient2 = fit.noise / variance;
     const float real = 1 - NOISE_GRADIENT * (1 - fit.correlation) / gradient2;
-    return std::min(std::sqrt(variance) / std::max(real, FLT_EPSILON), SHIFT_DEVIATION);
+    return std::min(std::sqrt(variance) / std::max(real, FLT_EPSILON), TRANSLATION_DEVIATION);
 }
 
-//! The centroid of the squared gradients, where the shift least depends on the shape.
+//! The centroid of the squared gradients, where the translation least depends on the shape.
 Point2f focusOf(const PatchTemplate& source)
 {
     const float *xx = source.tensor[0], *yy = source.tensor[2];
@@ -348,13 +351,13 @@ Track alignPatch(const PatchKernels& kernel, const Pyramid& image1, const Pyrami
     static const PatchWindow WINDOW = makeWindow();
     Track track = start;
     track.outcome = Outcome::UNTESTED;
-    const float zoom = start.zoom();
-    if (!(zoom > 1 / MAX_ZOOM && start.shape.dot(start.shape) < square(MAX_ZOOM)) ||
+    const float scale = start.scale();
+    if (!(scale > 1 / MAX_SCALE && start.shape.dot(start.shape) < square(MAX_SCALE)) ||
         !image1.contains(start.source) || !image2.contains(start.target))
         return track;
 
-    const float pitch = static_cast<float>(1 << octave), step1 = pitch * std::max(1.f, 1 / zoom);
-    const Level level1(image1, step1), level2(image2, step1 * zoom);
+    const float pitch = static_cast<float>(1 << octave), step1 = pitch * std::max(1.f, 1 / scale);
+    const Level level1(image1, step1), level2(image2, step1 * scale);
     const Matx22f axes = start.shape * step1;
     const Point2f target = start.target;
     PatchTemplate source;
@@ -368,9 +371,10 @@ Track alignPatch(const PatchKernels& kernel, const Pyramid& image1, const Pyrami
 
     const Fit fit = fitWarp(Hessian(source, appearance), [&](const Parameters& warp) {
         PatchSums sums;
-        kernel.compare(WINDOW, source,
-                       level2.place(target + Point2f(axes * warp.shift), axes * linearPartOf(warp)),
-                       sums);
+        kernel.compare(
+            WINDOW, source,
+            level2.place(target + Point2f(axes * warp.translation), axes * linearPartOf(warp)),
+            sums);
         return appearance.compare(sums);
     });
     const float texture =
@@ -378,11 +382,11 @@ Track alignPatch(const PatchKernels& kernel, const Pyramid& image1, const Pyrami
     if (!fit.settled || fit.correlation < AGREEMENT || texture < BLANK)
     {
         if (texture >= FAINT)
-            track.outcome = fit.correlation < LIKENESS ? Outcome::DISAGREES : Outcome::DOUBTFUL;
+            track.outcome = fit.correlation < SIMILARITY ? Outcome::DISAGREES : Outcome::SIMILAR;
         return track;
     }
     track.outcome = Outcome::ALIGNED;
-    track.target += Point2d(Point2f(axes * fit.warp.shift));
+    track.target += Point2d(Point2f(axes * fit.warp.translation));
     track.shape = start.shape * linearPartOf(fit.warp);
     track.correlation = fit.correlation;
     track.deviation = pitch * deviationOf(fit);

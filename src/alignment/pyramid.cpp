@@ -18,9 +18,6 @@ namespace {
 //! The kernels count pixels in an int, and place them in a float to 0.01 px.
 const int MAX_PIXELS = 1 << 30, MAX_SIDE = 1 << 17;
 
-//! A level with a shorter side holds no patch.
-const int MIN_SIDE = 16;
-
 //! The usual range of grey leaves out this share of a sample of pixels at either end.
 const int GREY_SAMPLE = 1024;
 const double EXTREME_SHARE = 0.01;
@@ -60,12 +57,9 @@ GreyRange usualRange(const Mat& grey)
     }
     if (sample.empty())
         return {0, 0};
-    const int extremes = static_cast<int>(EXTREME_SHARE * static_cast<double>(sample.size()));
-    const auto low = sample.begin() + extremes, high = sample.end() - 1 - extremes;
-    std::nth_element(sample.begin(), low, sample.end());
-    const double least = *low;
-    std::nth_element(low, high, sample.end());
-    return {least, *high};
+    const int size = static_cast<int>(sample.size());
+    return {quantile(sample.data(), size, EXTREME_SHARE),
+            quantile(sample.data(), size, 1 - EXTREME_SHARE)};
 }
 
 } // namespace
@@ -84,7 +78,7 @@ Mat readImage(InputArray image, const char* name)
 
 Pyramid::Pyramid(const Mat& image)
 {
-    if (std::min(image.rows, image.cols) < MIN_SIDE)
+    if (std::min(image.rows, image.cols) < PATCH_SIDE)
         return;
     Mat grey = toGrey(image);
     GreyRange usual = usualRange(grey);
@@ -111,7 +105,7 @@ Pyramid::Pyramid(const Mat& image)
 
     levels_.emplace_back();
     grey.convertTo(levels_[0], CV_16U, gain, -gain * kept.low);
-    while (std::min(levels_.back().rows, levels_.back().cols) >= 2 * MIN_SIDE)
+    while (std::min(levels_.back().rows, levels_.back().cols) >= 2 * PATCH_SIDE)
     {
         Mat1w coarser;
         pyrDown(levels_.back(), coarser);

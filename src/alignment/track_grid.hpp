@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_TRACK_GRID_HPP
 #define OPENCV_SVMCV_TRACK_GRID_HPP
 
-#include "track.hpp"
+#include "patch_alignment.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -6,15 +6,19 @@
 
 #include "tracker.hpp"
 
-#include "patch_alignment.hpp"
+#include "../base/assumptions.hpp"
+#include "../base/parallel.hpp"
+#include "track_grid.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! A first result stands if it lies this near its start, in samples, and correlates this well. Else
-//! it may be a side maximum, which a coarser patch steps over.
+//! Two results within this many samples are the same maximum of the correlation.
 const float NEAR = 1.5f;
+
+//! A first result stands if it is near its start and correlates this well. Else it may be a side
+//! maximum, which a coarser patch steps over.
 const float CONVINCING = 0.9f;
 
 //! Beyond this deviation, in samples, a larger patch may find the texture that a small one lacks.
@@ -23,8 +27,8 @@ const float VAGUE = 0.5f;
 //! A larger patch may lie across two surfaces, so it must be this many times more precise.
 const float COARSE_HANDICAP = 1.5f;
 
-//! They take some 0.2 ms, which is worth waking a thread for.
-const int TRACKS_PER_TASK = 64;
+//! A block takes some 0.1 ms, and two are worth waking a thread for.
+const Blocks TRACK_BLOCKS = {32, 2};
 
 //! Of two results for one track.
 const Track& better(const Track& fine, const Track& coarse)
@@ -37,12 +41,131 @@ const Track& better(const Track& fine, const Track& coarse)
 template <typename Align>
 void alignEach(std::vector<Track>& tracks, const Align& align)
 {
-    const int count = static_cast<int>(tracks.size());
     const auto alignRun = [&](const Range& run) {
         for (int i = run.start; i < run.end; ++i)
             tracks[i] = align(tracks[i]);
     };
-    parallel_for_(Range(0, count), alignRun, divUp(count, TRACKS_PER_TASK));
+    forEachRun(static_cast<int>(tracks.size()), alignRun, TRACK_BLOCKS);
+}
+
+//! In samples. Patches this close show much the same, so it is the least side of a cell, and the
+//! most that a match is moved: if its patch lies further off, it was wrong.
+const double HALF_PATCH = PATCH_SIDE / 2.;
+
+//! The grid has about this many cells, which bounds the time.
+const double CELLS = 4000;
+
+//! No descriptor supports a corner, so it needs a higher correlation than a match.
+const float CORNER_CORRELATION = 0.85f;
+
+//! A corner may be this many times less precise than the median match, within these bounds in
+//! samples. A vaguer track lies on an edge: it leads on to further cells, but is no corner.
+const float CORNER_SLACK = 2.5f;
+const float PRECISE = 0.2f;
+const float VAGUE_CORNER = 0.8f;
+
+//! The neighbour whose map should predict the centre of the cell best. There is one.
+const Track& bestParent(const TrackGrid& grid, int cell)
+{
+    const Point2d centre = grid.centre(cell);
+    int best = -1;
+    double least = 0;
+    grid.forAround(cell, 1, [&](int other) {
+        if (!grid[other].aligned())
+            return;
+        const Point2d step = centre - grid[other].source;
+        const double error2 = square(grid[other].deviation) * step.dot(step);
+        if (best < 0 || error2 < least)
+        {
+            best = other;
+            least = error2;
+        }
+    });
+    return grid[best];
+}
+
+//! Tries each empty cell once, when a neighbour has been filled. Returns the new tracks.
+std::vector<Track> fillGrid(const Tracker& tracker, TrackGrid& grid)
+{
+    std::vector<int> filled, wave;
+    for (int cell = 0; cell < grid.size(); ++cell)
+        if (grid[cell].aligned())
+            filled.push_back(cell);
+    std::vector<uchar> tried(grid.size());
+    std::vector<Track> found, trials;
+    while (!filled.empty())
+    {
+        wave.clear();
+        trials.clear();
+        for (const int from : filled)
+            grid.forAround(from, 1, [&](int cell) {
+                if (tried[cell] || grid[cell].aligned())
+                    return;
+                tried[cell] = 1;
+                wave.push_back(cell);
+                trials.push_back(bestParent(grid, cell).movedTo(grid.centre(cell)));
+            });
+        tracker.alignCorners(trials);
+        filled.clear();
+        for (size_t k = 0; k < wave.size(); ++k)
+            if (trials[k].aligned() && trials[k].correlation >= CORNER_CORRELATION)
+            {
+                found.push_back(trials[k].movedTo(trials[k].source + Point2d(trials[k].focus)));
+                grid.offer(wave[k], found.back());
+                filled.push_back(wave[k]);
+            }
+    }
+    return found;
+}
+
+//! Sets `start` from the neighbour whose map comes closest to the match, if that is worth a try.
+bool findOtherStart(const Tracker& tracker, const TrackGrid& grid, const Track& match, Track& start)
+{
+    double least = HUGE_VAL;
+    grid.forAround(grid.cellOf(match.source), match.aligned() ? 1 : 2, [&](int cell) {
+        if (!grid[cell].aligned())
+            return;
+        const Track moved = grid[cell].movedTo(match.source);
+        const Point2d miss = moved.target - match.target;
+        if (miss.dot(miss) < least)
+        {
+            least = miss.dot(miss);
+            start = moved;
+        }
+    });
+    if (least == HUGE_VAL)
+        return false;
+    const float gap = tracker.gapBetween(start, match);
+    // A neighbour that misses by two patches lies on another surface, and can only lend its shape.
+    if (gap > NEAR && gap < 2 * PATCH_SIDE)
+        return true;
+    start.target = match.target;
+    return !(norm(start.shape - match.shape) < BENDING * norm(start.shape));
+}
+
+void retryMatches(const Tracker& tracker, const TrackGrid& grid, std::vector<Track>& matches)
+{
+    std::vector<Track> retries;
+    std::vector<Track*> retried;
+    Track start;
+    for (Track& match : matches)
+        if (findOtherStart(tracker, grid, match, start))
+        {
+            retries.push_back(start);
+            retried.push_back(&match);
+        }
+    tracker.alignMatches(retries);
+    for (size_t k = 0; k < retries.size(); ++k)
+    {
+        Track& match = *retried[k];
+        if (!retries[k].aligned() ||
+            (match.aligned() && retries[k].correlation <= match.correlation))
+            continue;
+        if (tracker.gapBetween(retries[k], match) <= HALF_PATCH)
+            match = retries[k];
+        else
+            match.outcome = Outcome::DISAGREES;
+    }
 }
 
 } // namespace
@@ -61,7 +184,7 @@ Track Tracker::alignAt(const Track& start, int octave) const
 
 float Tracker::gapBetween(const Track& a, const Track& b) const
 {
-    return static_cast<float>(norm(a.target - b.target)) / (pitch() * std::max(1.f, a.zoom()));
+    return static_cast<float>(norm(a.target - b.target)) / (pitch() * std::max(1.f, a.scale()));
 }
 
 //! Goes down to the pixels of a large image, as long as that gains.
@@ -105,6 +228,31 @@ void Tracker::alignMatches(std::vector<Track>& tracks) const
 void Tracker::alignCorners(std::vector<Track>& tracks) const
 {
     alignEach(tracks, [this](const Track& start) { return alignCorner(start); });
+}
+
+// Match propagation with affine maps (Kannala and Brandt, "Quasi-Dense Wide Baseline Matching Using
+// Match Propagation"), but in waves over a grid, so that the tracks of a wave run in parallel.
+std::vector<Track> propagate(const Tracker& tracker, std::vector<Track>& matches)
+{
+    const float scale = medianOfAligned(matches, [](const Track& track) { return track.scale(); });
+    const float usual =
+        medianOfAligned(matches, [](const Track& track) { return track.deviation; });
+    const float limit =
+        clamped(CORNER_SLACK * usual, PRECISE * tracker.pitch(), VAGUE_CORNER * tracker.pitch());
+    const Size size = tracker.size1();
+    TrackGrid grid(size,
+                   std::max(std::sqrt(size.area() / CELLS), HALF_PATCH / std::min(scale, 1.f)));
+    // A vague match may have slid along its edge, and would lead its neighbours astray.
+    for (const Track& match : matches)
+        if (match.aligned() && match.deviation <= std::max(limit, usual))
+            grid.offer(grid.cellOf(match.source), match);
+
+    std::vector<Track> corners = fillGrid(tracker, grid);
+    retryMatches(tracker, grid, matches);
+    corners.erase(std::remove_if(corners.begin(), corners.end(),
+                                 [&](const Track& corner) { return corner.deviation > limit; }),
+                  corners.end());
+    return corners;
 }
 
 } // namespace svmcv

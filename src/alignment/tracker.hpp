@@ -2,13 +2,12 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Aligns many tracks, each at the scale that suits it.
+// Aligns many tracks, each at the scale that suits it, and finds further ones around them.
 
 #ifndef OPENCV_SVMCV_TRACKER_HPP
 #define OPENCV_SVMCV_TRACKER_HPP
 
-#include "pyramid.hpp"
-#include "track.hpp"
+#include "patch_alignment.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -41,6 +40,10 @@ private:
     const Pyramid &image1_, &image2_;
     int octave_ = 0;
 };
+
+//! Spreads from the aligned matches, of which there is at least one, and returns the corners that
+//! it finds. Matches that their aligned neighbours do not confirm get another try.
+std::vector<Track> propagate(const Tracker& tracker, std::vector<Track>& matches);
 
 } // namespace svmcv
 } // namespace cv

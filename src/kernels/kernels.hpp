@@ -86,12 +86,12 @@ struct Kernels
                       int* keys);
 
     //! Counts the entries within `window` places whose rank differs by 1 to `reach`, and those of
-    //! them whose turn also differs by under `maxTurn`. Reads `window` entries before the arrays.
-    void (*countSupport)(const ushort* rank, const ushort* turn, int size, int window, int reach,
-                         int maxTurn, ushort* all, ushort* aligned);
+    //! them whose angle also differs by under `maxAngle`. Reads `window` entries before the arrays.
+    void (*countSupport)(const ushort* rank, const ushort* angle, int size, int window, int reach,
+                         int maxAngle, ushort* all, ushort* aligned);
 
-    //! Lists the places from -window to window whose rank and turn are close to those at place 0.
-    int (*listSupport)(const ushort* rank, const ushort* turn, int window, int reach, int maxTurn,
+    //! Lists the places from -window to window whose rank and angle are close to those at place 0.
+    int (*listSupport)(const ushort* rank, const ushort* angle, int window, int reach, int maxAngle,
                        int* offsets);
 
     //! Tries linear maps through the origin: for each offset, the similarity, the mirrored one, and

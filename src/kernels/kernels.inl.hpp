@@ -33,6 +33,13 @@ inline auto firstLanes(int count) -> decltype(laneNumbers() < laneNumbers())
     return laneNumbers() < all(static_cast<float>(count));
 }
 
+template <int N>
+inline void setToZero(Floats (&sums)[N])
+{
+    for (Floats& entry : sums)
+        entry = all(0.f);
+}
+
 inline Floats norm2(Floats x, Floats y)
 {
     return fma(x, x, y * y);
@@ -63,13 +70,6 @@ struct Homography : Matrix
     Floats denominator(Floats x, Floats y) const { return max(row(2, x, y), all(MIN_DENOMINATOR)); }
 };
 
-inline int countBits(unsigned bits)
-{
-    bits -= bits >> 1 & 0x55555555u;
-    bits = (bits & 0x33333333u) + (bits >> 2 & 0x33333333u);
-    return static_cast<int>(((bits + (bits >> 4)) & 0x0f0f0f0fu) * 0x01010101u >> 24);
-}
-
 //! Appends first + the number of each set bit.
 inline int appendBits(unsigned bits, int first, int* list, int count)
 {
@@ -93,7 +93,6 @@ int selectNear(const PairSpan& pairs, const Box& box, const float* homography, f
         for (int lane = 0; lane < 32; lane += LANES)
         {
             const Floats x = load(p.x + first + lane), y = load(p.y + first + lane);
-
             boxed |= bitsOf(max(max(top - y, y - bottom), max(left - x, x - right)) <= zero)
                      << lane;
         }
@@ -148,8 +147,7 @@ void moments(const PairSpan& pairs, const float* weight, const float* centre, Mo
     const Floats zero = all(0.f);
     Floats sums[4][6];
     for (auto& row : sums)
-        for (Floats& entry : row)
-            entry = zero;
+        setToZero(row);
     for (int i = 0; i < pairs.size; i += LANES)
     {
         const auto used = firstLanes(pairs.size - i);

@@ -4,7 +4,6 @@
 
 // Part of kernels.inl.hpp.
 
-#include "kernels_descriptors_lanes.inl.hpp"
 #include "kernels_descriptors_scan.inl.hpp"
 
 inline float bitCost(const uchar* a, const uchar* b, int width)
@@ -16,10 +15,10 @@ inline float bitCost(const uchar* a, const uchar* b, int width)
         uint64 first, second;
         memcpy(&first, a + k, 8);
         memcpy(&second, b + k, 8);
-        cost += countBits64(first ^ second);
+        cost += countBits(first ^ second);
     }
     for (; k < width; ++k)
-        cost += countBits64(a[k] ^ b[k]);
+        cost += countBits(a[k] ^ b[k]);
     return static_cast<float>(cost);
 }
 
@@ -96,16 +95,6 @@ bool toBytes(const float* values, int count, uchar* bytes)
     return sum(errors) == 0;
 }
 
-inline Floats loadAsFloats(const uchar* from)
-{
-    return loadBytes(from);
-}
-
-inline Floats loadAsFloats(const float* from)
-{
-    return load(from);
-}
-
 template <typename T>
 float centreDescriptor(const uchar* descriptor, const float* mean, float scale, int width,
                        float* centred)
@@ -115,7 +104,7 @@ float centreDescriptor(const uchar* descriptor, const float* mean, float scale, 
     int k = 0;
     for (; k + LANES <= width; k += LANES)
     {
-        const Floats value = (loadAsFloats(values + k) - load(mean + k)) * all(scale);
+        const Floats value = (loadFloats(values + k) - load(mean + k)) * all(scale);
         store(centred + k, value);
         sums = fma(value, value, sums);
     }
@@ -135,8 +124,7 @@ inline void multiplyTile(const float* left, const float* right, int depth, size_
 {
     Floats sums[MATRIX_ROWS][VECTORS];
     for (auto& row : sums)
-        for (Floats& entry : row)
-            entry = all(0.f);
+        setToZero(row);
     for (int k = 0; k < depth; ++k, right += columns)
         for (int r = 0; r < MATRIX_ROWS; ++r)
             for (int v = 0; v < VECTORS; ++v)

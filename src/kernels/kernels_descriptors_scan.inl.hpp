@@ -66,23 +66,14 @@ struct VectorScan
     static Words keyOf(Words sums, int) { return sums & allWords(twice(-TARGET_BLOCK)); }
 };
 
-#define SVMCV_BITS(n) (((n)&1) + ((n) >> 1 & 1) + ((n) >> 2 & 1) + ((n) >> 3))
-#define SVMCV_FOUR(n) SVMCV_BITS(n), SVMCV_BITS((n) ^ 1), SVMCV_BITS((n) ^ 2), SVMCV_BITS((n) ^ 3)
-#define SVMCV_ROW(n)                                                                               \
-    SVMCV_FOUR(n), SVMCV_FOUR((n) ^ 4), SVMCV_FOUR((n) ^ 8), SVMCV_FOUR((n) ^ 12), n
-#define SVMCV_ROWS(n)                                                                              \
-    {SVMCV_ROW(n)}, {SVMCV_ROW((n) + 1)}, {SVMCV_ROW((n) + 2)},                                    \
-    {                                                                                              \
-        SVMCV_ROW((n) + 3)                                                                         \
-    }
-
 //! Row n has the Hamming distances of n from 0 to 15, and then n.
-alignas(32) const uchar NIBBLE_DISTANCES[16][32] = {SVMCV_ROWS(0), SVMCV_ROWS(4), SVMCV_ROWS(8),
-                                                    SVMCV_ROWS(12)};
-#undef SVMCV_BITS
-#undef SVMCV_FOUR
-#undef SVMCV_ROW
-#undef SVMCV_ROWS
+// clang-format off
+#define SVMCV_BITS(n) (((n) & 1) + ((n) >> 1 & 1) + ((n) >> 2 & 1) + ((n) >> 3))
+#define SVMCV_FOUR(n) SVMCV_BITS(n), SVMCV_BITS((n) ^ 1), SVMCV_BITS((n) ^ 2), SVMCV_BITS((n) ^ 3)
+#define SVMCV_ROW(n) {SVMCV_FOUR(n), SVMCV_FOUR((n) ^ 4), SVMCV_FOUR((n) ^ 8), SVMCV_FOUR((n) ^ 12), n}
+#define SVMCV_ROWS(n) SVMCV_ROW(n), SVMCV_ROW((n) + 1), SVMCV_ROW((n) + 2), SVMCV_ROW((n) + 3)
+alignas(32) const uchar NIBBLE_DISTANCES[16][32] = {SVMCV_ROWS(0), SVMCV_ROWS(4), SVMCV_ROWS(8), SVMCV_ROWS(12)};
+// clang-format on
 
 //! The Hamming distance, up to 255. A step looks up four bits in a table that a register holds, as
 //! in the fast scan of product codes (Andre, Kermarrec and Le Scouarnec, 2015).
@@ -152,9 +143,10 @@ struct Shortlists
         {
             const Words held = keys[rank], heldBlock = blocks[rank], lower = lesser(held, key);
             keys[rank] = lower;
-            blocks[rank] = ifEqual(lower, held, heldBlock, block);
-            block = ifEqual(lower, held, block, heldBlock);
-            key = ifEqual(lower, held, key, held);
+            const auto replaced = lower != held;
+            blocks[rank] = select(replaced, block, heldBlock);
+            block = select(replaced, heldBlock, block);
+            key = select(replaced, held, key);
         }
     }
 
@@ -163,8 +155,8 @@ struct Shortlists
         for (int rank = 0; rank < SHORTLIST; ++rank)
         {
             ushort key[SHORT_LANES], block[SHORT_LANES];
-            storeWords(key, keys[rank]);
-            storeWords(block, blocks[rank]);
+            store(key, keys[rank]);
+            store(block, blocks[rank]);
             for (int i = 0; i < SHORT_LANES && i < queries; ++i)
                 shortlists[i * SHORTLIST + rank] = block[i] * TARGET_BLOCK + key[i] % TARGET_BLOCK;
         }
@@ -191,7 +183,7 @@ SVMCV_NOINLINE void scanTile(const ushort* queries, const int* tile, int steps, 
         tile += TILE_TARGETS;
         Words words[TILE_VECTORS];
         for (int v = 0; v < TILE_VECTORS; ++v, queries += SHORT_LANES)
-            words[v] = loadWords(queries);
+            words[v] = load(queries);
         for (int t = 0; t < TILE_TARGETS; ++t)
             for (int v = 0; v < TILE_VECTORS; ++v)
                 sums[v][t] = inRegister(Scan::add(sums[v][t], words[v], tile[t]));

@@ -3,10 +3,10 @@
 // of this distribution and at http://opencv.org/license.html.
 
 // Part of kernels.inl.hpp: Newton's method on five matches, a sample in each lane. Each camera is
-// turned until the baseline is its z axis; matching rays then have one azimuth (Helmke and others,
+// rotated until the baseline is its z axis; matching rays then have one azimuth (Helmke and others,
 // 2007; Lui and Drummond, 2013). It finds at most one of the ten solutions, but has no branch.
 
-//! In radians: no step turns the cameras further, since the problem is linear only nearby.
+//! In radians: no step rotates the cameras further, since the problem is linear only nearby.
 const float MAX_NEWTON_STEP = 0.6f;
 
 struct Vector
@@ -40,7 +40,7 @@ inline Vector unit(const Vector& a)
     return scaled(a, inverseSqrt(dot(a, a) + all(LEAST_DIVISOR)));
 }
 
-//! One camera's five rays, and the axes of its turned frame.
+//! One camera's five rays, and the axes of its rotated frame.
 struct Bundle
 {
     Bundle(const float (&x)[5][BATCH], const float (&y)[5][BATCH], int lane)
@@ -66,13 +66,13 @@ struct Bundle
         axisY = cross(axisZ, axisX);
     }
 
-    Vector turned(int k) const
+    Vector rotated(int k) const
     {
         return {dot(axisX, rays[k]), dot(axisY, rays[k]), dot(axisZ, rays[k])};
     }
 
-    //! Turns the rays by about this rotation vector, and keeps the axes orthonormal.
-    void turn(Floats x, Floats y, Floats z)
+    //! Rotates the rays by about this rotation vector, and keeps the axes orthonormal.
+    void rotate(Floats x, Floats y, Floats z)
     {
         const Floats one = all(1.f), zero = all(0.f);
         const Vector newX = blend(blend(axisX, one, axisY, zero - z), one, axisZ, y);
@@ -87,8 +87,7 @@ struct Bundle
 //! Solves rows x step = values by Gram-Schmidt on the rows, which needs no pivoting.
 inline void solveFive(Floats (&rows)[5][5], Floats (&values)[5], Floats (&step)[5])
 {
-    for (Floats& entry : step)
-        entry = all(0.f);
+    setToZero(step);
     for (int r = 0; r < 5; ++r)
     {
         // The damping is about the rounding of the rays.
@@ -117,7 +116,7 @@ inline void takeNewtonStep(Bundle& first, Bundle& second)
     Floats rows[5][5], values[5], step[5];
     for (int k = 0; k < 5; ++k)
     {
-        const Vector a = first.turned(k), b = second.turned(k);
+        const Vector a = first.rotated(k), b = second.rotated(k);
         values[k] = a.y * b.x - a.x * b.y;
         rows[k][0] = a.z * b.x;
         rows[k][1] = a.z * b.y;
@@ -130,8 +129,8 @@ inline void takeNewtonStep(Bundle& first, Bundle& second)
     for (const Floats& entry : step)
         length2 = fma(entry, entry, length2);
     const Floats scale = min(all(MAX_NEWTON_STEP) * inverseSqrt(length2), all(1.f));
-    first.turn(step[0] * scale, step[1] * scale, step[2] * scale);
-    second.turn(step[3] * scale, step[4] * scale, zero);
+    first.rotate(step[0] * scale, step[1] * scale, step[2] * scale);
+    second.rotate(step[3] * scale, step[4] * scale, zero);
 }
 
 //! Huge unless the rays meet on one side of the baseline, and all converge or all diverge. The
@@ -142,7 +141,7 @@ inline Floats misfitOf(const Bundle& first, const Bundle& second)
     Floats misfit = zero, leastSide = all(1.f), leastParallax = all(1.f), mostParallax = all(-1.f);
     for (int k = 0; k < 5; ++k)
     {
-        const Vector a = first.turned(k), b = second.turned(k);
+        const Vector a = first.rotated(k), b = second.rotated(k);
         const Floats value = a.y * b.x - a.x * b.y;
         misfit = fma(value, value, misfit);
         leastSide = min(leastSide, fma(a.x, b.x, a.y * b.y));
@@ -161,7 +160,7 @@ void solveFivePoints(const FivePointStarts& starts, int iterations, FivePointBat
     for (int lane = 0; lane < BATCH; lane += LANES)
     {
         Bundle first(batch.x, batch.y, lane), second(batch.u, batch.v, lane);
-        // The baseline's direction turns between the images as the sample does.
+        // The baseline's direction rotates between the images as the sample does.
         Vector roll = {all(LEAST_DIVISOR), all(0.f), all(0.f)};
         for (int k = 0; k < 5; ++k)
         {

@@ -65,9 +65,9 @@ struct ErrorKernels
 struct Predictor
 {
     float x, y, u, v;
-    float slope[4];    //!< the sheet's derivative, by rows
-    float mass;        //!< how many matches it stands for
-    float inverseZoom; //!< length in image 1 per length in image 2
+    float slope[4];     //!< the sheet's derivative, by rows
+    float mass;         //!< how many matches it stands for
+    float inverseScale; //!< length in image 1 per length in image 2
 };
 
 struct PredictorSpan
@@ -78,7 +78,7 @@ struct PredictorSpan
     float parallax; //!< the usual one, per unit of distance from a predictor
 };
 
-//! Minimal samples are solved so many at a time, one in each lane.
+//! Minimal samples are solved in batches of this size, one in each lane.
 const int BATCH = 64;
 
 //! The starts of the five-point iteration. See essential_model.cpp.
@@ -100,8 +100,8 @@ struct GeometryKernels
     ErrorKernels sampson;  //!< of a fundamental matrix
     ErrorKernels transfer; //!< of a homography, in image 2. Beyond its horizon the error is huge.
 
-    //! Adds how far each target lies beyond the stretch of its line that is in front of both
-    //! cameras. That stretch runs from where `infinity` maps the source towards the epipole.
+    //! Adds how far each target lies beyond the stretch of its epipolar line that is in front of
+    //! both cameras. That stretch runs from where `infinity` maps the source towards the epipole.
     void (*addDepthErrors)(const PairSpan& pairs, const float* infinity, const float* epipole,
                            float* error2);
 
@@ -111,8 +111,9 @@ struct GeometryKernels
 
     void (*solveFivePoints)(const FivePointStarts& starts, int iterations, FivePointBatch& batch);
 
-    //! Holds each match against the predictors around it. Gives the density of its target along a
-    //! line if it is right; its agreement, which is 1 without parallax; and the best predictor.
+    //! Holds each match against the predictors around it. Gives the density of its target along an
+    //! epipolar line if it is right; its agreement, which is 1 without parallax; and the best
+    //! predictor.
     void (*predictTargets)(const PairSpan& pairs, const PredictorSpan& predictors, float* density,
                            float* agreement, int* best);
 };

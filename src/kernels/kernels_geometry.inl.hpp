@@ -51,7 +51,7 @@ struct SampsonError
 
     Floats squared(Floats sourceScale) const { return value / gradient2(sourceScale) * value; }
 
-    //! The error's derivative is the outer product of the points, moved onto their lines.
+    //! The error's derivative is the outer product of the points, moved onto their epipolar lines.
     NormalTerms terms(Floats weight) const
     {
         const Floats zero = all(0.f);
@@ -133,10 +133,8 @@ void sumNormal(const PairSpan& pairs, const float* weight, const float* entries,
     const Matrix matrix(entries);
     Floats normal[6][6], gradient[9];
     for (auto& row : normal)
-        for (Floats& entry : row)
-            entry = all(0.f);
-    for (Floats& entry : gradient)
-        entry = all(0.f);
+        setToZero(row);
+    setToZero(gradient);
     for (int i = 0; i < pairs.size; i += LANES)
     {
         const NormalTerms t = Error(matrix, pairs, i).terms(load(weight + i));
@@ -231,13 +229,13 @@ void predictTargets(const PairSpan& pairs, const PredictorSpan& span, float* den
             // A predictor's weight falls with the fourth power of its distance, in the nearer
             // image.
             const Floats closeness = inverseSqrt(
-                min(norm2(dx, dy), norm2(du, dv) * all(from.inverseZoom * from.inverseZoom)) +
+                min(norm2(dx, dy), norm2(du, dv) * all(from.inverseScale * from.inverseScale)) +
                 core2);
             const Floats closeness2 = closeness * closeness;
             const Floats weight = closeness2 * closeness2 * all(from.mass);
 
             // Student's t with 3 degrees of freedom, as wide as the predictor is far.
-            const Floats inverseWidth = closeness * all(from.inverseZoom * inverseParallax);
+            const Floats inverseWidth = closeness * all(from.inverseScale * inverseParallax);
             const Floats fit = one / fma(parallax2 * inverseWidth, inverseWidth, one);
             const Floats support = weight * fit * fit;
             weights = weights + weight;

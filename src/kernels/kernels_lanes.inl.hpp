@@ -3,7 +3,8 @@
 // of this distribution and at http://opencv.org/license.html.
 
 // Floats, Ints and Shorts: vectors with one spelling on every OpenCV version, and on one lane.
-// Comparisons give a mask of the same type.
+// Comparisons give a mask of the same type. Words are Shorts that may hold two bytes, of which the
+// first is the lower, and whose arithmetic wraps around.
 
 #include "kernels.hpp"
 
@@ -27,10 +28,10 @@ namespace {
 // clang-format off
 #ifdef SVMCV_ONE_LANE
 
-const int LANES = 1, SHORT_LANES = 1;
+const int LANES = 1, SHORT_LANES = 1, BYTE_LANES = 1;
 typedef float Floats;
 typedef int Ints;
-typedef ushort Shorts;
+typedef ushort Shorts, Words;
 
 template <typename T> inline T load(const T* from) { return *from; }
 template <typename T> inline void store(T* to, T a) { *to = a; }
@@ -53,15 +54,35 @@ inline unsigned bitsOf(bool mask) { return mask; }
 inline int lowestBit(unsigned bits) { int bit = 0; while (!(bits >> bit & 1)) ++bit; return bit; }
 inline Shorts wrappedDifference(Shorts a, Shorts b) { return static_cast<ushort>(a - b); }
 inline Shorts countIf(Shorts count, bool mask) { return static_cast<ushort>(count + mask); }
-inline bool below(Shorts a, Shorts b) { return a < b; }
-inline bool differ(Shorts a, Shorts b) { return a != b; }
+inline void loadPixelPairs(const ushort* from, Floats& a, Floats& b) { a = from[0]; b = from[1]; }
+inline Words wordOf(int value) { return static_cast<ushort>(value); }
+inline Words allWords(int twice) { return wordOf(twice); }
+inline Words lowToHigh(Words a) { return wordOf(a << 8); }
+inline Words lesser(Words a, Words b) { return a < b ? a : b; }
+inline Words addBytesSaturating(Words a, Words b)
+{
+    const int low = (a & 255) + (b & 255), high = (a >> 8) + (b >> 8);
+    return wordOf((low < 255 ? low : 255) | (high < 255 ? high : 255) << 8);
+}
+inline Words dotPairs(Words bytes, Words signedBytes)
+{
+    return wordOf((bytes & 255) * static_cast<schar>(signedBytes) +
+                  (bytes >> 8) * static_cast<schar>(signedBytes >> 8));
+}
+inline Words differingBits(Words nibbles, const uchar* table) { return wordOf(table[nibbles & 255] | table[nibbles >> 8] << 8); }
+inline Floats loadFloats(const uchar* from) { return *from; }
+inline Ints nearestInts(Floats a) { return static_cast<int>(std::lrint(a)); }
+inline void storeLowBytes(uchar* to, const Ints (&a)[4]) { for (int k = 0; k < 4; ++k) to[k] = static_cast<uchar>(a[k]); }
+inline Floats squaredDifferences(const uchar* a, const uchar* b) { return static_cast<float>((*a - *b) * (*a - *b)); }
 
 #else
 
-const int LANES = CV_SIMD_WIDTH / 4, SHORT_LANES = CV_SIMD_WIDTH / 2;
+const int LANES = CV_SIMD_WIDTH / 4, SHORT_LANES = CV_SIMD_WIDTH / 2, BYTE_LANES = CV_SIMD_WIDTH;
 struct Floats { v_float32 lanes; };
 struct Ints { v_int32 lanes; };
 struct Shorts { v_uint16 lanes; };
+struct Bytes { v_uint8 lanes; };
+typedef Shorts Words;
 
 // Operators gave way to functions in OpenCV 4.9; 4.8 has both.
 #if CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR < 9
@@ -80,11 +101,14 @@ SVMCV_OPERATOR(Floats, <=, v_le)
 SVMCV_OPERATOR(Floats, &, v_and)
 SVMCV_OPERATOR(Ints, +, v_add)
 SVMCV_OPERATOR(Ints, -, v_sub)
+SVMCV_OPERATOR(Ints, *, v_mul)
 SVMCV_OPERATOR(Ints, &, v_and)
 SVMCV_OPERATOR(Ints, ^, v_xor)
 SVMCV_OPERATOR(Shorts, &, v_and)
+SVMCV_OPERATOR(Shorts, |, v_or)
 SVMCV_OPERATOR(Shorts, <, v_lt)
 SVMCV_OPERATOR(Shorts, !=, v_ne)
+SVMCV_OPERATOR(Bytes, +, v_add)
 #undef SVMCV_OPERATOR
 
 inline Floats load(const float* from) { return {vx_load(from)}; }
@@ -114,10 +138,79 @@ inline unsigned bitsOf(Shorts mask) { return static_cast<unsigned>(v_signmask(ma
 inline int lowestBit(unsigned bits) { return static_cast<int>(trailingZeros32(bits)); }
 inline Shorts wrappedDifference(Shorts a, Shorts b) { return {v_sub_wrap(a.lanes, b.lanes)}; }
 inline Shorts countIf(Shorts count, Shorts mask) { return wrappedDifference(count, mask); }
-inline Shorts below(Shorts a, Shorts b) { return a < b; }
-inline Shorts differ(Shorts a, Shorts b) { return a != b; }
+inline void loadPixelPairs(const ushort* from, Floats& a, Floats& b)
+{
+    const v_uint32 pairs = v_reinterpret_as_u32(vx_load(from));
+    a = toFloats(Ints{v_reinterpret_as_s32(pairs)} & all(0xffff));
+    b = toFloats({v_reinterpret_as_s32(v_shr<16>(pairs))});
+}
+inline v_uint8 bytesOf(Words a) { return v_reinterpret_as_u8(a.lanes); }
+template <typename Vector> inline Words wordsOf(const Vector& a) { return {v_reinterpret_as_u16(a)}; }
+//! Both halves of `twice` are the word, since only a broadcast of 32 bits is a plain load on x86.
+inline Words allWords(int twice) { return wordsOf(vx_setall_s32(twice)); }
+inline Words operator+(Words a, Words b) { return {v_add_wrap(a.lanes, b.lanes)}; }
+inline Words lowToHigh(Words a) { return {v_shl<8>(a.lanes)}; }
+inline Words lesser(Words a, Words b) { return {v_min(a.lanes, b.lanes)}; }
+inline Words addBytesSaturating(Words a, Words b) { return wordsOf((Bytes{bytesOf(a)} + Bytes{bytesOf(b)}).lanes); }
+
+// The universal intrinsics lack these two, which are one instruction each from SSSE3 on.
+#if CV_AVX512_SKX
+inline Words dotPairs(Words bytes, Words signedBytes) { return {v_uint16(_mm512_maddubs_epi16(bytes.lanes.val, signedBytes.lanes.val))}; }
+inline Words differingBits(Words nibbles, const uchar* table) { return {v_uint16(_mm512_shuffle_epi8(_mm512_broadcast_i32x4(v_load(table).val), nibbles.lanes.val))}; }
+#elif CV_AVX2
+inline Words dotPairs(Words bytes, Words signedBytes) { return {v_uint16(_mm256_maddubs_epi16(bytes.lanes.val, signedBytes.lanes.val))}; }
+inline Words differingBits(Words nibbles, const uchar* table) { return {v_uint16(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(v_load(table).val), nibbles.lanes.val))}; }
+#else
+inline Words dotPairs(Words bytes, Words signedBytes)
+{
+    const auto signedHigh = [](Words a) { return wordsOf(v_shr<8>(v_reinterpret_as_s16(a.lanes))).lanes; };
+    return Words{v_mul_wrap((bytes & allWords(0x00ff00ff)).lanes, signedHigh(lowToHigh(signedBytes)))} +
+           Words{v_mul_wrap(v_shr<8>(bytes.lanes), signedHigh(signedBytes))};
+}
+inline Words differingBits(Words nibbles, const uchar* table)
+{
+    // Without a byte shuffle, count the bits. The nibble itself follows its table.
+    const Ints both = Ints{v_reinterpret_as_s32(nibbles.lanes)} ^ Ints{v_reinterpret_as_s32(vx_setall_u8(table[16]))};
+    return wordsOf(v_popcount(v_reinterpret_as_u8(both.lanes)));
+}
+#endif
+
+inline Floats loadFloats(const uchar* from) { return {v_cvt_f32(v_reinterpret_as_s32(vx_load_expand_q(from)))}; }
+inline Ints nearestInts(Floats a) { return {v_round(a.lanes)}; }
+inline void storeLowBytes(uchar* to, const Ints (&a)[4])
+{
+    const Ints low = all(255);
+    v_store(to, v_pack_u(v_pack((a[0] & low).lanes, (a[1] & low).lanes), v_pack((a[2] & low).lanes, (a[3] & low).lanes)));
+}
+//! Of BYTE_LANES bytes, summed in fours.
+inline Floats squaredDifferences(const uchar* a, const uchar* b)
+{
+    const v_uint8 difference = v_absdiff(vx_load(a), vx_load(b));
+    return {v_cvt_f32(v_reinterpret_as_s32(v_dotprod_expand(difference, difference)))};
+}
 
 #endif
+
+// Without these two, GCC holds each sum of a tile both before and after a cast, and spills half.
+#if !defined(SVMCV_ONE_LANE) && CV_AVX2 && defined(__GNUC__) && !defined(__clang__)
+#define SVMCV_NOINLINE __attribute__((noinline))
+inline Words inRegister(Words a) { __asm__("" : "+v"(a.lanes.val)); return a; }
+#else
+#define SVMCV_NOINLINE inline
+inline Words inRegister(Words a) { return a; }
+#endif
+
+inline int countBits(uint64 bits)
+{
+#if !defined(SVMCV_ONE_LANE) && CV_AVX2
+    return static_cast<int>(_mm_popcnt_u64(bits));
+#else
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return static_cast<int>(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+#endif
+}
+inline Floats loadFloats(const float* from) { return load(from); }
 // clang-format on
 
 } // namespace

@@ -2,28 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Part of kernels.inl.hpp.
-
-namespace patches {
-
-// clang-format off
-#ifdef SVMCV_ONE_LANE
-inline Ints multiply(Ints a, Ints b) { return a * b; }
-inline void loadPixelPairs(const ushort* from, Floats& a, Floats& b) { a = from[0]; b = from[1]; }
-#else
-#if CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR < 9
-inline Ints multiply(Ints a, Ints b) { return {a.lanes * b.lanes}; }
-#else
-inline Ints multiply(Ints a, Ints b) { return {v_mul(a.lanes, b.lanes)}; }
-#endif
-inline void loadPixelPairs(const ushort* from, Floats& a, Floats& b)
-{
-    const v_uint32 pairs = v_reinterpret_as_u32(vx_load(from));
-    a = toFloats(Ints{v_reinterpret_as_s32(pairs)} & all(0xffff));
-    b = toFloats({v_reinterpret_as_s32(v_shr<16>(pairs))});
-}
-#endif
-// clang-format on
+// Part of kernels.inl.hpp: samples patches, and sums them for their alignment.
 
 struct Placement
 {
@@ -67,7 +46,7 @@ inline void sample(const PatchPlace& place, const float* x, const float* y, int 
         const Floats u = min(max(at.column(i, j), zero), at.right);
         const Floats v = min(max(at.row(i, j), zero), at.bottom);
         const Ints column = truncate(u), row = truncate(v);
-        store(offsets + k, multiply(row, width) + column);
+        store(offsets + k, row * width + column);
         store(shareX + k, u - toFloats(column));
         store(shareY + k, v - toFloats(row));
     }
@@ -196,6 +175,4 @@ void compare(const PatchWindow& window, const PatchTemplate& source, const Patch
     sumAgainst(window, source, values, out);
 }
 
-} // namespace patches
-
-const PatchKernels PATCHES = {patches::makeTemplate, patches::compare};
+const PatchKernels PATCHES = {makeTemplate, compare};

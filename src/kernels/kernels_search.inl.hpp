@@ -37,58 +37,57 @@ void curveKeys(const float* x, const float* y, int size, float left, float top, 
 }
 
 //! Whether each value is within `half` of the middle one, on a circle of 65536.
-inline auto within(Shorts values, ushort middle, int half) -> decltype(below(values, values))
+inline auto within(Shorts values, ushort middle, int half) -> decltype(values != all(middle))
 {
-    return below(wrappedDifference(values, all(static_cast<ushort>(middle - half))),
-                 all(static_cast<ushort>(2 * half + 1)));
+    return wrappedDifference(values, all(static_cast<ushort>(middle - half))) <
+           all(static_cast<ushort>(2 * half + 1));
 }
 
-int listSupport(const ushort* rank, const ushort* turn, int window, int reach, int maxTurn,
+int listSupport(const ushort* rank, const ushort* angle, int window, int reach, int maxAngle,
                 int* offsets)
 {
     int count = 0;
     for (int j = -window; j <= window; j += SHORT_LANES)
         count = appendBits(bitsOf(within(load(rank + j), rank[0], reach) &
-                                  within(load(turn + j), turn[0], maxTurn)),
+                                  within(load(angle + j), angle[0], maxAngle)),
                            j, offsets, count);
     while (count > 0 && offsets[count - 1] > window)
         --count;
     return count;
 }
 
-template <bool TURNS>
-void countSupportOf(const ushort* rank, const ushort* turn, int size, int window, int reach,
-                    int maxTurn, ushort* counts, ushort* alignedCounts)
+template <bool ANGLES>
+void countSupportOf(const ushort* rank, const ushort* angle, int size, int window, int reach,
+                    int maxAngle, ushort* counts, ushort* alignedCounts)
 {
     const Shorts rankSpan = all(static_cast<ushort>(2 * reach + 1));
-    const Shorts turnSpan = all(static_cast<ushort>(2 * maxTurn));
+    const Shorts angleSpan = all(static_cast<ushort>(2 * maxAngle));
     for (int i = 0; i < size; i += SHORT_LANES)
     {
         const Shorts own = load(rank + i);
         const Shorts firstRank = wrappedDifference(own, all(static_cast<ushort>(reach)));
-        const Shorts firstTurn =
-            wrappedDifference(load(turn + i), all(static_cast<ushort>(maxTurn)));
+        const Shorts firstAngle =
+            wrappedDifference(load(angle + i), all(static_cast<ushort>(maxAngle)));
         Shorts count = all(ushort()), aligned = count;
         for (int j = i - window; j <= i + window; ++j)
         {
             const Shorts other = load(rank + j);
-            const auto close =
-                below(wrappedDifference(other, firstRank), rankSpan) & differ(other, own);
+            const auto close = (wrappedDifference(other, firstRank) < rankSpan) & (other != own);
             count = countIf(count, close);
-            if (TURNS)
+            if (ANGLES)
                 aligned = countIf(
-                    aligned, close & below(wrappedDifference(load(turn + j), firstTurn), turnSpan));
+                    aligned, close & (wrappedDifference(load(angle + j), firstAngle) < angleSpan));
         }
         store(counts + i, count);
         store(alignedCounts + i, aligned);
     }
 }
 
-void countSupport(const ushort* rank, const ushort* turn, int size, int window, int reach,
-                  int maxTurn, ushort* counts, ushort* aligned)
+void countSupport(const ushort* rank, const ushort* angle, int size, int window, int reach,
+                  int maxAngle, ushort* counts, ushort* aligned)
 {
-    (maxTurn > 0 ? countSupportOf<true> : countSupportOf<false>)(rank, turn, size, window, reach,
-                                                                 maxTurn, counts, aligned);
+    (maxAngle > 0 ? countSupportOf<true> : countSupportOf<false>)(rank, angle, size, window, reach,
+                                                                  maxAngle, counts, aligned);
 }
 
 //! One linear map in each lane, with its score.

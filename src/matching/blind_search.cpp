@@ -6,89 +6,170 @@
 
 #include "blind_search.hpp"
 
-#include "codes.hpp"
-#include "tasks.hpp"
+#include "../base/assumptions.hpp"
+#include "../base/sampling.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! A scan lists one target of a block at most, so it needs this many.
-const int MIN_SCAN_TARGETS = SHORTLIST * TARGET_BLOCK;
+//! Bounds of Rarity's exponent. Real descriptors have 3 to 12.
+const float MIN_EXPONENT = 1, MAX_EXPONENT = 100;
 
-void insert(Shortlist& shortlist, Neighbour neighbour)
-{
-    for (Neighbour& held : shortlist)
-        held.exchange(neighbour);
-}
+//! Beyond the first number of features, a sample of the second finds the large sheets, whose other
+//! features then need only guidance. Below it, learning twice costs about what that saves.
+const int MAX_UNSAMPLED = 16384, FIRST_SAMPLE = 4096;
 
-//! Offers each query its `each` candidates at their exact costs.
-void recheck(const FeaturePair& features, int image, const int* queries, int count,
-             const int* candidates, int each, std::vector<Shortlist>& shortlists)
-{
-    Array<const uchar*> own(count * each), others(own.size());
-    Array<float> costs(own.size());
-    for (int k = 0, n = 0; k < count; ++k)
-        for (int rank = 0; rank < each; ++rank, ++n)
-        {
-            own[n] = features.descriptor(image, queries[k]);
-            others[n] = features.descriptor(1 - image, candidates[n]);
-        }
-    features.measureCosts(own.data(), others.data(), count * each, costs.data());
-    for (int k = 0, n = 0; k < count; ++k)
-        for (int rank = 0; rank < each; ++rank, ++n)
-            insert(shortlists[queries[k]], Neighbour(candidates[n], costs[n]));
-}
+//! No search takes more queries, so that the time grows linearly beyond.
+const int MAX_QUERIES = 131072;
 
-void scan(const FeaturePair& features, const Encoder& encoder, int image,
-          const std::vector<int>& queries, const int* targets, int targetCount,
-          std::vector<Shortlist>& shortlists)
+//! A match that is not mutual counts only under this ratio. The rest are hardly ever right.
+//! Mutual ones all count: they are the clutter against which a sheet must prove itself.
+const float ONE_WAY_RATIO = 0.85f;
+
+//! A runner-up suggests a copy if its distance is under this share of the shortlist's last.
+const float COPY_RATIO = 0.6f;
+
+//! Many copies fill a shortlist. Without them, its last is no nearer than about this share of the
+//! median distance, which so many pairs measure.
+const float LAST_PER_MEDIAN = 0.5f;
+constexpr int MEDIAN_SAMPLE = 31;
+
+float medianDistance(const FeaturePair& features)
 {
-    const ScanKernels& kernel = encoder.scanKernels();
-    const int width = encoder.width();
-    const size_t each = kernel.packedSize(width);
-    Array<int> packed(alignSize(targetCount, TARGET_BLOCK) * each);
-    forEachTask(targetCount, [&](const Range& task) {
-        uchar codes[TASK_SIZE * MAX_VECTOR_CODE];
-        float lengths2[TASK_SIZE];
-        encoder.encode(1 - image, targets + task.start, task.size(), codes, lengths2);
-        kernel.pack(codes, lengths2, task.size(), width, &packed[task.start * each]);
-    });
-    forEachTask(static_cast<int>(queries.size()), [&](const Range& task) {
-        uchar codes[TASK_SIZE * MAX_VECTOR_CODE];
-        float lengths2[TASK_SIZE];
-        int candidates[TASK_SIZE * SHORTLIST];
-        encoder.encode(image, &queries[task.start], task.size(), codes, lengths2);
-        kernel.scan(codes, task.size(), packed.data(), targetCount, width, candidates);
-        for (int n = 0; n < task.size() * SHORTLIST; ++n)
-            candidates[n] = targets[candidates[n]];
-        recheck(features, image, &queries[task.start], task.size(), candidates, SHORTLIST,
-                shortlists);
-    });
+    const uchar* descriptors[2][MEDIAN_SAMPLE];
+    for (int image = 0; image < 2; ++image)
+    {
+        const std::vector<int> sample = evenSample(features[image].usable, MEDIAN_SAMPLE);
+        // The offset parts true partners where both images list their features in one order.
+        for (size_t k = 0; k < MEDIAN_SAMPLE; ++k)
+            descriptors[image][k] =
+                features.descriptor(image, sample[(k + image * sample.size() / 2) % sample.size()]);
+    }
+    float costs[MEDIAN_SAMPLE];
+    features.measureCosts(descriptors[0], descriptors[1], MEDIAN_SAMPLE, costs);
+    return features.distanceOf(median(costs, MEDIAN_SAMPLE));
 }
 
 } // namespace
 
-void searchBlindly(const FeaturePair& features, int image, const std::vector<int>& queries,
-                   std::vector<Shortlist>& shortlists)
+Rarity::Rarity(const FeaturePair& features, const std::vector<Shortlist>& shortlists,
+               const std::vector<int>& queries)
+    : shortlists_(shortlists)
 {
-    shortlists.resize(features[image].size());
-    const std::vector<int>& targets = features[1 - image].usable;
-    const int total = static_cast<int>(targets.size());
-    if (total < MIN_SCAN_TARGETS)
+    const std::vector<int> sources = evenSample(queries, SMALL_SAMPLE);
+    const std::vector<int> targets = evenSample(features[1].usable, SMALL_SAMPLE);
+    const int count = static_cast<int>(targets.size());
+    const uchar *own[SMALL_SAMPLE], *others[SMALL_SAMPLE];
+    for (int t = 0; t < count; ++t)
+        others[t] = features.descriptor(1, targets[t]);
+    std::vector<float> lastCosts, ratios(sources.size() * count);
+    for (size_t s = 0; s < sources.size(); ++s)
     {
-        forEachTask(static_cast<int>(queries.size()), [&](const Range& task) {
-            for (int k = task.start; k < task.end; ++k)
-                recheck(features, image, &queries[k], 1, targets.data(), total, shortlists);
-        });
-        return;
+        lastCosts.push_back(lastCost(sources[s]));
+        std::fill_n(own, count, features.descriptor(0, sources[s]));
+        float* costs = &ratios[s * count];
+        features.measureCosts(own, others, count, costs);
+        for (int t = 0; t < count; ++t)
+            costs[t] /= lastCosts.back() + FLT_MIN;
     }
-    const Encoder encoder(features);
-    for (int left = divUp(total, MAX_SCAN_TARGETS), first = 0; left > 0; --left)
+    typicalLastCost_ = median(lastCosts);
+
+    // The second point of the power law is at half the rarity, where guided matches are decided.
+    lastRarity_ = std::log(static_cast<float>(features[1].usable.size()) / SHORTLIST);
+    const float ratio =
+        quantile(ratios.data(), static_cast<int>(ratios.size()), std::exp(-lastRarity_ / 2));
+    exponent_ =
+        clamped(lastRarity_ / 2 / std::log(std::max(ratio, 1.001f)), MIN_EXPONENT, MAX_EXPONENT);
+}
+
+BlindSearch::BlindSearch(const FeaturePair& features)
+    : features_(features), sought_(features[0].usable)
+{
+    if (static_cast<int>(sought_.size()) > MAX_UNSAMPLED)
+        sought_ = evenSample(sought_, FIRST_SAMPLE);
+    findShortlists(features, 0, sought_, shortlists_);
+    listLinks();
+}
+
+bool BlindSearch::seekRest(const std::vector<Link>& explained)
+{
+    // Where all descriptors are equal, the rest can tell no more than the sample.
+    const auto isTied = [&](int i) {
+        return shortlists_[i][0].cost() == shortlists_[i].back().cost();
+    };
+    if (sought_.size() == features_[0].usable.size() ||
+        std::all_of(sought_.begin(), sought_.end(), isTied))
+        return false;
+    const std::vector<int> open = listOpen(0, explained);
+    findShortlists(features_, 0, open, shortlists_);
+    const auto added = sought_.insert(sought_.end(), open.begin(), open.end());
+    std::inplace_merge(sought_.begin(), added, sought_.end());
+    listLinks();
+    return !open.empty();
+}
+
+void BlindSearch::seekCopies(const std::vector<Link>& explained)
+{
+    const std::vector<int> open = listOpen(1, explained);
+    std::vector<Shortlist> reverse;
+    findShortlists(features_, 1, open, reverse);
+    for (const Link& link : links_)
+        if (reverse[link.feature[1]][0].feature() == link.feature[0])
+            reverse[link.feature[1]] = Shortlist();
+    for (const int j : open)
+        if (reverse[j][0].exists())
+            add(reverse[j][0].feature(), j, reverse[j][0].cost(),
+                ratioOf(reverse[j][0].cost(), reverse[j][1].cost()));
+}
+
+std::vector<int> BlindSearch::listOpen(int image, const std::vector<Link>& explained) const
+{
+    std::vector<uchar> done(features_[image].size());
+    for (const Link& link : explained)
+        done[link.feature[image]] = 1;
+    std::vector<int> open;
+    for (const int i : features_[image].usable)
+        if (!done[i] && !(image == 0 && shortlists_[i][0].exists()))
+            open.push_back(i);
+    return evenSample(open, MAX_QUERIES);
+}
+
+float BlindSearch::ratioOf(float cost, float otherCost) const
+{
+    return cost < otherCost ? features_.distanceOf(cost) / features_.distanceOf(otherCost) : 1;
+}
+
+void BlindSearch::add(int source, int target, float cost, float ratio)
+{
+    links_.push_back({{{source, target}}, cost, NO_PIECE, ratio, 0, 0});
+}
+
+void BlindSearch::listLinks()
+{
+    // A target's nearest source nearly always has it on its shortlist, which saves a second search.
+    std::vector<Neighbour> nearestSources(features_[1].size());
+    for (const int i : sought_)
+        for (const Neighbour& target : shortlists_[i])
+            nearestSources[target.feature()].offer(Neighbour(i, target.cost()));
+    const float leastLast = LAST_PER_MEDIAN * medianDistance(features_);
+    links_.clear();
+    links_.reserve(sought_.size());
+    for (const int i : sought_)
     {
-        const int count = (total - first) / left;
-        scan(features, encoder, image, queries, &targets[first], count, shortlists);
-        first += count;
+        const Shortlist& list = shortlists_[i];
+        const auto isMutual = [&](const Neighbour& target) {
+            return nearestSources[target.feature()].feature() == i;
+        };
+        const float ratio = ratioOf(list[0].cost(), list[1].cost());
+        const float copyDistance =
+            COPY_RATIO * std::max(features_.distanceOf(list.back().cost()), leastLast);
+        if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
+            add(i, list[0].feature(), list[0].cost(), ratio);
+        for (int rank = 1;
+             rank < SHORTLIST && features_.distanceOf(list[rank].cost()) < copyDistance; ++rank)
+            if (isMutual(list[rank]))
+                add(i, list[rank].feature(), list[rank].cost(), 1);
     }
 }
 

@@ -2,62 +2,97 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Finds nearest descriptors without regard to place. Only such matches are evidence for a view.
+// The matches that are found without regard to place. Views are learnt from these alone, since a
+// guided match agrees with them by construction.
 
 #ifndef OPENCV_SVMCV_BLIND_SEARCH_HPP
 #define OPENCV_SVMCV_BLIND_SEARCH_HPP
 
-#include "feature_pair.hpp"
+#include "../base/piece.hpp"
+#include "shortlists.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! A feature of the other image, with its cost.
-class Neighbour
+const float NO_RATIO = 2;
+
+//! A match of two features: a source in image 1 and a target in image 2.
+struct Link
+{
+    Both<int> feature;
+    float cost;
+    int piece;     //!< or NO_PIECE
+    float ratio;   //!< Lowe's, of a blind match; NO_RATIO for a guided one
+    float support; //!< in nats: the cost's rarity, less a penalty for the error
+    float error2;  //!< from the prediction, in working units
+};
+
+inline bool isGuided(const Link& link)
+{
+    return link.ratio == NO_RATIO;
+}
+
+//! How unlikely a cost is between unrelated descriptors.
+//! The share of image 2's features within a cost of a source is taken as a power of that cost. It
+//! passes through the end of the source's shortlist, and its exponent is measured on a sample. So
+//! one rule serves descriptors of any kind and width, and plain ones as well as distinctive ones.
+class Rarity
 {
 public:
-    Neighbour() = default;
-    Neighbour(int feature, float cost)
+    //! @param shortlists Of the features of image 1. It refers to them.
+    //! @param queries Those that have one.
+    Rarity(const FeaturePair& features, const std::vector<Shortlist>& shortlists,
+           const std::vector<int>& queries);
+
+    //! -ln of that share, in nats.
+    float of(int source, float cost) const
     {
-        Cv32suf bits;
-        bits.f = cost;
-        key_ = static_cast<uint64>(bits.u) << 32 | static_cast<unsigned>(feature);
+        return lastRarity_ + exponent_ * std::log((lastCost(source) + FLT_MIN) / (cost + FLT_MIN));
     }
 
-    int feature() const { return static_cast<int>(key_ & UINT_MAX); }
-    bool exists() const { return feature() != NO_FEATURE; }
+    //! The cost that has a rarity, per lastCost().
+    float costFactor(float rarity) const { return std::exp((lastRarity_ - rarity) / exponent_); }
 
-    float cost() const
+    float lastCost(int source) const
     {
-        Cv32suf bits;
-        bits.u = static_cast<unsigned>(key_ >> 32);
-        return bits.f;
-    }
-
-    //! Keeps the nearer one. The lower number wins a tie, so the order of offers does not matter.
-    void offer(Neighbour other) { key_ = std::min(key_, other.key_); }
-
-    //! The same, and leaves the farther one in `other`.
-    void exchange(Neighbour& other)
-    {
-        const uint64 both = key_ ^ other.key_;
-        offer(other);
-        other.key_ = both ^ key_;
+        const Neighbour& last = shortlists_[source].back();
+        return last.exists() ? last.cost() : typicalLastCost_;
     }
 
 private:
-    //! Costs are never negative, so they sort as their bits do, and an offer needs no branch.
-    uint64 key_ = 0x7f7fffffffffffff; // FLT_MAX and NO_FEATURE
+    const std::vector<Shortlist>& shortlists_;
+    float lastRarity_, exponent_, typicalLastCost_;
 };
 
-//! The nearest first.
-using Shortlist = std::array<Neighbour, SHORTLIST>;
+class BlindSearch
+{
+public:
+    //! Seeks the partners of image 1's features: of a sample, if there are very many.
+    explicit BlindSearch(const FeaturePair& features);
 
-//! Fills the shortlists of the queries, which are features of `image`, with their nearest in the
-//! other image. Short codes choose those, and the descriptors give their costs and order. There are
-//! at least SHORTLIST usable targets.
-void searchBlindly(const FeaturePair& features, int image, const std::vector<int>& queries,
-                   std::vector<Shortlist>& shortlists);
+    const std::vector<Link>& links() const { return links_; }
+    const std::vector<int>& sought() const { return sought_; }
+    const std::vector<Shortlist>& shortlists() const { return shortlists_; }
+
+    //! Seeks the features beyond the sample that are in none of the links. False if none is worth
+    //! it.
+    bool seekRest(const std::vector<Link>& explained);
+
+    //! The same for those of image 2. A shortlist holds only a few copies of a feature, but any
+    //! number show from this side.
+    void seekCopies(const std::vector<Link>& explained);
+
+private:
+    float ratioOf(float cost, float otherCost) const;
+    void add(int source, int target, float cost, float ratio);
+    void listLinks();
+    std::vector<int> listOpen(int image, const std::vector<Link>& explained) const;
+
+    const FeaturePair& features_;
+    std::vector<int> sought_;           //!< features of image 1, in order
+    std::vector<Shortlist> shortlists_; //!< of all features of image 1
+    std::vector<Link> links_;
+};
 
 } // namespace svmcv
 } // namespace cv

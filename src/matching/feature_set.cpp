@@ -6,15 +6,41 @@
 
 #include "feature_set.hpp"
 
-#include "../base/point_list.hpp"
-#include "../kernels/kernels_descriptors.hpp"
-#include "tasks.hpp"
+#include "../base/sampling.hpp"
 
 #include <atomic>
 
 namespace cv {
 namespace svmcv {
 namespace {
+
+//! Sample size that measures the ratio of the differences to within about 0.03.
+const int SAMPLE_BYTES = 2048, MIN_SAMPLE_ROWS = 16;
+
+//! The ratio is about 1 for OpenCV's bit strings, and under 0.55 for its vectors.
+const double MAX_RATIO_OF_NUMBERS = 0.7;
+
+uchar reversed(uchar byte)
+{
+    const int halves = (byte >> 4 | byte << 4) & 255;
+    const int pairs = (halves & 0xcc) >> 2 | (halves & 0x33) << 2;
+    return static_cast<uchar>((pairs & 0xaa) >> 1 | (pairs & 0x55) << 1);
+}
+
+void addDifferences(const uchar* a, const uchar* b, int count, ByteStatistics::Differences& sums)
+{
+    for (int k = 0; k < count; ++k)
+    {
+        sums.plain += std::abs(a[k] - b[k]);
+        sums.reversed += std::abs(reversed(a[k]) - reversed(b[k]));
+    }
+}
+
+bool scatterWhenReversed(const ByteStatistics::Differences& a, const ByteStatistics::Differences& b)
+{
+    return static_cast<double>(a.plain + b.plain) <
+           MAX_RATIO_OF_NUMBERS * static_cast<double>(a.reversed + b.reversed);
+}
 
 //! Each feature of either image may put a match before the filter.
 const size_t MAX_KEYPOINTS = MAX_MATCHES / 2;
@@ -63,11 +89,12 @@ Mat narrowed(const Mat& floats)
     const DescriptorKernels& kernel = *kernels().descriptors;
     Mat bytes(floats.size(), CV_8U);
     std::atomic<bool> whole(true);
-    forEachTask(floats.rows, [&](const Range& task) {
-        for (int i = task.start; i < task.end && whole; ++i)
+    const auto narrow = [&](const Range& run) {
+        for (int i = run.start; i < run.end && whole; ++i)
             if (!kernel.toBytes(floats.ptr<float>(i), floats.cols, bytes.ptr(i)))
                 whole = false;
-    });
+    };
+    forEachRun(floats.rows, narrow, FEATURE_BLOCKS);
     return whole ? bytes : floats;
 }
 
@@ -87,6 +114,75 @@ std::vector<int> listUsable(const KeypointList& keypoints, const Mat& descriptor
             (descriptors.depth() == CV_8U || isBounded(descriptors.ptr(i))))
             usable.push_back(i);
     return usable;
+}
+
+String describeGiven(const FeatureSet& set)
+{
+    return format("%d x %d %s", set.descriptors.rows, set.descriptors.cols,
+                  typeToString(set.givenType).c_str());
+}
+
+const char* nameOfNorm(int normType)
+{
+    return normType == NORM_L2        ? "NORM_L2"
+           : normType == NORM_HAMMING ? "NORM_HAMMING"
+                                      : "NORM_HAMMING2";
+}
+
+int sharedNorm(const FeatureSet& first, const FeatureSet& second)
+{
+    const bool numbers =
+        scatterWhenReversed(first.statistics.inColumns, second.statistics.inColumns) ||
+        scatterWhenReversed(first.statistics.inRows, second.statistics.inRows);
+    const int inferred = numbers ? NORM_L2 : NORM_HAMMING;
+    if (first.descriptors.empty() || second.descriptors.empty())
+        return inferred;
+
+    // Floats go with bytes only if those are numbers too: SIFT may come in either type.
+    const FeatureSet& bytes = first.givenType == CV_8U ? first : second;
+    if (first.descriptors.cols != second.descriptors.cols ||
+        (first.givenType != second.givenType && bytes.normType != NORM_L2 && !numbers))
+        CV_Error_(Error::StsUnmatchedFormats,
+                  ("descriptors1 is %s and descriptors2 is %s; expected the same type and width",
+                   describeGiven(first).c_str(), describeGiven(second).c_str()));
+    if (first.normType && second.normType && first.normType != second.normType)
+        CV_Error_(Error::StsUnmatchedFormats,
+                  ("index1 has %s and index2 has %s; expected the same normType",
+                   nameOfNorm(first.normType), nameOfNorm(second.normType)));
+    return first.normType ? first.normType : second.normType ? second.normType : inferred;
+}
+
+//! Appends the parity of each two bits. Any two symbols of NORM_HAMMING2 that differ then differ
+//! in two of their three bits.
+Mat withParities(const Mat& symbols)
+{
+    const int width = symbols.cols;
+    Mat bits = Mat::zeros(symbols.rows, width + divUp(width, 2), CV_8U);
+    for (int i = 0; i < symbols.rows; ++i)
+    {
+        const uchar* from = symbols.ptr(i);
+        uchar* parities = std::copy_n(from, width, bits.ptr(i));
+        for (int k = 0; k < width; ++k)
+            parities[k / 2] |= static_cast<uchar>(((from[k] ^ from[k] >> 1) & 0x55) << k % 2);
+    }
+    return bits;
+}
+
+//! From a sample of the listed rows.
+ByteStatistics measureBytes(const Mat& descriptors, const std::vector<int>& rows)
+{
+    const int width = descriptors.cols;
+    const std::vector<int> sample =
+        evenSample(rows, std::max(SAMPLE_BYTES / width, MIN_SAMPLE_ROWS));
+    ByteStatistics statistics;
+    for (size_t k = 0; k < sample.size(); ++k)
+    {
+        const uchar* row = descriptors.ptr(sample[k]);
+        addDifferences(row, descriptors.ptr(sample[(k + 1) % sample.size()]), width,
+                       statistics.inColumns);
+        addDifferences(row, row + 1, width - 1, statistics.inRows);
+    }
+    return statistics;
 }
 
 } // namespace
@@ -109,6 +205,19 @@ FeatureSet makeFeatureSet(const KeypointList& keypoints, InputArray descriptors,
     if (set.normType == 0)
         set.statistics = measureBytes(given, set.usable);
     return set;
+}
+
+FeaturePair::FeaturePair(const FeatureSet& first, const FeatureSet& second)
+    : sets_{{&first, &second}}, descriptors_{{first.descriptors, second.descriptors}},
+      normType_(sharedNorm(first, second)), kernel_(kernels().descriptors)
+{
+    const bool floats = first.descriptors.depth() == CV_32F || second.descriptors.depth() == CV_32F;
+    element_ = floats ? ELEMENT_FLOAT : normType_ == NORM_L2 ? ELEMENT_BYTE : ELEMENT_BIT;
+    for (Mat& descriptors : descriptors_)
+        if (floats)
+            descriptors = Mat1f(descriptors);
+        else if (normType_ == NORM_HAMMING2)
+            descriptors = withParities(descriptors);
 }
 
 } // namespace svmcv

@@ -2,18 +2,37 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// The keypoints and descriptors of one image, checked and ready for any partner.
+// The keypoints and descriptors of one image, checked, and those of two images under one norm.
 
 #ifndef OPENCV_SVMCV_FEATURE_SET_HPP
 #define OPENCV_SVMCV_FEATURE_SET_HPP
 
+#include "../base/parallel.hpp"
 #include "../base/point_list.hpp"
-#include "byte_statistics.hpp"
+#include "../kernels/kernels_descriptors.hpp"
 
 #include <array>
 
 namespace cv {
 namespace svmcv {
+
+//! A block of features fills whole tiles of every kernel.
+constexpr Blocks FEATURE_BLOCKS = {256, 4};
+
+//! Tells bytes that are numbers (SIFT as CV_8U) from bytes that are bits (ORB). In a bit string no
+//! bit of a byte matters more than another, so reversing each byte's bits changes no statistic.
+//! Numbers lie close to others of their kind, and reversed they scatter.
+struct ByteStatistics
+{
+    //! Sums of |a - b| over pairs of bytes, as they are and reversed.
+    struct Differences
+    {
+        int64 plain = 0, reversed = 0;
+    };
+
+    Differences inColumns; //!< between two descriptors
+    Differences inRows;    //!< between neighbours in one; this catches sorted bytes, as in LUCID
+};
 
 //! One for image 1 and one for image 2.
 template <typename T>
@@ -41,6 +60,45 @@ struct FeatureSet
 //! messages `suffix` follows the arguments' names. The result refers to the arguments.
 FeatureSet makeFeatureSet(const KeypointList& keypoints, InputArray descriptors, int normType,
                           const char* suffix);
+
+const int NO_FEATURE = -1;
+
+//! Images are numbered 0 and 1 here. A cost is the Hamming distance of two descriptors, or the
+//! square of their L2 distance.
+class FeaturePair
+{
+public:
+    //! Throws unless the descriptors can be compared. It refers to both sets.
+    FeaturePair(const FeatureSet& first, const FeatureSet& second);
+
+    const FeatureSet& operator[](int image) const { return *sets_[image]; }
+
+    Element element() const { return element_; }
+    int width() const { return descriptors_[0].cols; }
+    const uchar* descriptor(int image, int feature) const
+    {
+        return descriptors_[image].ptr(feature);
+    }
+
+    void measureCosts(const uchar* const* first, const uchar* const* second, int count,
+                      float* costs) const
+    {
+        kernel_->costs[element_](first, second, count, width(), costs);
+    }
+
+    //! What DMatch::distance is for that cost.
+    float distanceOf(float cost) const
+    {
+        return normType_ == NORM_L2 ? std::sqrt(cost) : normType_ == NORM_HAMMING ? cost : cost / 2;
+    }
+
+private:
+    Both<const FeatureSet*> sets_;
+    Both<Mat> descriptors_;
+    int normType_;
+    Element element_;
+    const DescriptorKernels* kernel_;
+};
 
 } // namespace svmcv
 } // namespace cv

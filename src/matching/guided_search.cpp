@@ -6,10 +6,10 @@
 
 #include "guided_search.hpp"
 
-#include "../base/pairs.hpp"
+#include "../base/assumptions.hpp"
+#include "../base/homography.hpp"
 #include "../base/tolerance.hpp"
 #include "../geometry/answer.hpp"
-#include "tasks.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -22,9 +22,7 @@ constexpr int MAX_VISITED = 256;
 //! tolerance may be wider, but it judges matches that had the whole image to go wrong in.
 const float WINDOW_SCALES = 5;
 
-//! In working units. Large keypoints stray by the first even from an exact view, and beyond the
-//! second a view predicts too little to guide.
-const float MIN_WINDOW = 2.5f;
+//! Beyond this radius, in working units, a view predicts too little to guide.
 const float MAX_WINDOW = 7;
 
 //! Where a view may drift by this many working units, it hits a window only by luck.
@@ -36,8 +34,8 @@ const float MAX_DRIFT = 4;
 //! likelier.
 const float MIN_ERROR_SCALE = 2;
 
-//! The supports below hold for up to so many features in a window, and down to this mean spacing of
-//! image 2's, in working units.
+//! The supports below hold for up to this many features in a window, and down to this mean spacing
+//! of image 2's, in working units.
 const float USUAL_TARGETS = 6;
 const float USUAL_SPACING = 8;
 
@@ -50,29 +48,27 @@ const float LEAST_SUPPORT = 0.5f;
 const float CONVINCING_SHARE = 0.3f;
 
 //! Where the descriptors are clear, a poor one is no partner wherever it lies. So a guided link's
-//! distance is at most so many times this quantile of the blind ones, each per its shortlist's
+//! distance is at most this many times this quantile of the blind ones, each per its shortlist's
 //! last.
 const float MAX_DISTANCE_RATIO = 1.6f;
-const float COST_QUANTILE = 0.9f;
+const double COST_QUANTILE = 0.9;
 
-//! Nearby means in 3 x 3 regions, each of so many features on average.
+//! Nearby means in 3 x 3 regions, each of this many features on average.
 const int REGION_SIZE = 3;
 
-//! Along a line, a window's radius is this many working units, and this share of the distance from
-//! the link that guides: the slope of a surface. Beyond the most, the link says too little.
-const float LINE_WINDOW = 4;
-const float LINE_WINDOW_SLOPE = 0.3f;
-const float MAX_LINE_WINDOW = 30;
+//! Along an epipolar line, a window's radius is this many working units, and this share of the
+//! distance from the link that guides: the slope of a surface. Beyond the most, the link says too
+//! little.
+const float EPIPOLAR_WINDOW = 4;
+const float EPIPOLAR_SLOPE = 0.3f;
+const float MAX_EPIPOLAR_WINDOW = 30;
 
 //! The scale of the error there, per radius.
-const float LINE_SCALE = 0.7f;
+const float EPIPOLAR_SCALE = 0.7f;
 
-//! The guide is sought within this many mean spacings of the links.
-const float GUIDE_REACH = 1;
-
-//! Few features obey a fundamental matrix by chance, so one on its line gains the first, in nats.
-//! A residual as large as the threshold costs the second.
-const float LINE_BONUS = 1.5f;
+//! Few features obey a fundamental matrix by chance, so one on its epipolar line gains the first,
+//! in nats. A residual as large as the threshold costs the second.
+const float EPIPOLAR_BONUS = 1.5f;
 const float RESIDUAL_PENALTY = 10;
 
 float penaltyOf(float error2, float scale2, float crowding = 1)
@@ -91,13 +87,13 @@ Box boxAround(Point2f centre, float radius)
     return inflated({centre.x, centre.y, centre.x, centre.y}, radius);
 }
 
-//! 0 where the view has no evidence.
+//! 0 outside the view's valid region. Large keypoints stray by SAME_POINT even from an exact view.
 float squaredWindow(const Tolerance& tolerance, float t)
 {
     const float radius2 =
         std::min(squaredRadius(tolerance, t),
                  square(WINDOW_SCALES) * (tolerance.noise2 + tolerance.drift2 * t));
-    return radius2 > 0 ? clamped(radius2, square(MIN_WINDOW), square(MAX_WINDOW)) : 0;
+    return radius2 > 0 ? clamped(radius2, square(SAME_POINT), square(MAX_WINDOW)) : 0;
 }
 
 float maxCostFactorOf(Element element, const Rarity& rarity, const std::vector<Link>& blind)
@@ -107,11 +103,9 @@ float maxCostFactorOf(Element element, const Rarity& rarity, const std::vector<L
     for (const Link& link : blind)
         if (link.piece != NO_PIECE)
             factors.push_back((link.cost + FLT_MIN) / (rarity.lastCost(link.feature[0]) + FLT_MIN));
-    const auto high =
-        factors.begin() + static_cast<int>(COST_QUANTILE * static_cast<float>(factors.size()));
-    std::nth_element(factors.begin(), high, factors.end());
+    const float high = quantile(factors.data(), static_cast<int>(factors.size()), COST_QUANTILE);
     const float ratio = element == ELEMENT_BIT ? MAX_DISTANCE_RATIO : square(MAX_DISTANCE_RATIO);
-    return std::min(rarity.costFactor(LEAST_SUPPORT), ratio * *high);
+    return std::min(rarity.costFactor(LEAST_SUPPORT), ratio * high);
 }
 
 std::vector<Point2f> placesIn(const Frame& frame, const FeatureSet& set)
@@ -130,6 +124,20 @@ Point2f applied(const Matx33f& homography, Point2f point)
 
 } // namespace
 
+FeatureGrid::FeatureGrid(const std::vector<Point2f>& places, const std::vector<int>& listed,
+                         Size2f extent)
+    : grid_(Grid::around(extent, listed.size())),
+      cells_(static_cast<int>(listed.size()), grid_.size(),
+             [&](int k) { return grid_.cellOf(places[listed[k]]); })
+{
+    places_.reserve(listed.size());
+    for (int& entry : cells_.order)
+    {
+        entry = listed[entry];
+        places_.push_back(places[entry]);
+    }
+}
+
 GuidedSearch::GuidedSearch(const FeaturePair& features, const Rarity& rarity, const Model& model,
                            const std::vector<Link>& blind, double threshold)
     : features_(features), rarity_(rarity), model_(model),
@@ -138,8 +146,8 @@ GuidedSearch::GuidedSearch(const FeaturePair& features, const Rarity& rarity, co
                                      placesIn(model.frame2, features[1])}},
       sources_(places_[0], features[0].usable, model.frame1.extent),
       targets_(places_[1], features[1].usable, model.frame2.extent),
-      regions_(model.frame1.extent, features[0].usable.size() / REGION_SIZE),
-      population_(static_cast<size_t>(regions_.rows) * regions_.columns)
+      regions_(Grid::around(model.frame1.extent, features[0].usable.size() / REGION_SIZE)),
+      population_(regions_.size())
 {
     // The margin keeps rounding from taking a residual over the threshold.
     if (threshold > 0 && !model.geometry.binding)
@@ -186,18 +194,19 @@ void GuidedSearch::followView(int piece, const std::vector<int>& settled,
             windows.push_back({source, piece, Point2f(), 0, 0});
     });
     const int count = static_cast<int>(windows.size());
-    std::vector<std::vector<Link>> candidates(divUp(count, TASK_SIZE));
-    forEachTask(count, [&](const Range& task) {
-        placeByView(piece, &windows[task.start], task.size());
-        candidates[task.start / TASK_SIZE] = search(&windows[task.start], task.size());
-    });
+    std::vector<std::vector<Link>> candidates(divUp(count, FEATURE_BLOCKS.size));
+    const auto searchBlock = [&](const Range& block, int number) {
+        placeByView(piece, &windows[block.start], block.size());
+        candidates[number] = search(&windows[block.start], block.size());
+    };
+    forEachBlock(count, searchBlock, FEATURE_BLOCKS);
     admit(candidates, links);
 }
 
 void GuidedSearch::placeByView(int piece, Window* windows, int count) const
 {
     const View& view = model_.pieces[piece].forward;
-    const int room = TASK_SIZE + PADDING;
+    const int room = FEATURE_BLOCKS.size + PADDING;
     float x[room] = {}, y[room] = {}, u[room], v[room], distance2[room];
     for (int k = 0; k < count; ++k)
     {
@@ -218,7 +227,8 @@ void GuidedSearch::placeByView(int piece, Window* windows, int count) const
     }
 }
 
-void GuidedSearch::followLines(const std::vector<uchar>& guiding, std::vector<Link>& links) const
+void GuidedSearch::followEpipolarLines(const std::vector<uchar>& guiding,
+                                       std::vector<Link>& links) const
 {
     std::vector<int> linkOf(features_[0].size(), -1), linked, open;
     for (size_t k = 0; k < links.size(); ++k)
@@ -228,20 +238,20 @@ void GuidedSearch::followLines(const std::vector<uchar>& guiding, std::vector<Li
     const FeatureGrid guides(places_[0], linked, model_.frame1.extent);
 
     const int count = static_cast<int>(open.size());
-    std::vector<std::vector<Link>> candidates(divUp(count, TASK_SIZE));
-    forEachTask(count, [&](const Range& task) {
-        Window windows[TASK_SIZE];
+    std::vector<std::vector<Link>> candidates(divUp(count, FEATURE_BLOCKS.size));
+    const auto searchBlock = [&](const Range& block, int number) {
+        Window windows[FEATURE_BLOCKS.size];
         int used = 0;
-        for (int k = task.start; k < task.end; ++k)
+        for (int k = block.start; k < block.end; ++k)
         {
             const Point2f from = place(0, open[k]);
             Neighbour nearest;
-            guides.forEachNear(boxAround(from, GUIDE_REACH * guides.spacing()), MAX_VISITED,
+            guides.forEachNear(boxAround(from, guides.spacing()), MAX_VISITED,
                                [&](int i, Point2f at) {
                                    nearest.offer(Neighbour(i, (at - from).dot(at - from)));
                                });
-            const float radius = LINE_WINDOW + LINE_WINDOW_SLOPE * std::sqrt(nearest.cost());
-            if (!(radius < MAX_LINE_WINDOW))
+            const float radius = EPIPOLAR_WINDOW + EPIPOLAR_SLOPE * std::sqrt(nearest.cost());
+            if (!(radius < MAX_EPIPOLAR_WINDOW))
                 continue;
             const Link& guide = links[linkOf[nearest.feature()]];
             if (!guiding[guide.piece])
@@ -250,10 +260,11 @@ void GuidedSearch::followLines(const std::vector<uchar>& guiding, std::vector<Li
             const Point2f step =
                 applied(homography, from) - applied(homography, place(0, nearest.feature()));
             windows[used++] = {open[k], guide.piece, place(1, guide.feature[1]) + step,
-                               square(radius), square(radius * LINE_SCALE)};
+                               square(radius), square(radius * EPIPOLAR_SCALE)};
         }
-        candidates[task.start / TASK_SIZE] = search(windows, used);
-    });
+        candidates[number] = search(windows, used);
+    };
+    forEachBlock(count, searchBlock, FEATURE_BLOCKS);
     admit(candidates, links);
 }
 
@@ -288,7 +299,7 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
 {
     std::vector<Link> links = listCandidates(windows, count);
     if (model_.geometry.binding)
-        keepObeyingMatrix(links);
+        keepInliers(links);
 
     const int tried = static_cast<int>(links.size());
     Array<const uchar*> first(tried), second(tried);
@@ -323,12 +334,12 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
     return links;
 }
 
-void GuidedSearch::keepObeyingMatrix(std::vector<Link>& links) const
+void GuidedSearch::keepInliers(std::vector<Link>& links) const
 {
     std::vector<float> residuals(links.size());
     measureResiduals(pairsOf(links).span(), model_.geometry, model_.frame1, model_.frame2,
                      residuals.data());
-    const float penalty = hasLines(model_) ? RESIDUAL_PENALTY : 0;
+    const float penalty = hasEpipolarLines(model_) ? RESIDUAL_PENALTY : 0;
     const float threshold =
         static_cast<float>(std::min<double>(model_.threshold, FLT_MAX)) + FLT_MIN;
     size_t kept = 0;
@@ -353,20 +364,16 @@ void GuidedSearch::admit(const std::vector<std::vector<Link>>& candidates,
             sureIn[regions_.cellOf(place(0, link.feature[0]))] += link.support > SURE_SUPPORT;
 
     const auto neededAt = [&](Point2f at) {
-        const int column = regions_.columnOf(at.x), row = regions_.rowOf(at.y);
         int sureNearby = 0, nearby = 0;
-        for (int r = std::max(row - 1, 0); r <= std::min(row + 1, regions_.rows - 1); ++r)
-            for (int c = std::max(column - 1, 0); c <= std::min(column + 1, regions_.columns - 1);
-                 ++c)
-            {
-                sureNearby += sureIn[r * regions_.columns + c];
-                nearby += population_[r * regions_.columns + c];
-            }
+        regions_.forAround(regions_.cellOf(at), 1, [&](int region) {
+            sureNearby += sureIn[region];
+            nearby += population_[region];
+        });
         const float share = static_cast<float>(sureNearby) / static_cast<float>(nearby);
         return SURE_SUPPORT -
                (SURE_SUPPORT - LEAST_SUPPORT) * std::min(share / CONVINCING_SHARE, 1.f);
     };
-    const float bonus = hasLines(model_) ? LINE_BONUS : 0;
+    const float bonus = hasEpipolarLines(model_) ? EPIPOLAR_BONUS : 0;
     for (const std::vector<Link>& list : candidates)
         for (const Link& link : list)
         {

@@ -7,18 +7,47 @@
 #ifndef OPENCV_SVMCV_GUIDED_SEARCH_HPP
 #define OPENCV_SVMCV_GUIDED_SEARCH_HPP
 
+#include "../base/grid.hpp"
 #include "../base/model.hpp"
-#include "feature_grid.hpp"
-#include "link.hpp"
-#include "rarity.hpp"
+#include "blind_search.hpp"
 
 namespace cv {
 namespace svmcv {
 
-inline bool hasLines(const Model& model)
+inline bool hasEpipolarLines(const Model& model)
 {
     return model.geometry.binding && model.geometry.kind == GEOMETRY_GENERAL;
 }
+
+//! Features sorted into about as many cells, so that a row of a box is one run of them.
+class FeatureGrid
+{
+public:
+    //! `places` are of all features, in working units, and `listed` are those to sort.
+    FeatureGrid(const std::vector<Point2f>& places, const std::vector<int>& listed, Size2f extent);
+
+    float spacing() const { return grid_.side(); }
+
+    //! Calls visit(feature, place) for at most `most` features of the cells that meet the box.
+    template <typename Visit>
+    void forEachNear(const Box& box, int most, const Visit& visit) const
+    {
+        const int left = grid_.columnOf(box.left), right = grid_.columnOf(box.right);
+        for (int row = grid_.rowOf(box.top), last = grid_.rowOf(box.bottom); row <= last; ++row)
+        {
+            const int* starts = &cells_.starts[static_cast<size_t>(row) * grid_.columns];
+            const int begin = starts[left], count = std::min(starts[right + 1] - begin, most);
+            for (int k = begin; k < begin + count; ++k)
+                visit(cells_.order[k], places_[k]);
+            most -= std::max(count, 0);
+        }
+    }
+
+private:
+    Grid grid_;
+    Buckets cells_;               //!< of feature numbers
+    std::vector<Point2f> places_; //!< in the same order
+};
 
 class GuidedSearch
 {
@@ -40,9 +69,10 @@ public:
     void followView(int piece, const std::vector<int>& settled, std::vector<Link>& links) const;
 
     //! For the sources without a link, adds those on their epipolar lines, near where the nearest
-    //! link puts them. This reaches what is too rough for a view. The model has such lines.
+    //! link puts them. This reaches what is too rough for a view. The model has a fundamental
+    //! matrix.
     //! @param guiding For each piece, whether its links may guide.
-    void followLines(const std::vector<uchar>& guiding, std::vector<Link>& links) const;
+    void followEpipolarLines(const std::vector<uchar>& guiding, std::vector<Link>& links) const;
 
 private:
     //! Where a source's partner is sought.
@@ -57,7 +87,7 @@ private:
     void placeByView(int piece, Window* windows, int count) const;
     std::vector<Link> listCandidates(const Window* windows, int count) const;
     std::vector<Link> search(const Window* windows, int count) const;
-    void keepObeyingMatrix(std::vector<Link>& links) const;
+    void keepInliers(std::vector<Link>& links) const;
     void admit(const std::vector<std::vector<Link>>& candidates, std::vector<Link>& links) const;
 
     const FeaturePair& features_;
@@ -67,7 +97,7 @@ private:
     float maxRadius2_;
     Both<std::vector<Point2f>> places_;
     FeatureGrid sources_, targets_;
-    Cells regions_;               //!< of image 1
+    Grid regions_;                //!< of image 1
     std::vector<int> population_; //!< the sources in each region
 };
 

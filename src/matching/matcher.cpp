@@ -6,7 +6,6 @@
 
 #include "matcher.hpp"
 
-#include "evidence.hpp"
 #include "pairing.hpp"
 
 namespace cv {
@@ -23,8 +22,8 @@ class Matcher
 {
 public:
     Matcher(const FeaturePair& features, const Settings& settings, Learner learn)
-        : features_(features), settings_(settings), learn_(learn), evidence_(features),
-          rarity_(features, evidence_.shortlists(), evidence_.sought())
+        : features_(features), settings_(settings), learn_(learn), blind_(features),
+          rarity_(features, blind_.shortlists(), blind_.sought())
     {
         // The paper's method has no test for unrelated images, and tolerates too much to guide.
         if (settings.method == METHOD_GLOBAL)
@@ -33,13 +32,13 @@ public:
 
     Model run(std::vector<DMatch>& matches)
     {
-        follow(evidence_.links());
-        if (evidence_.seekRest(firmLinks()))
+        follow(blind_.links());
+        if (blind_.seekRest(firmLinks()))
             refit();
         if (pairing_.hasCopies)
         {
-            evidence_.seekCopies(pairing_.links);
-            follow(evidence_.links());
+            blind_.seekCopies(pairing_.links);
+            follow(blind_.links());
         }
         if (model_.geometry.kind != GEOMETRY_NONE && settings_.method != METHOD_SHEETS)
             refit();
@@ -105,7 +104,7 @@ private:
     }
 
     //! Learns again from the firm pairs, which are more and better placed than the blind ones, and
-    //! from the evidence on other features, which may add to the first answer or overrule it.
+    //! from the blind links of other features, which may add to the first answer or overrule it.
     void refit()
     {
         std::vector<Link> links = firmLinks(), overruled;
@@ -113,7 +112,7 @@ private:
             {std::vector<uchar>(features_[0].size()), std::vector<uchar>(features_[1].size())}};
         for (const Link& link : links)
             used[0][link.feature[0]] = used[1][link.feature[1]] = 1;
-        for (const Link& link : evidence_.links())
+        for (const Link& link : blind_.links())
             (used[0][link.feature[0]] || used[1][link.feature[1]] ? overruled : links)
                 .push_back(link);
 
@@ -147,7 +146,7 @@ private:
     const FeaturePair& features_;
     Settings settings_;
     Learner learn_;
-    Evidence evidence_;
+    BlindSearch blind_;
     Rarity rarity_;
     Model model_;
     Pairing pairing_;

@@ -22,20 +22,21 @@ const double REUSED_SHARE = 0.2;
 //! With this share in image 1 alone, it is surely a copy, and there may be more.
 const double COPIED_SHARE = 0.5;
 
-//! A blind link under this ratio is a witness: for its piece, or against one that matches either
+//! A blind link under this ratio votes: for its piece, or against one that matches either
 //! of its features to something less alike.
-const float WITNESS_RATIO = 0.9f;
+const float VOTING_RATIO = 0.9f;
 
 //! Only a link with this support, in nats, is contradicted. A weaker one may be there by chance.
 const float FIRM_SUPPORT = 6;
 
-//! A piece is in doubt with this many witnesses against it for each one for it.
-const double DOUBTFUL_SHARE = 0.2;
+//! A piece is ambiguous with this many votes against it for each vote for it.
+const double AMBIGUOUS_SHARE = 0.2;
 
-//! So many for it end all doubt. Facades that are mistaken for each other have a few dozen.
-const int CONVINCING_WITNESSES = 100;
+//! With this many votes a piece is never ambiguous. Facades that are mistaken for each other have a
+//! few dozen.
+const int DECISIVE_VOTES = 100;
 
-//! It then keeps only what Lowe's test would.
+//! An ambiguous piece keeps only what Lowe's test would.
 const float DISTINCTIVE_RATIO = 0.8f;
 
 //! Links are ranked in steps of 1/8 nat, up to 32 nats.
@@ -44,17 +45,16 @@ constexpr int RANKS = 256;
 
 constexpr int NO_LINK = -1;
 
-//! A stable counting sort by a key from 0 to below `keys`.
+//! A stable sort by a key from 0 to below `keys`.
 template <typename Key>
 std::vector<Link> sortedBy(const std::vector<Link>& links, int keys, const Key& keyOf)
 {
-    std::vector<int> starts(keys + 1);
-    for (const Link& link : links)
-        ++starts[keyOf(link) + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<Link> sorted(links.size());
-    for (const Link& link : links)
-        sorted[starts[keyOf(link)]++] = link;
+    const Buckets buckets(static_cast<int>(links.size()), keys,
+                          [&](int k) { return keyOf(links[k]); });
+    std::vector<Link> sorted;
+    sorted.reserve(links.size());
+    for (const int k : buckets.order)
+        sorted.push_back(links[k]);
     return sorted;
 }
 
@@ -63,21 +63,20 @@ struct Claim
 {
     std::vector<Link> links;
     Both<double> reused = {{0, 0}}; //!< the share of its features in each image
-    int witnessesFor = 0, witnessesAgainst = 0;
+    int votesFor = 0, votesAgainst = 0;
 
     bool reuses(int image) const { return reused[image] > REUSED_SHARE; }
 
     //! A repeated pattern matches features of both images a second time. A copy of an object has
     //! its own features in one image.
-    bool isRival() const { return reuses(0) && reuses(1); }
+    bool isRepetition() const { return reuses(0) && reuses(1); }
     bool isCopy() const { return reused[0] > COPIED_SHARE && !reuses(1); }
 
     //! The ratio test, for a whole piece. A facade that is matched to another like it, or one
     //! period off, overrules many nearest descriptors, and a true surface few.
-    bool isInDoubt() const
+    bool isAmbiguous() const
     {
-        return witnessesFor < CONVINCING_WITNESSES &&
-               witnessesAgainst > DOUBTFUL_SHARE * witnessesFor;
+        return votesFor < DECISIVE_VOTES && votesAgainst > AMBIGUOUS_SHARE * votesFor;
     }
 
     //! Leaves the distinctive blind links, but enough to show the piece.
@@ -109,26 +108,26 @@ public:
         for (const int piece : strongestFirst(model_.pieces))
             follow(piece);
         for (const Link& link : blind)
-            if (link.ratio < WITNESS_RATIO)
-                hear(link);
+            if (link.ratio < VOTING_RATIO)
+                countVote(link);
 
         Pairing pairing;
         std::vector<Link> links;
         std::vector<uchar> guiding;
         for (Claim& claim : claims_)
         {
-            guiding.push_back(!claim.isInDoubt());
-            if (claim.isRival())
+            guiding.push_back(!claim.isAmbiguous());
+            if (claim.isRepetition())
                 continue;
-            if (claim.isInDoubt())
+            if (claim.isAmbiguous())
                 claim.keepDistinctive();
             pairing.hasCopies = pairing.hasCopies || claim.isCopy();
             links.insert(links.end(), claim.links.begin(), claim.links.end());
         }
         links = chooseOneToOne(links);
-        if (hasLines(model_))
+        if (hasEpipolarLines(model_))
         {
-            guided_.followLines(guiding, links);
+            guided_.followEpipolarLines(guiding, links);
             links = chooseOneToOne(links);
         }
         links = sortedBy(links, model_.sheets + 1, [&](const Link& link) { return sheetOf(link); });
@@ -148,13 +147,13 @@ private:
 
     int sheetOf(const Link& link) const { return model_.pieces[link.piece].sheet; }
 
-    //! Adds a piece's guided links, unless it is a rival of those before it.
+    //! Adds a piece's guided links, unless it is a repetition of those before it.
     void follow(int piece)
     {
         Claim& claim = claims_[piece];
         for (int image = 0; image < 2; ++image)
             claim.reused[image] = reusedShare(image, claim.links);
-        if (claim.isRival())
+        if (claim.isRepetition())
             return;
         guided_.weigh(piece, claim.links);
         hold(claim.links);
@@ -167,19 +166,18 @@ private:
         hold(claim.links);
     }
 
-    void hear(const Link& witness)
+    void countVote(const Link& voter)
     {
-        if (witness.piece != NO_PIECE && !claims_[witness.piece].isRival())
+        if (voter.piece != NO_PIECE && !claims_[voter.piece].isRepetition())
         {
-            ++claims_[witness.piece].witnessesFor;
+            ++claims_[voter.piece].votesFor;
             return;
         }
         for (int image = 0; image < 2; ++image)
         {
-            const Holder& holder = holders_[image][witness.feature[image]];
-            if (holder.firm && isHeldElsewhere(witness, image) &&
-                holder.partner.cost() > witness.cost)
-                ++claims_[holder.piece].witnessesAgainst;
+            const Holder& holder = holders_[image][voter.feature[image]];
+            if (holder.firm && isHeldElsewhere(voter, image) && holder.partner.cost() > voter.cost)
+                ++claims_[holder.piece].votesAgainst;
         }
     }
 

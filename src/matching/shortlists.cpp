@@ -4,17 +4,17 @@
 
 #include "../precomp.hpp"
 
-#include "codes.hpp"
+#include "shortlists.hpp"
 
-#include "../base/numeric.hpp"
+#include "../base/assumptions.hpp"
 #include "../base/sampling.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! The principal components come from this many descriptors, and the mean alone from the fewer.
-const int BASIS_SAMPLE = 256, MEAN_SAMPLE = 32;
+//! Sample size for the principal components.
+const int BASIS_SAMPLE = 256;
 
 //! Subspace iteration need not converge: any basis that holds most of the variance serves.
 const int ITERATIONS = 2;
@@ -32,7 +32,7 @@ const double MIN_PAIRS_FOR_BASIS = 1e6;
 const float MEDIAN_LENGTH = 75;
 
 //! A descriptor this many times as long as the median one would be all that the basis sees.
-const float WILD_LENGTH = 10;
+const float OUTLIER_LENGTH = 10;
 
 //! Descriptors are encoded in batches that stay in the first cache.
 const int BATCH = 32;
@@ -54,13 +54,6 @@ Mat1f product(Mat1f left, Mat1f right)
     return result;
 }
 
-Mat1f transposed(const Mat1f& matrix)
-{
-    Mat1f result;
-    transpose(matrix, result);
-    return result;
-}
-
 std::vector<float> squaredLengths(const Mat1f& rows)
 {
     const std::vector<float> zeros(rows.cols);
@@ -79,10 +72,34 @@ std::vector<float> squaredLengths(const Mat1f& rows)
 float positiveMedian(std::vector<float> values)
 {
     values.erase(std::remove(values.begin(), values.end(), 0.f), values.end());
-    return values.empty() ? 1 : median(values.data(), static_cast<int>(values.size()));
+    return values.empty() ? 1 : median(std::move(values));
 }
 
-} // namespace
+//! A vector's code is its first principal components in signed bytes, or all of it where finding
+//! those would take longer than it saves. A bit string's code is itself, or a sample of its bytes.
+class Encoder
+{
+public:
+    //! Both images have a usable feature.
+    explicit Encoder(const FeaturePair& features);
+
+    int width() const { return width_; } //!< of a code, in bytes
+
+    //! For vectors it also writes the lengths that ScanKernels::pack takes.
+    void encode(int image, const int* features, int count, uchar* codes, float* lengths2) const;
+
+private:
+    float centre(const uchar* descriptor, float* centred) const;
+    Mat1f centreSample(int size);
+    void findBasis(Mat1f sample);
+
+    const FeaturePair& features_;
+    const DescriptorKernels& kernel_;
+    int width_;
+    std::vector<float> mean_;
+    float scale_ = 1;
+    Mat1f basis_; //!< a column for each component; empty if all dimensions are kept
+};
 
 Encoder::Encoder(const FeaturePair& features)
     : features_(features), kernel_(*kernels().descriptors),
@@ -96,12 +113,7 @@ Encoder::Encoder(const FeaturePair& features)
     if (width_ > MAX_VECTOR_CODE || (width_ > MAX_COMPONENTS && pairs >= MIN_PAIRS_FOR_BASIS))
         findBasis(centreSample(BASIS_SAMPLE));
     else
-        centreSample(MEAN_SAMPLE);
-}
-
-const ScanKernels& Encoder::scanKernels() const
-{
-    return features_.element() == ELEMENT_BIT ? kernel_.bits : kernel_.vectors;
+        centreSample(SMALL_SAMPLE);
 }
 
 float Encoder::centre(const uchar* descriptor, float* centred) const
@@ -111,7 +123,7 @@ float Encoder::centre(const uchar* descriptor, float* centred) const
 }
 
 //! Sets the mean and the scale from descriptors of both images. Returns those, centred and about 1
-//! long, with 0 for wild ones.
+//! long, with 0 for outliers.
 Mat1f Encoder::centreSample(int size)
 {
     Mat1f sample = Mat1f::zeros(size, paddedColumns(features_.width()));
@@ -125,14 +137,14 @@ Mat1f Encoder::centreSample(int size)
             features_.descriptor(k % 2, usable[sampleIndex(k, size, total) % total]), sample[k]);
     }
 
-    const double wild2 = square<double>(WILD_LENGTH) * positiveMedian(lengths2);
+    const double outlier2 = square<double>(OUTLIER_LENGTH) * positiveMedian(lengths2);
     Mat1f weights = Mat1f::zeros(MATRIX_ROWS, size);
     for (int k = 0; k < size; ++k)
-        weights(0, k) = lengths2[k] <= wild2 ? 1 : 0;
+        weights(0, k) = lengths2[k] <= outlier2 ? 1 : 0;
     const Mat1f total = product(weights, sample);
-    const float tame = std::accumulate(weights[0], weights[1], 0.f);
+    const float counted = std::accumulate(weights[0], weights[1], 0.f);
     for (int d = 0; d < sample.cols; ++d)
-        mean_[d] = total(0, d) / tame;
+        mean_[d] = total(0, d) / counted;
 
     for (int k = 0; k < size; ++k)
         lengths2[k] = kernel_.centreFloats(sample.ptr(k), mean_.data(), weights(0, k), sample.cols,
@@ -146,7 +158,7 @@ Mat1f Encoder::centreSample(int size)
 //! Subspace iteration, started from descriptors (Halko, Martinsson and Tropp, 2011).
 void Encoder::findBasis(Mat1f sample)
 {
-    const Mat1f columns = transposed(sample);
+    const Mat1f columns = sample.t();
     const int most = std::min(MAX_COMPONENTS, sample.cols);
     Mat1f axes(most, sample.cols);
     for (int c = 0; c < most; ++c)
@@ -164,7 +176,7 @@ void Encoder::findBasis(Mat1f sample)
     while (width_ < most &&
            std::accumulate(variances.begin(), variances.begin() + width_, 0.) < wanted)
         width_ += MATRIX_COLUMNS;
-    basis_ = transposed(axes.rowRange(0, width_));
+    basis_ = axes.rowRange(0, width_).t();
 }
 
 void Encoder::encode(int image, const int* features, int count, uchar* codes, float* lengths2) const
@@ -194,6 +206,82 @@ void Encoder::encode(int image, const int* features, int count, uchar* codes, fl
         if (!basis.empty())
             kernel_.multiply(spanOf(centred), spanOf(basis), components[0]);
         kernel_.quantise(spanOf(components), size, codes + static_cast<size_t>(first) * width_);
+    }
+}
+
+//! Offers each query its `each` candidates at their exact costs.
+void recheck(const FeaturePair& features, int image, const int* queries, int count,
+             const int* candidates, int each, std::vector<Shortlist>& shortlists)
+{
+    Array<const uchar*> own(count * each), others(own.size());
+    Array<float> costs(own.size());
+    for (int k = 0, n = 0; k < count; ++k)
+        for (int rank = 0; rank < each; ++rank, ++n)
+        {
+            own[n] = features.descriptor(image, queries[k]);
+            others[n] = features.descriptor(1 - image, candidates[n]);
+        }
+    features.measureCosts(own.data(), others.data(), count * each, costs.data());
+    for (int k = 0, n = 0; k < count; ++k)
+        for (int rank = 0; rank < each; ++rank, ++n)
+        {
+            Neighbour offered(candidates[n], costs[n]);
+            for (Neighbour& held : shortlists[queries[k]])
+                held.exchange(offered);
+        }
+}
+
+void scan(const FeaturePair& features, const Encoder& encoder, int image,
+          const std::vector<int>& queries, const int* targets, int targetCount,
+          std::vector<Shortlist>& shortlists)
+{
+    const DescriptorKernels& all = *kernels().descriptors;
+    const ScanKernels& kernel = features.element() == ELEMENT_BIT ? all.bits : all.vectors;
+    const int width = encoder.width();
+    const size_t each = kernel.packedSize(width);
+    Array<int> packed(alignSize(targetCount, TARGET_BLOCK) * each);
+    const auto pack = [&](const Range& block, int) {
+        uchar codes[FEATURE_BLOCKS.size * MAX_VECTOR_CODE];
+        float lengths2[FEATURE_BLOCKS.size];
+        encoder.encode(1 - image, targets + block.start, block.size(), codes, lengths2);
+        kernel.pack(codes, lengths2, block.size(), width, &packed[block.start * each]);
+    };
+    const auto search = [&](const Range& block, int) {
+        uchar codes[FEATURE_BLOCKS.size * MAX_VECTOR_CODE];
+        float lengths2[FEATURE_BLOCKS.size];
+        int candidates[FEATURE_BLOCKS.size * SHORTLIST];
+        encoder.encode(image, &queries[block.start], block.size(), codes, lengths2);
+        kernel.scan(codes, block.size(), packed.data(), targetCount, width, candidates);
+        for (int n = 0; n < block.size() * SHORTLIST; ++n)
+            candidates[n] = targets[candidates[n]];
+        recheck(features, image, &queries[block.start], block.size(), candidates, SHORTLIST,
+                shortlists);
+    };
+    forEachBlock(targetCount, pack, FEATURE_BLOCKS);
+    forEachBlock(static_cast<int>(queries.size()), search, FEATURE_BLOCKS);
+}
+
+} // namespace
+
+void findShortlists(const FeaturePair& features, int image, const std::vector<int>& queries,
+                    std::vector<Shortlist>& shortlists)
+{
+    shortlists.resize(features[image].size());
+    const std::vector<int>& targets = features[1 - image].usable;
+    const int total = static_cast<int>(targets.size());
+    // A scan lists at most one target of each block, so it needs SHORTLIST blocks.
+    if (total < SHORTLIST * TARGET_BLOCK)
+    {
+        for (const int query : queries)
+            recheck(features, image, &query, 1, targets.data(), total, shortlists);
+        return;
+    }
+    const Encoder encoder(features);
+    for (int left = divUp(total, MAX_SCAN_TARGETS), first = 0; left > 0; --left)
+    {
+        const int count = (total - first) / left;
+        scan(features, encoder, image, queries, &targets[first], count, shortlists);
+        first += count;
     }
 }
 

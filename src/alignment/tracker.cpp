@@ -7,8 +7,8 @@
 #include "tracker.hpp"
 
 #include "../base/assumptions.hpp"
+#include "../base/grid.hpp"
 #include "../base/parallel.hpp"
-#include "track_grid.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -18,8 +18,8 @@ namespace {
 const float NEAR = 1.5f;
 
 //! A first result stands if it is near its start and correlates this well. Else it may be a side
-//! maximum, which a coarser patch steps over.
-const float CONVINCING = 0.9f;
+//! maximum, which a coarser patch steps over. A corner needs as much: no descriptor supports it.
+const float CONVINCING = 0.85f;
 
 //! Beyond this deviation, in samples, a larger patch may find the texture that a small one lacks.
 const float VAGUE = 0.5f;
@@ -50,19 +50,39 @@ void alignEach(std::vector<Track>& tracks, const Align& align)
 
 //! In samples. Patches this close show much the same, so it is the least side of a cell, and the
 //! most that a match is moved: if its patch lies further off, it was wrong.
-const double HALF_PATCH = PATCH_SIDE / 2.;
+const float HALF_PATCH = PATCH_SIDE / 2.f;
 
 //! The grid has about this many cells, which bounds the time.
-const double CELLS = 4000;
-
-//! No descriptor supports a corner, so it needs a higher correlation than a match.
-const float CORNER_CORRELATION = 0.85f;
+const float CELLS = 4000;
 
 //! A corner may be this many times less precise than the median match, within these bounds in
 //! samples. A vaguer track lies on an edge: it leads on to further cells, but is no corner.
 const float CORNER_SLACK = 2.5f;
 const float PRECISE = 0.2f;
 const float VAGUE_CORNER = 0.8f;
+
+//! Square cells over image 1. Each holds its most precise track, or one that is not aligned.
+class TrackGrid : public Grid
+{
+public:
+    TrackGrid(const Size2f& image, float step)
+        : Grid(Point2f(), Size2f(step, step),
+               Size(cvCeil(image.width / step), cvCeil(image.height / step))),
+          tracks_(size())
+    {
+    }
+
+    const Track& operator[](int cell) const { return tracks_[cell]; }
+
+    void offer(int cell, const Track& aligned)
+    {
+        if (!tracks_[cell].aligned() || aligned.deviation < tracks_[cell].deviation)
+            tracks_[cell] = aligned;
+    }
+
+private:
+    std::vector<Track> tracks_;
+};
 
 //! The neighbour whose map should predict the centre of the cell best. There is one.
 const Track& bestParent(const TrackGrid& grid, int cell)
@@ -108,7 +128,7 @@ std::vector<Track> fillGrid(const Tracker& tracker, TrackGrid& grid)
         tracker.alignCorners(trials);
         filled.clear();
         for (size_t k = 0; k < wave.size(); ++k)
-            if (trials[k].aligned() && trials[k].correlation >= CORNER_CORRELATION)
+            if (trials[k].aligned() && trials[k].correlation >= CONVINCING)
             {
                 found.push_back(trials[k].movedTo(trials[k].source + Point2d(trials[k].focus)));
                 grid.offer(wave[k], found.back());
@@ -122,8 +142,9 @@ std::vector<Track> fillGrid(const Tracker& tracker, TrackGrid& grid)
 bool findOtherStart(const Tracker& tracker, const TrackGrid& grid, const Track& match, Track& start)
 {
     double least = HUGE_VAL;
-    grid.forAround(grid.cellOf(match.source), match.aligned() ? 1 : 2, [&](int cell) {
-        if (!grid[cell].aligned())
+    const int own = grid.cellOf(match.source);
+    grid.forAround(own, match.aligned() ? 1 : 2, [&](int cell) {
+        if (cell == own || !grid[cell].aligned())
             return;
         const Track moved = grid[cell].movedTo(match.source);
         const Point2d miss = moved.target - match.target;
@@ -239,7 +260,7 @@ std::vector<Track> propagate(const Tracker& tracker, std::vector<Track>& matches
         medianOfAligned(matches, [](const Track& track) { return track.deviation; });
     const float limit =
         clamped(CORNER_SLACK * usual, PRECISE * tracker.pitch(), VAGUE_CORNER * tracker.pitch());
-    const Size size = tracker.size1();
+    const Size2f size = tracker.size1();
     TrackGrid grid(size,
                    std::max(std::sqrt(size.area() / CELLS), HALF_PATCH / std::min(scale, 1.f)));
     // A vague match may have slid along its edge, and would lead its neighbours astray.

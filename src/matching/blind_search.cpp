@@ -23,33 +23,12 @@ const int MAX_UNSAMPLED = 16384, FIRST_SAMPLE = 4096;
 //! No search takes more queries, so that the time grows linearly beyond.
 const int MAX_QUERIES = 131072;
 
-//! A match that is not mutual counts only under this ratio. The rest are hardly ever right.
-//! Mutual ones all count: they are the clutter against which a sheet must prove itself.
-const float ONE_WAY_RATIO = 0.85f;
-
 //! A runner-up suggests a copy if its distance is under this share of the shortlist's last.
 const float COPY_RATIO = 0.6f;
 
 //! Many copies fill a shortlist. Without them, its last is no nearer than about this share of the
-//! median distance, which so many pairs measure.
+//! median distance.
 const float LAST_PER_MEDIAN = 0.5f;
-constexpr int MEDIAN_SAMPLE = 31;
-
-float medianDistance(const FeaturePair& features)
-{
-    const uchar* descriptors[2][MEDIAN_SAMPLE];
-    for (int image = 0; image < 2; ++image)
-    {
-        const std::vector<int> sample = evenSample(features[image].usable, MEDIAN_SAMPLE);
-        // The offset parts true partners where both images list their features in one order.
-        for (size_t k = 0; k < MEDIAN_SAMPLE; ++k)
-            descriptors[image][k] =
-                features.descriptor(image, sample[(k + image * sample.size() / 2) % sample.size()]);
-    }
-    float costs[MEDIAN_SAMPLE];
-    features.measureCosts(descriptors[0], descriptors[1], MEDIAN_SAMPLE, costs);
-    return features.distanceOf(median(costs, MEDIAN_SAMPLE));
-}
 
 } // namespace
 
@@ -63,17 +42,19 @@ Rarity::Rarity(const FeaturePair& features, const std::vector<Shortlist>& shortl
     const uchar *own[SMALL_SAMPLE], *others[SMALL_SAMPLE];
     for (int t = 0; t < count; ++t)
         others[t] = features.descriptor(1, targets[t]);
-    std::vector<float> lastCosts, ratios(sources.size() * count);
+    std::vector<float> lastCosts, medians, ratios(sources.size() * count);
     for (size_t s = 0; s < sources.size(); ++s)
     {
         lastCosts.push_back(lastCost(sources[s]));
         std::fill_n(own, count, features.descriptor(0, sources[s]));
         float* costs = &ratios[s * count];
         features.measureCosts(own, others, count, costs);
+        medians.push_back(median(costs, count));
         for (int t = 0; t < count; ++t)
             costs[t] /= lastCosts.back() + FLT_MIN;
     }
     typicalLastCost_ = median(lastCosts);
+    medianCost_ = median(medians);
 
     // The second point of the power law is at half the rarity, where guided matches are decided.
     lastRarity_ = std::log(static_cast<float>(features[1].usable.size()) / SHORTLIST);
@@ -84,11 +65,11 @@ Rarity::Rarity(const FeaturePair& features, const std::vector<Shortlist>& shortl
 }
 
 BlindSearch::BlindSearch(const FeaturePair& features)
-    : features_(features), sought_(features[0].usable)
+    : features_(features),
+      sought_(evenSample(features[0].usable,
+                         features[0].usable.size() > MAX_UNSAMPLED ? FIRST_SAMPLE : INT_MAX)),
+      shortlists_(findShortlists(features, 0, sought_)), rarity_(features, shortlists_, sought_)
 {
-    if (static_cast<int>(sought_.size()) > MAX_UNSAMPLED)
-        sought_ = evenSample(sought_, FIRST_SAMPLE);
-    findShortlists(features, 0, sought_, shortlists_);
     listLinks();
 }
 
@@ -102,7 +83,9 @@ bool BlindSearch::seekRest(const std::vector<Link>& explained)
         std::all_of(sought_.begin(), sought_.end(), isTied))
         return false;
     const std::vector<int> open = listOpen(0, explained);
-    findShortlists(features_, 0, open, shortlists_);
+    const std::vector<Shortlist> found = findShortlists(features_, 0, open);
+    for (const int i : open)
+        shortlists_[i] = found[i];
     const auto added = sought_.insert(sought_.end(), open.begin(), open.end());
     std::inplace_merge(sought_.begin(), added, sought_.end());
     listLinks();
@@ -112,8 +95,7 @@ bool BlindSearch::seekRest(const std::vector<Link>& explained)
 void BlindSearch::seekCopies(const std::vector<Link>& explained)
 {
     const std::vector<int> open = listOpen(1, explained);
-    std::vector<Shortlist> reverse;
-    findShortlists(features_, 1, open, reverse);
+    std::vector<Shortlist> reverse = findShortlists(features_, 1, open);
     for (const Link& link : links_)
         if (reverse[link.feature[1]][0].feature() == link.feature[0])
             reverse[link.feature[1]] = Shortlist();
@@ -152,7 +134,7 @@ void BlindSearch::listLinks()
     for (const int i : sought_)
         for (const Neighbour& target : shortlists_[i])
             nearestSources[target.feature()].offer(Neighbour(i, target.cost()));
-    const float leastLast = LAST_PER_MEDIAN * medianDistance(features_);
+    const float leastLast = LAST_PER_MEDIAN * features_.distanceOf(rarity_.medianCost());
     links_.clear();
     links_.reserve(sought_.size());
     for (const int i : sought_)
@@ -164,7 +146,8 @@ void BlindSearch::listLinks()
         const float ratio = ratioOf(list[0].cost(), list[1].cost());
         const float copyDistance =
             COPY_RATIO * std::max(features_.distanceOf(list.back().cost()), leastLast);
-        if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
+        // All mutual matches count: they are the clutter against which a sheet must prove itself.
+        if (isMutual(list[0]) || ratio < PLAUSIBLE_RATIO)
             add(i, list[0].feature(), list[0].cost(), ratio);
         for (int rank = 1;
              rank < SHORTLIST && features_.distanceOf(list[rank].cost()) < copyDistance; ++rank)

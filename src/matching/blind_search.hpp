@@ -14,7 +14,12 @@
 namespace cv {
 namespace svmcv {
 
+//! Lowe's ratio: a blind match is distinctive under the first, and plausible under the second.
+const float DISTINCTIVE_RATIO = 0.8f, PLAUSIBLE_RATIO = 0.9f;
 const float NO_RATIO = 2;
+
+//! With this support, in nats, the descriptors alone carry a match.
+const float SURE_SUPPORT = 4.5f;
 
 //! A match of two features: a source in image 1 and a target in image 2.
 struct Link
@@ -59,9 +64,11 @@ public:
         return last.exists() ? last.cost() : typicalLastCost_;
     }
 
+    float medianCost() const { return medianCost_; }
+
 private:
     const std::vector<Shortlist>& shortlists_;
-    float lastRarity_, exponent_, typicalLastCost_;
+    float lastRarity_, exponent_, typicalLastCost_, medianCost_;
 };
 
 class BlindSearch
@@ -71,8 +78,7 @@ public:
     explicit BlindSearch(const FeaturePair& features);
 
     const std::vector<Link>& links() const { return links_; }
-    const std::vector<int>& sought() const { return sought_; }
-    const std::vector<Shortlist>& shortlists() const { return shortlists_; }
+    const Rarity& rarity() const { return rarity_; }
 
     //! Seeks the features beyond the sample that are in none of the links. False if none is worth
     //! it.
@@ -91,6 +97,7 @@ private:
     const FeaturePair& features_;
     std::vector<int> sought_;           //!< features of image 1, in order
     std::vector<Shortlist> shortlists_; //!< of all features of image 1
+    Rarity rarity_;
     std::vector<Link> links_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "feature_set.hpp"
 
+#include "../base/assumptions.hpp"
 #include "../base/sampling.hpp"
 
 #include <atomic>
@@ -15,7 +16,7 @@ namespace svmcv {
 namespace {
 
 //! Sample size that measures the ratio of the differences to within about 0.03.
-const int SAMPLE_BYTES = 2048, MIN_SAMPLE_ROWS = 16;
+const int SAMPLE_BYTES = 2048;
 
 //! The ratio is about 1 for OpenCV's bit strings, and under 0.55 for its vectors.
 const double MAX_RATIO_OF_NUMBERS = 0.7;
@@ -172,8 +173,7 @@ Mat withParities(const Mat& symbols)
 ByteStatistics measureBytes(const Mat& descriptors, const std::vector<int>& rows)
 {
     const int width = descriptors.cols;
-    const std::vector<int> sample =
-        evenSample(rows, std::max(SAMPLE_BYTES / width, MIN_SAMPLE_ROWS));
+    const std::vector<int> sample = evenSample(rows, std::max(SAMPLE_BYTES / width, SMALL_SAMPLE));
     ByteStatistics statistics;
     for (size_t k = 0; k < sample.size(); ++k)
     {

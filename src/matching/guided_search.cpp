@@ -25,22 +25,8 @@ const float WINDOW_SCALES = 5;
 //! Beyond this radius, in working units, a view predicts too little to guide.
 const float MAX_WINDOW = 7;
 
-//! Where a view may drift by this many working units, it hits a window only by luck.
-const float MAX_DRIFT = 4;
-
-//! A partner's error from its prediction follows Student's t with 4 degrees of freedom, so the
-//! penalty is 3 ln(1 + (error / scale)^2) nats. The scale is a view's noise, or this many working
-//! units. It does not grow away from the anchors, where a neighbour of the partner soon is
-//! likelier.
-const float MIN_ERROR_SCALE = 2;
-
-//! The supports below hold for up to this many features in a window, and down to this mean spacing
-//! of image 2's, in working units.
-const float USUAL_TARGETS = 6;
+//! The supports hold down to this mean spacing of image 2's features, in working units.
 const float USUAL_SPACING = 8;
-
-//! With this support, in nats, the descriptors alone carry a match.
-const float SURE_SUPPORT = 4.5f;
 
 //! Where the prediction holds, the feature at the predicted place is likely the partner. So the
 //! support needed falls to the least as the share of sure matches nearby rises to this.
@@ -56,11 +42,8 @@ const double COST_QUANTILE = 0.9;
 //! Nearby means in 3 x 3 regions, each of this many features on average.
 const int REGION_SIZE = 3;
 
-//! Along an epipolar line, a window's radius is this many working units, and this share of the
-//! distance from the link that guides: the slope of a surface. Beyond the most, the link says too
-//! little.
-const float EPIPOLAR_WINDOW = 4;
-const float EPIPOLAR_SLOPE = 0.3f;
+//! Along an epipolar line, a window's radius grows with the distance from the link that guides.
+//! Beyond this radius, in working units, the link says too little.
 const float MAX_EPIPOLAR_WINDOW = 30;
 
 //! The scale of the error there, per radius.
@@ -114,12 +97,6 @@ std::vector<Point2f> placesIn(const Frame& frame, const FeatureSet& set)
     for (const int i : set.usable)
         places[i] = frame.toWorking(set.keypoints.place(i));
     return places;
-}
-
-Point2f applied(const Matx33f& homography, Point2f point)
-{
-    const Vec3f image = homography * Vec3f(point.x, point.y, 1);
-    return Point2f(image[0], image[1]) / image[2];
 }
 
 } // namespace
@@ -220,7 +197,8 @@ void GuidedSearch::placeByView(int piece, Window* windows, int count) const
         const float t = distance2[k] / view.tolerance.spacing2 - CELL_REACH2;
         windows[k].centre = Point2f(u[k], v[k]);
         windows[k].scale2 = squaredScale(view.tolerance);
-        const bool lost = view.tolerance.drift2 * t > square(MAX_DRIFT);
+        // A view that may drift further than a detector errs hits a window only by luck.
+        const bool lost = view.tolerance.drift2 * t > square(DETECTOR_ERROR);
         windows[k].radius2 =
             lost ? 0
                  : std::min(t > 0 ? squaredWindow(view.tolerance, t) : amongAnchors2, maxRadius2_);
@@ -250,7 +228,8 @@ void GuidedSearch::followEpipolarLines(const std::vector<uchar>& guiding,
                                [&](int i, Point2f at) {
                                    nearest.offer(Neighbour(i, (at - from).dot(at - from)));
                                });
-            const float radius = EPIPOLAR_WINDOW + EPIPOLAR_SLOPE * std::sqrt(nearest.cost());
+            // The guide may be misplaced, and the surface bends in both images.
+            const float radius = DETECTOR_ERROR + 2 * BENDING * std::sqrt(nearest.cost());
             if (!(radius < MAX_EPIPOLAR_WINDOW))
                 continue;
             const Link& guide = links[linkOf[nearest.feature()]];
@@ -258,7 +237,7 @@ void GuidedSearch::followEpipolarLines(const std::vector<uchar>& guiding,
                 continue;
             const Matx33f& homography = model_.pieces[guide.piece].forward.homography;
             const Point2f step =
-                applied(homography, from) - applied(homography, place(0, nearest.feature()));
+                project(homography, from) - project(homography, place(0, nearest.feature()));
             windows[used++] = {open[k], guide.piece, place(1, guide.feature[1]) + step,
                                square(radius), square(radius * EPIPOLAR_SCALE)};
         }
@@ -317,9 +296,8 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
     {
         while (end < tried && links[end].feature[0] == windows->source)
             ++end;
-        // The more there are, the likelier one is close by chance.
-        const float crowding = std::max(
-            {static_cast<float>(end - begin) / USUAL_TARGETS, density * windows->scale2, 1.f});
+        // The denser the features, the likelier one is close by chance.
+        const float crowding = std::max(density * windows->scale2, 1.f);
         const float maxCost = maxCostFactor_ * rarity_.lastCost(windows->source);
         for (int k = begin; k < end; ++k)
             if (costs[k] <= maxCost)

@@ -49,6 +49,12 @@ private:
     std::vector<Point2f> places_; //!< in the same order
 };
 
+//! A partner's error from its prediction follows Student's t with 4 degrees of freedom, so the
+//! penalty is 3 ln(1 + (error / scale)^2) nats. The scale is a view's noise, or this many working
+//! units. It does not grow away from the anchors, where a neighbour of the partner is soon
+//! likelier.
+const float MIN_ERROR_SCALE = 2;
+
 class GuidedSearch
 {
 public:

@@ -12,18 +12,11 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A guided link is learnt from if it has this support, in nats: its descriptors carry it.
-const float LEARNT_SUPPORT = 5;
-
-//! The estimator then ranks it as a blind link of this ratio.
-const float GUIDED_RATIO = 0.9f;
-
 class Matcher
 {
 public:
     Matcher(const FeaturePair& features, const Settings& settings, Learner learn)
-        : features_(features), settings_(settings), learn_(learn), blind_(features),
-          rarity_(features, blind_.shortlists(), blind_.sought())
+        : features_(features), settings_(settings), learn_(learn), blind_(features)
     {
         // The paper's method has no test for unrelated images, and tolerates too much to guide.
         if (settings.method == METHOD_GLOBAL)
@@ -61,7 +54,7 @@ private:
         for (Link& link : links)
         {
             ranked.emplace_back(link.feature[0], link.feature[1], 0,
-                                isGuided(link) ? GUIDED_RATIO : link.ratio);
+                                isGuided(link) ? PLAUSIBLE_RATIO : link.ratio);
             link.piece = NO_PIECE;
         }
         model_ =
@@ -76,7 +69,7 @@ private:
             links[model_.keptRow[k]].piece = model_.keptPiece[k];
         discountGuided(links);
         links.insert(links.end(), overruled.begin(), overruled.end());
-        const GuidedSearch guided(features_, rarity_, model_, links, settings_.threshold);
+        const GuidedSearch guided(features_, blind_.rarity(), model_, links, settings_.threshold);
         pairing_ = pairFeatures(features_, guided, model_, links);
         makeInput(pairing_.links, guided.pairsOf(pairing_.links));
     }
@@ -98,7 +91,7 @@ private:
     {
         std::vector<Link> links;
         for (const Link& link : pairing_.links)
-            if (!isGuided(link) || link.support > LEARNT_SUPPORT)
+            if (!isGuided(link) || link.support > SURE_SUPPORT)
                 links.push_back(link);
         return links;
     }
@@ -147,7 +140,6 @@ private:
     Settings settings_;
     Learner learn_;
     BlindSearch blind_;
-    Rarity rarity_;
     Model model_;
     Pairing pairing_;
 };

@@ -6,15 +6,11 @@
 
 #include "pairing.hpp"
 
+#include "../base/assumptions.hpp"
+
 namespace cv {
 namespace svmcv {
 namespace {
-
-//! Partners further apart than this, in working units, are different places.
-const float SAME_PLACE = 4;
-
-//! A blind link within this error, in working units, is not challenged by guided ones.
-const float SETTLED_ERROR = 2;
 
 //! A piece reuses an image if stronger pieces match this share of its features there elsewhere.
 const double REUSED_SHARE = 0.2;
@@ -22,11 +18,7 @@ const double REUSED_SHARE = 0.2;
 //! With this share in image 1 alone, it is surely a copy, and there may be more.
 const double COPIED_SHARE = 0.5;
 
-//! A blind link under this ratio votes: for its piece, or against one that matches either
-//! of its features to something less alike.
-const float VOTING_RATIO = 0.9f;
-
-//! Only a link with this support, in nats, is contradicted. A weaker one may be there by chance.
+//! Only a link with this support, in nats, is voted against. A weaker one may be there by chance.
 const float FIRM_SUPPORT = 6;
 
 //! A piece is ambiguous with this many votes against it for each vote for it.
@@ -35,9 +27,6 @@ const double AMBIGUOUS_SHARE = 0.2;
 //! With this many votes a piece is never ambiguous. Facades that are mistaken for each other have a
 //! few dozen.
 const int DECISIVE_VOTES = 100;
-
-//! An ambiguous piece keeps only what Lowe's test would.
-const float DISTINCTIVE_RATIO = 0.8f;
 
 //! Links are ranked in steps of 1/8 nat, up to 32 nats.
 const float RANKS_PER_NAT = 8;
@@ -108,7 +97,7 @@ public:
         for (const int piece : strongestFirst(model_.pieces))
             follow(piece);
         for (const Link& link : blind)
-            if (link.ratio < VOTING_RATIO)
+            if (link.ratio < PLAUSIBLE_RATIO)
                 countVote(link);
 
         Pairing pairing;
@@ -157,8 +146,9 @@ private:
             return;
         guided_.weigh(piece, claim.links);
         hold(claim.links);
+        // A blind link with a usual error is not challenged by guided ones.
         for (const Link& link : claim.links)
-            if (link.error2 < square(SETTLED_ERROR) &&
+            if (link.error2 < square(MIN_ERROR_SCALE) &&
                 holders_[1][link.feature[1]].partner.feature() == link.feature[0])
                 settled_[link.feature[0]] = sheetOf(link);
         if (!model_.pieces[piece].rough)
@@ -166,6 +156,8 @@ private:
         hold(claim.links);
     }
 
+    //! A plausible blind link votes for its piece, or against one that matches either of its
+    //! features to something less alike.
     void countVote(const Link& voter)
     {
         if (voter.piece != NO_PIECE && !claims_[voter.piece].isRepetition())
@@ -199,7 +191,7 @@ private:
     bool areApart(int image, int first, int second) const
     {
         const Point2f step = guided_.place(image, first) - guided_.place(image, second);
-        return step.dot(step) > square(SAME_PLACE);
+        return step.dot(step) > square(DETECTOR_ERROR);
     }
 
     bool isHeldElsewhere(const Link& link, int image) const

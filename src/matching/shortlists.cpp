@@ -263,10 +263,10 @@ void scan(const FeaturePair& features, const Encoder& encoder, int image,
 
 } // namespace
 
-void findShortlists(const FeaturePair& features, int image, const std::vector<int>& queries,
-                    std::vector<Shortlist>& shortlists)
+std::vector<Shortlist> findShortlists(const FeaturePair& features, int image,
+                                      const std::vector<int>& queries)
 {
-    shortlists.resize(features[image].size());
+    std::vector<Shortlist> shortlists(features[image].size());
     const std::vector<int>& targets = features[1 - image].usable;
     const int total = static_cast<int>(targets.size());
     // A scan lists at most one target of each block, so it needs SHORTLIST blocks.
@@ -274,7 +274,7 @@ void findShortlists(const FeaturePair& features, int image, const std::vector<in
     {
         for (const int query : queries)
             recheck(features, image, &query, 1, targets.data(), total, shortlists);
-        return;
+        return shortlists;
     }
     const Encoder encoder(features);
     for (int left = divUp(total, MAX_SCAN_TARGETS), first = 0; left > 0; --left)
@@ -283,6 +283,7 @@ void findShortlists(const FeaturePair& features, int image, const std::vector<in
         scan(features, encoder, image, queries, &targets[first], count, shortlists);
         first += count;
     }
+    return shortlists;
 }
 
 } // namespace svmcv

@@ -53,11 +53,11 @@ private:
 //! The nearest first.
 using Shortlist = std::array<Neighbour, SHORTLIST>;
 
-//! Fills the shortlists of the queries, which are features of `image`, with their nearest in the
-//! other image. Short codes choose those, and the descriptors give their costs and order. There are
-//! at least SHORTLIST usable targets.
-void findShortlists(const FeaturePair& features, int image, const std::vector<int>& queries,
-                    std::vector<Shortlist>& shortlists);
+//! A shortlist for each feature of `image`. Those of the queries hold their nearest in the other
+//! image, which has at least SHORTLIST usable features. Short codes choose them, and the
+//! descriptors give their costs and order.
+std::vector<Shortlist> findShortlists(const FeaturePair& features, int image,
+                                      const std::vector<int>& queries);
 
 } // namespace svmcv
 } // namespace cv

@@ -6,8 +6,8 @@
 
 #include "aligner.hpp"
 
+#include "../base/parallel.hpp"
 #include "../mapping/derived_models.hpp"
-#include "local_shapes.hpp"
 #include "tracker.hpp"
 
 namespace cv {
@@ -18,11 +18,40 @@ namespace {
 //! the views, a few in a hundred do.
 const double MIN_SHARE = 0.25;
 
-//! The deviation of a match that was not moved, in steps of Tracker::pitch().
-const float UNMOVED_DEVIATION = 1;
-
 //! What no patch can tell, in pixels: the errors of the lens, and of a surface that is not flat.
 const float MIN_DEVIATION = 0.1f;
+
+//! The kept matches in order, each with the derivative of its view across half a patch.
+std::vector<Track> tracksOf(const Model& model)
+{
+    const PairSpan kept = model.kept.span();
+    const float step = HALF_PATCH / 2;
+    const float scale = static_cast<float>(model.frame2.unit / model.frame1.unit) / (2 * step);
+    std::vector<Track> tracks(kept.size);
+    forEachRun(kept.size, [&](const Range& run) {
+        Pairs cross;
+        cross.resize(5);
+        Errors errors;
+        for (int i = run.start; i < run.end; ++i)
+        {
+            const float x = kept.x[i], y = kept.y[i], u = kept.u[i], v = kept.v[i];
+            cross.set(0, x - step, y, u, v);
+            cross.set(1, x + step, y, u, v);
+            cross.set(2, x, y - step, u, v);
+            cross.set(3, x, y + step, u, v);
+            cross.set(4, x, y, u, v);
+            errors.measure(model.pieces[model.keptPiece[i]].forward, cross.span());
+            tracks[i].source = model.frame1.toCaller(x, y);
+            tracks[i].target = model.frame2.toCaller(u, v);
+            tracks[i].residual =
+                std::sqrt(errors.error2[4]) * static_cast<float>(model.frame2.unit);
+            tracks[i].shape = Matx22f(errors.u[0] - errors.u[1], errors.u[2] - errors.u[3],
+                                      errors.v[0] - errors.v[1], errors.v[2] - errors.v[3]) *
+                              scale;
+        }
+    });
+    return tracks;
+}
 
 //! Counts the tracks whose outcome is at least this favourable.
 int countFrom(const std::vector<Track>& tracks, Outcome least)
@@ -55,7 +84,7 @@ bool cameMorePrecise(const std::vector<Track>& before, const std::vector<Track>&
                                      }) < correction / 2;
 }
 
-//! Drops each tested match that most others outdo, by making it a row that is not finite.
+//! Drops each tested match that fares worse than most, by making it a row that is not finite.
 void dropRefuted(std::vector<Track>& tracks)
 {
     const int half = countFrom(tracks, Outcome::DISAGREES) / 2;
@@ -67,6 +96,7 @@ void dropRefuted(std::vector<Track>& tracks)
             track.target.x = std::numeric_limits<double>::quiet_NaN();
 }
 
+//! A match that was not moved has a deviation of one `pitch`.
 Model learnTracks(const std::vector<Track>& tracks, float pitch, const Settings& settings,
                   Learner learn)
 {
@@ -76,8 +106,7 @@ Model learnTracks(const std::vector<Track>& tracks, float pitch, const Settings&
     {
         sources.push_back(track.source);
         targets.push_back(track.target);
-        deviations.push_back(track.aligned() ? std::hypot(track.deviation, MIN_DEVIATION)
-                                             : UNMOVED_DEVIATION * pitch);
+        deviations.push_back(track.aligned() ? std::hypot(track.deviation, MIN_DEVIATION) : pitch);
     }
     return learn(makeMatches(PointList(Mat(sources)), PointList(Mat(targets)), deviations.data()),
                  settings);

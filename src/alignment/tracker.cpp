@@ -48,10 +48,6 @@ void alignEach(std::vector<Track>& tracks, const Align& align)
     forEachRun(static_cast<int>(tracks.size()), alignRun, TRACK_BLOCKS);
 }
 
-//! In samples. Patches this close show much the same, so it is the least side of a cell, and the
-//! most that a match is moved: if its patch lies further off, it was wrong.
-const float HALF_PATCH = PATCH_SIDE / 2.f;
-
 //! The grid has about this many cells, which bounds the time.
 const float CELLS = 4000;
 

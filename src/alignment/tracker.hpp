@@ -12,6 +12,10 @@
 namespace cv {
 namespace svmcv {
 
+//! In samples. Patches this close show much the same, so it is the least side of a cell, and the
+//! most that a match is moved: if its patch lies further off, it was wrong.
+const float HALF_PATCH = PATCH_SIDE / 2.f;
+
 class Tracker
 {
 public:

@@ -191,7 +191,7 @@ private:
     bool areApart(int image, int first, int second) const
     {
         const Point2f step = guided_.place(image, first) - guided_.place(image, second);
-        return step.dot(step) > square(DETECTOR_ERROR);
+        return step.dot(step) > square(SAME_POINT);
     }
 
     bool isHeldElsewhere(const Link& link, int image) const

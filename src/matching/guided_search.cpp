@@ -18,10 +18,6 @@ namespace {
 //! A window's cells hold a few features. This bounds the work where all are on one spot.
 constexpr int MAX_VISITED = 256;
 
-//! A window reaches no further than this many times the scale of the view's error. The filter's
-//! tolerance may be wider, but it judges matches that had the whole image to go wrong in.
-const float WINDOW_SCALES = 5;
-
 //! Beyond this radius, in working units, a view predicts too little to guide.
 const float MAX_WINDOW = 7;
 
@@ -73,9 +69,7 @@ Box boxAround(Point2f centre, float radius)
 //! 0 outside the view's valid region. Large keypoints stray by SAME_POINT even from an exact view.
 float squaredWindow(const Tolerance& tolerance, float t)
 {
-    const float radius2 =
-        std::min(squaredRadius(tolerance, t),
-                 square(WINDOW_SCALES) * (tolerance.noise2 + tolerance.drift2 * t));
+    const float radius2 = squaredRadius(tolerance, t);
     return radius2 > 0 ? clamped(radius2, square(SAME_POINT), square(MAX_WINDOW)) : 0;
 }
 

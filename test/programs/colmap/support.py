@@ -50,6 +50,18 @@ def street(images=6, points=900, relief=2.0):
     return Scene(places, describe(rng, points), cameras)
 
 
+def turning():
+    scene = street(2)
+    scene.cameras = [look([0, 0, 0], -8), look([0, 0, 0], 8, 3)]
+    return scene
+
+
+def time_stamp():
+    rng = np.random.default_rng(4)
+    stamp = rng.uniform([-0.6, 0.38, 1], [0.6, 0.46, 1], (80, 3))
+    return Scene(stamp, describe(rng, 80), [look([0, 0, 0], 0)] * 2)
+
+
 def courtyard(copy_from, copy_turn):
     """A ring of 16 cameras that look outwards. A stretch of the wall appears again, turned about
     the centre. The stretch is a range of azimuths, and all angles are in degrees."""
@@ -93,15 +105,15 @@ def pairs_of(path, condition="1"):
 
 
 def read_pair(path, pair):
-    """Returns the config, the inliers, and F, E, H, qvec and tvec."""
+    """Returns the config, the inliers, and F, E, H, qvec and tvec, with None for NULL."""
     ((config, data, *blobs),) = query(
         path,
         "SELECT config, data, F, E, H, qvec, tvec FROM two_view_geometries WHERE pair_id = ?",
         pair[0] * MAX_IMAGES + pair[1],
     )
-    F, E, H, q, t = map(np.frombuffer, blobs)
-    inliers = np.frombuffer(data, np.uint32).reshape(-1, 2)
-    return config, inliers, F.reshape(3, 3), E.reshape(3, 3), H.reshape(3, 3), q, t
+    shapes = [(3, 3)] * 3 + [4, 3]
+    parts = (b and np.frombuffer(b).reshape(s) for b, s in zip(blobs, shapes, strict=True))
+    return config, np.frombuffer(data, np.uint32).reshape(-1, 2), *parts
 
 
 def read_points(path, pair):
@@ -176,6 +188,15 @@ class Case(unittest.TestCase):
                 ):
                     values = [image, *rows.shape, rows.tobytes()]
                     database.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", values)
+
+    def import_matches(self, pair, wrong=20):
+        """Leaves the pair's right matches and some wrong ones, as another matcher would."""
+        first, second = (self.seen[image] for image in pair)
+        right = np.transpose(np.intersect1d(first, second, return_indices=True)[1:])[1:]
+        false = np.column_stack([np.flatnonzero(seen < 0)[:wrong] for seen in (first, second)])
+        matches = np.vstack([right, false]).astype(np.uint32)
+        row = (pair[0] * MAX_IMAGES + pair[1], *matches.shape, matches.tobytes())
+        query(self.path, "INSERT INTO matches VALUES (?, ?, ?, ?)", *row)
 
     def run_command(self, *options, status=0):
         """Returns what the command said."""

@@ -21,6 +21,8 @@ from support import (
     relative_pose,
     rotation_of,
     street,
+    time_stamp,
+    turning,
 )
 from svmcv.colmap import cameras, features, focal_length, rotations
 
@@ -92,6 +94,8 @@ class Pairs(Case):
             (5, two, fisheye_lens, [0.1, -0.05, 0.02, -0.01]),
             (8, one, fisheye_lens, [-0.1]),
             (9, one, fisheye_lens, [0.1, -0.05]),
+            (14, one, fisheye_lens, []),
+            (15, two, fisheye_lens, []),
         ):
             with self.subTest(model):
                 self.create(street(2), camera=(model, params + k), lens=lens(*k))
@@ -107,8 +111,7 @@ class Pairs(Case):
             self.assert_matched((1, 2))
 
     def test_planes_and_rotations_give_homographies(self):
-        panorama = street(2)
-        panorama.cameras = [look([0, 0, 0], -8), look([0, 0, 0], 8, 3)]
+        panorama = turning()
         for scene, config in ((street(2, relief=0), PLANAR), (panorama, PANORAMIC)):
             for prior in (False, True):
                 self.create(scene, prior=prior)
@@ -121,10 +124,57 @@ class Pairs(Case):
                 self.assert_matched((1, 2))
         self.assertLess(degrees_between(rotation_of(q), relative_pose(*panorama.cameras)[0]), 0.1)
 
+    def test_what_is_unknown_is_null(self):
+        for scene, prior, known in (
+            (street(2), True, "FEqt"),
+            (street(2), False, "F"),
+            (street(2, relief=0), True, "EHqt"),
+            (street(2, relief=0), False, "H"),
+            (turning(), True, "Hqt"),
+            (turning(), False, "H"),
+            (time_stamp(), False, "H"),
+            (street(2, 10), True, ""),
+        ):
+            self.create(scene, prior=prior)
+            self.run_command()
+            parts = zip("FEHqt", read_pair(self.path, (1, 2))[2:], strict=True)
+            self.assertEqual("".join(name for name, part in parts if part is not None), known)
+
+    def share_within_4_px_of_h(self):
+        x1, x2 = read_points(self.path, (1, 2))
+        mapped = x1 @ read_pair(self.path, (1, 2))[4].T
+        return np.mean(np.linalg.norm(mapped / mapped[:, 2:] - x2, axis=1) < 4)
+
+    def test_h_fits_the_distorted_keypoints(self):
+        for scene, config in ((street(2, relief=0), PLANAR), (turning(), PANORAMIC)):
+            for model, k, lens in ((2, -0.1, opencv_lens), (8, 0.25, fisheye_lens)):
+                self.create(scene, camera=(model, [500, 320, 240, k]), lens=lens(k))
+                self.run_command()
+                self.assertEqual(read_pair(self.path, (1, 2))[0], config)
+                self.assertGreater(self.share_within_4_px_of_h(), 0.9)
+                self.assert_matched((1, 2))
+
+    def test_a_plane_that_the_lens_bends_beyond_any_h_is_told_by_e(self):
+        scene = street(2, 3000, relief=0)
+        scene.points[:, :2] *= 2
+        scene.cameras = [look([-2, 0, 0], -8), look([2, 0.3, 0], 8)]
+        self.create(scene, camera=(14, [500, 320, 240]), lens=fisheye_lens())
+        self.run_command()
+        self.assertLess(self.share_within_4_px_of_h(), 0.8)
+        self.assert_pose(scene, CALIBRATED)
+        self.assert_matched((1, 2))
+
+    def test_f_of_a_fisheye_and_an_unknown_camera_fits_the_distorted_keypoints(self):
+        self.create(street(2), camera=(8, [500, 320, 240, 0.1]), lens=fisheye_lens(0.1))
+        query(self.path, "INSERT INTO cameras SELECT 2, model, 640, 480, params, 0 FROM cameras")
+        query(self.path, "UPDATE images SET camera_id = image_id")
+        self.run_command()
+        config, _, F, *_ = read_pair(self.path, (1, 2))
+        self.assertEqual(config, UNCALIBRATED)
+        self.assertGreater(np.mean(line_distances(F, *read_points(self.path, (1, 2))) < 4), 0.98)
+
     def test_a_time_stamp_is_a_watermark(self):
-        rng = np.random.default_rng(4)
-        stamp = rng.uniform([-0.6, 0.38, 1], [0.6, 0.46, 1], (80, 3))
-        self.create(Scene(stamp, describe(rng, 80), [look([0, 0, 0], 0)] * 2))
+        self.create(time_stamp())
         self.run_command()
         self.assertEqual(read_pair(self.path, (1, 2))[0], WATERMARK)
 

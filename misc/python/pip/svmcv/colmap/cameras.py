@@ -16,6 +16,8 @@ Array = NDArray[np.float64]
 MAX_FISHEYE_ANGLE = math.radians(75)
 # COLMAP's guess of a focal length that it does not know, in lengths of the longer side.
 DEFAULT_FOCAL_LENGTH = 1.2
+# No camera has a larger parameter, or a focal length below the inverse.
+MAX_PARAMETER = 1e12
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,11 @@ MODELS = {
     6: Model("FULL_OPENCV", 2, 8),
     8: Model("SIMPLE_RADIAL_FISHEYE", 1, 1, is_fisheye=True),
     9: Model("RADIAL_FISHEYE", 1, 2, is_fisheye=True),
+    14: Model("SIMPLE_FISHEYE", 1, 0, is_fisheye=True),
+    15: Model("FISHEYE", 2, 0, is_fisheye=True),
 }
+# The model of a panorama, which sees all round. No pinhole matrix describes its pairs.
+EQUIRECTANGULAR = 17
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,10 @@ class Camera:
     has_prior: bool = False
     distortion: Array | None = None  # of OpenCV's pinhole model
     fisheye: Array | None = None  # k of theta (1 + k1 theta^2 + ...), which to_pinhole undoes
+
+    @property
+    def is_distorted(self) -> bool:
+        return self.distortion is not None or self.fisheye is not None
 
     def to_pinhole(self, points: NDArray[np.float32]) -> NDArray[np.float32]:
         """Moves a fisheye's pixels to the pinhole image of `matrix`, or to NaN if far outside."""
@@ -67,18 +77,17 @@ class Camera:
 
 def make_camera(model_id: int, size: tuple[int, int], params: Array, has_prior: bool) -> Camera:
     """A model outside MODELS gives an uncalibrated camera. Bad parameters raise ValueError."""
-    if min(size) < 1:
-        raise ValueError(f"its size is {size[0]} x {size[1]}")
     model = MODELS.get(model_id)
     if model is None:
         focal = DEFAULT_FOCAL_LENGTH * max(size)
         return Camera(size, _matrix(focal, focal, size[0] / 2, size[1] / 2))
     n = model.focal_lengths
     expected = n + 2 + model.coefficients
-    if len(params) != expected or not np.isfinite(params).all() or params[:n].min() <= 0:
+    is_tame = (abs(params) < MAX_PARAMETER).all() and (params[:n] > 1 / MAX_PARAMETER).all()
+    if len(params) != expected or not is_tame:
         raise ValueError(
             f"{model.name} takes {expected} finite parameters with a positive focal length, "
-            f"not {params.tolist()}"
+            f"of a plausible size, not {params.tolist()}"
         )
     matrix, coefficients = _matrix(params[0], params[n - 1], *params[n : n + 2]), params[n + 2 :]
     if not has_prior:

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from .cameras import MODELS
-from .database import Images, open_database
+from .cameras import EQUIRECTANGULAR, MODELS
+from .database import Images, has_matches, open_database
 from .errors import InputError
 from .matching import Job
 from .pair_tables import PairTables
-from .pairs import Selection, all_pairs, listed_pairs, window_pairs
+from .pairs import Selection, all_pairs, given_pairs, listed_pairs, window_pairs
 from .progress import Progress, say
 from .view_graph import Edge, ViewGraph
 from .workers import cluster_workers, local_workers
@@ -27,10 +27,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with open_database(options.database) as database:
             images = Images(database)
-            _report_images(images)
+            _report_images(images, has_matches(database))
             selection = _select(images, options)
-            tables = PairTables(database)
-            _match(Job(images, tables, selection), options)
+            address = options.scheduler
+            with cluster_workers(address) if address else local_workers(options.threads) as workers:
+                tables = PairTables(database, images)
+                _match(Job(images, tables, workers), tables, selection)
             _check(tables, options.keep_inconsistent)
     except InputError as error:
         say(f"error: {error}")
@@ -70,17 +72,28 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _report_images(images: Images) -> None:
+def _report_images(images: Images, has_matches: bool) -> None:
     every = images.by_id.values()
-    bare = [image.name for image in every if not image.features]
-    if len(every) - len(bare) < 2:
+    ready = sum(image.has_descriptors or (has_matches and image.keypoints > 0) for image in every)
+    if ready < 2:
         raise InputError(
-            f"{len(every) - len(bare)} of the database's {len(every)} images have keypoints and "
-            "descriptors, and matching takes two: run `colmap feature_extractor` first"
+            f"{ready} of the database's {len(every)} images have keypoints with descriptors or "
+            "matches, and matching takes two: run `colmap feature_extractor`, or import matches"
         )
-    if bare:
-        say(f"skipping the images without features: {len(bare)}, such as {bare[0]!r}")
-    for model in sorted({image.model for image in every} - MODELS.keys()):
+    for notice, names in (
+        ("skipping the images without features", [i.name for i in every if not i.keypoints]),
+        (
+            "verifying only imported matches of the images without descriptors",
+            [i.name for i in every if i.is_usable and not i.has_descriptors],
+        ),
+        (
+            "leaving the pairs of EQUIRECTANGULAR images to COLMAP's own matcher",
+            [i.name for i in every if i.model == EQUIRECTANGULAR],
+        ),
+    ):
+        if names:
+            say(f"{notice}: {len(names)}, such as {names[0]!r}")
+    for model in sorted({image.model for image in every} - {*MODELS, EQUIRECTANGULAR}):
         say(f"cannot undistort COLMAP's camera model {model}: its images count as uncalibrated")
 
 
@@ -91,16 +104,17 @@ def _select(images: Images, options: argparse.Namespace) -> Selection:
     return window_pairs(names, options.window) if options.window else all_pairs(names)
 
 
-def _match(job: Job, options: argparse.Namespace) -> None:
-    if job.pending < job.selected:
-        say(f"skipping {job.selected - job.pending:,} of {job.selected:,} pairs, which are done")
-    if job.pending:
-        address = options.scheduler
-        with (
-            cluster_workers(address) if address else local_workers(options.threads) as workers,
-            closing(Progress("matched", job.pending)) as progress,
-        ):
-            job.run(workers, progress)
+def _match(job: Job, tables: PairTables, selection: Selection) -> None:
+    reopened = given_pairs(tables.reopened)
+
+    def wanted(image: int) -> list[int]:
+        return [*selection(image), *reopened(image)]
+
+    done, pending = job.count(wanted)
+    if done:
+        say(f"skipping {done:,} of {done + pending:,} pairs, which are done")
+    with closing(Progress("matched", "pairs", pending)) as progress:
+        job.run(wanted, progress)
 
 
 def _check(tables: PairTables, keep_inconsistent: bool) -> None:
@@ -108,7 +122,7 @@ def _check(tables: PairTables, keep_inconsistent: bool) -> None:
         tables.write_verdicts(lambda _: True, is_final=False)
     elif tables.has_unchecked():
         graph = ViewGraph(tables.read_inliers)
-        with closing(Progress("checked", tables.count()[0])) as progress:
+        with closing(Progress("checked", "pairs", tables.count()[0])) as progress:
 
             def is_consistent(edge: Edge) -> bool:
                 progress.advance(1)

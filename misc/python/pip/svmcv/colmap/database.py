@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from .cameras import Camera, make_camera
+from .cameras import EQUIRECTANGULAR, Camera, make_camera
 from .errors import InputError
 from .features import KEYPOINT_WIDTHS, Features
 
 LOCK_TIMEOUT = 5  # seconds
+MAX_IMAGES = 2147483647  # ids lie below it
 
 # What we use, which every COLMAP from 3.7 on has.
 SCHEMA = {
@@ -31,7 +33,7 @@ def open_database(path: Path) -> Iterator[sqlite3.Connection]:
     if not path.is_file():
         raise InputError(f"{path} is not a file: make it with `colmap feature_extractor`")
     try:
-        with closing(sqlite3.connect(path, LOCK_TIMEOUT, isolation_level=None)) as database:
+        with closing(sqlite3.connect(path, timeout=LOCK_TIMEOUT, isolation_level=None)) as database:
             database.text_factory = lambda text: text.decode(errors="surrogateescape")
             for table, columns in SCHEMA.items():
                 found = _columns(database, table)
@@ -62,7 +64,12 @@ class Image:
     name: str
     model: int
     camera: Camera
-    features: int  # 0 unless it has both keypoints and descriptors
+    keypoints: int
+    has_descriptors: bool
+
+    @property
+    def is_usable(self) -> bool:
+        return self.keypoints > 0 and self.model != EQUIRECTANGULAR
 
 
 class Images:
@@ -74,54 +81,85 @@ class Images:
         # COLMAP 4 numbers its extractors. SIFT is 0, and the learned ones store floats as bytes.
         extractor = "d.type" if "type" in _columns(database, "descriptors") else "0"
         kinds: dict[tuple[int, int], str] = {}
-        for image, name, model, *row in database.execute(
-            f"""SELECT image_id, name, model, width, height, params, prior_focal_length,
-                k.rows, k.cols, length(k.data), d.rows, d.cols, length(d.data), max({extractor}, 0)
+        for image, name, is_learned, *row in database.execute(
+            f"""SELECT image_id, CAST(name AS TEXT), max(CAST({extractor} AS INTEGER), 0),
+                model, width, height, params, prior_focal_length,
+                k.rows, k.cols, {blob_size("k.data")}, d.rows, d.cols, {blob_size("d.data")}
             FROM images LEFT JOIN cameras USING (camera_id) LEFT JOIN keypoints k USING (image_id)
             LEFT JOIN descriptors d USING (image_id) ORDER BY image_id"""
         ):
-            width, height, params, has_prior = row[:4]
-            keypoints, descriptors, kind = row[4:7], row[7:10], (row[8], row[10])
-            features = keypoints[0] if keypoints[0] and descriptors[0] else 0
-            try:
-                if model is None:
-                    raise ValueError("the table cameras lacks it")
-                camera = make_camera(
-                    model, (width, height), np.frombuffer(params or b""), has_prior
-                )
-            except ValueError as error:
-                raise InputError(f"the camera of {name!r} is damaged: {error}") from error
-            if features:
-                _check_features(name, keypoints, descriptors)
-                kinds.setdefault(kind, name)
-            self.by_id[image] = Image(name, model, camera, features)
+            if name is None or not isinstance(image, int) or not 0 <= image < MAX_IMAGES:
+                raise InputError(f"the image {image!r} is damaged: it lacks a name or a valid id")
+            camera, keypoints, descriptors = _to_camera(name, *row[:5]), row[5:8], row[8:]
+            count = keypoints[0] or 0
+            has_descriptors = bool(count and descriptors[0])
+            if count:
+                _check_keypoints(name, *keypoints)
+            if has_descriptors:
+                _check_descriptors(name, count, 4 if is_learned else 1, *descriptors)
+                kinds.setdefault((descriptors[1], is_learned or 0), name)
+            self.by_id[image] = Image(name, row[0], camera, count, has_descriptors)
         if len(kinds) > 1:
             first, second, *_ = kinds.values()
             raise InputError(f"{first!r} and {second!r} have descriptors of different kinds")
         self._are_floats = any(is_learned for _, is_learned in kinds)
 
     def read_features(self, image: int) -> Features:
-        rows, keypoints, descriptors = self._database.execute(
-            """SELECT k.rows, k.data, d.data FROM keypoints k JOIN descriptors d USING (image_id)
+        keypoints, descriptors = self._database.execute(
+            """SELECT k.data, d.data FROM keypoints k LEFT JOIN descriptors d USING (image_id)
             WHERE image_id = ?""",
             [image],
         ).fetchone()
+        known = self.by_id[image]
+        shape, element = (known.keypoints, -1), "f4" if self._are_floats else "u1"
         return Features(
-            self.by_id[image].camera,
-            np.frombuffer(keypoints, np.float32).reshape(rows, -1),
-            np.frombuffer(descriptors, "f4" if self._are_floats else "u1").reshape(rows, -1),
+            known.camera,
+            np.frombuffer(keypoints, np.float32).reshape(shape),
+            np.frombuffer(descriptors, element).reshape(shape) if known.has_descriptors else None,
         )
 
 
-def _check_features(name: str, keypoints: list[int], descriptors: list[int]) -> None:
-    """Each list is a blob's rows, columns and bytes."""
-    rows, columns, size = keypoints
-    if columns not in KEYPOINT_WIDTHS or size != 4 * rows * columns:
-        fault = f"{rows} x {columns} keypoints in {size or 0} bytes"
-    elif descriptors[0] != rows:
-        fault = f"{rows} keypoints but {descriptors[0]} descriptors"
-    elif not descriptors[1] or descriptors[2] != rows * descriptors[1]:
-        fault = f"{rows} x {descriptors[1]} descriptors in {descriptors[2] or 0} bytes"
+def has_matches(database: sqlite3.Connection) -> bool:
+    return database.execute("SELECT 1 FROM matches WHERE rows > 0").fetchone() is not None
+
+
+def blob_size(column: str) -> str:
+    """Returns SQL for the bytes of a blob, and 0 for the other types that any column may hold."""
+    return f"CASE typeof({column}) WHEN 'blob' THEN length({column}) ELSE 0 END"
+
+
+def _to_camera(name: str, model: Any, width: Any, height: Any, params: Any, prior: Any) -> Camera:
+    try:
+        if model is None:
+            raise ValueError("the table cameras lacks it")
+        for column, value, least in (
+            ("model", model, 0),
+            ("width", width, 1),
+            ("height", height, 1),
+            ("prior_focal_length", prior or 0, 0),
+        ):
+            if not isinstance(value, int | float) or not least <= value < 2**31:
+                raise ValueError(f"its {column} is {value!r:.40}, and not a number from {least}")
+        if not isinstance(params, bytes) or len(params) % 8:
+            raise ValueError(f"its params are {params!r:.40}, and not a blob of doubles")
+        return make_camera(model, (width, height), np.frombuffer(params), bool(prior))
+    except ValueError as error:
+        raise InputError(f"the camera of {name!r} is damaged: {error}") from error
+
+
+def _check_keypoints(name: str, rows: Any, columns: Any, size: int) -> None:
+    if not isinstance(rows, int) or columns not in KEYPOINT_WIDTHS or size != 4 * rows * columns:
+        fault = f"{rows!r:.20} x {columns!r:.20} keypoints in {size} bytes"
+        raise InputError(f"the features of {name!r} are damaged: {fault}")
+
+
+def _check_descriptors(
+    name: str, keypoints: int, element_size: int, rows: Any, columns: Any, size: int
+) -> None:
+    if rows != keypoints:
+        fault = f"{keypoints} keypoints but {rows!r:.20} descriptors"
+    elif not size or size / rows != columns or columns % element_size:
+        fault = f"{rows} x {columns!r:.20} descriptors in {size} bytes"
     else:
         return
     raise InputError(f"the features of {name!r} are damaged: {fault}")

@@ -18,24 +18,30 @@ KEYPOINT_WIDTHS = (2, 4, 6)
 class Features:
     camera: Camera
     keypoints: NDArray[np.float32]  # x, y, then nothing, or scale and angle, or an affine shape
-    descriptors: NDArray[Any]
+    descriptors: NDArray[Any] | None
 
 
 @dataclass(frozen=True)
 class PreparedImage:
     camera: Camera
-    keypoints: NDArray[np.float32]  # x, y[, size, angle in degrees]
-    index: svmcv.FeatureIndex
+    pixels: NDArray[np.float32]  # x, y, as the database has them
+    keypoints: NDArray[np.float32]  # x, y[, size, angle in degrees], with a fisheye undone
+    index: svmcv.FeatureIndex | None  # None without descriptors
 
 
 def prepare(features: Features) -> PreparedImage:
-    keypoints = features.camera.to_pinhole(features.keypoints[:, :2])
-    shape = features.keypoints[:, 2:].T
+    pixels = features.keypoints[:, :2]
+    keypoints = np.column_stack([features.camera.to_pinhole(pixels), *size_and_angle(features)])
+    index = None
+    if features.descriptors is not None:
+        index = svmcv.FeatureIndex.create(keypoints, features.descriptors, NORM_L2)
+    return PreparedImage(features.camera, pixels, keypoints, index)
+
+
+def size_and_angle(features: Features) -> list[NDArray[np.float32]]:
+    """Returns the two as cv::KeyPoint has them, or nothing for keypoints that are only places."""
+    shape = list(features.keypoints[:, 2:].T)
     if len(shape) == 4:
         a11, a12, a21, a22 = shape
-        shape = np.array([(np.hypot(a11, a21) + np.hypot(a12, a22)) / 2, np.arctan2(a21, a11)])
-    if len(shape) == 2:
-        scale, angle = shape
-        keypoints = np.column_stack([keypoints, 2 * scale, np.degrees(angle) % 360])
-    index = svmcv.FeatureIndex.create(keypoints, features.descriptors, NORM_L2)
-    return PreparedImage(features.camera, keypoints, index)
+        shape = [(np.hypot(a11, a21) + np.hypot(a12, a22)) / 2, np.arctan2(a21, a11)]
+    return [2 * shape[0], np.degrees(shape[1]) % 360] if shape else []

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from .database import Images
-from .errors import InputError
 from .features import PreparedImage, prepare
-from .pair_tables import Pair, PairTables
-from .pairs import Selection
+from .pair_tables import PairTables
+from .pairs import Pair, Selection
 from .progress import Progress
 from .two_view import Matches, TwoViewGeometry, match_pair
 from .workers import Pending, Workers
@@ -26,21 +25,23 @@ T = TypeVar("T")
 
 
 class Job:
-    """The pairs of a selection that have features, and are not done."""
+    """Matches or verifies the pairs that it is given, unless they are done or lack the data."""
 
-    def __init__(self, images: Images, tables: PairTables, selection: Selection) -> None:
-        self._images, self._tables, self._selection = images, tables, selection
-        self._usable = {key for key, image in images.by_id.items() if image.features}
-        self.selected = self.pending = 0
-        for image in self._usable:
-            partners = self._partners(image)
-            self.selected += len(partners)
-            self.pending += len(partners - tables.read_done(image))
+    def __init__(self, images: Images, tables: PairTables, workers: Workers) -> None:
+        self._images, self._tables, self._workers = images, tables, workers
+        self._usable = {key for key, image in images.by_id.items() if image.is_usable}
+        self._described = {key for key in self._usable if images.by_id[key].has_descriptors}
 
-    def run(self, workers: Workers, progress: Progress) -> None:
+    def count(self, selection: Selection) -> tuple[int, int]:
+        """Returns how many of the pairs are done, and how many are to do."""
+        counts = [[*map(len, self._partners(image, selection))] for image in self._usable]
+        return sum(done for done, _ in counts), sum(pending for _, pending in counts)
+
+    def run(self, selection: Selection, progress: Progress) -> None:
+        workers = self._workers
         under_way: deque[Task] = deque()
         results: list[tuple[Pair, TwoViewGeometry]] = []
-        tasks = self._submit(workers)
+        tasks = self._submit(selection)
         committed = time.monotonic()
         limit = TASKS_AHEAD * max(workers.count_threads(), 1)
         try:
@@ -59,26 +60,26 @@ class Job:
         finally:
             self._tables.write(results)
 
-    def _partners(self, image: int) -> set[int]:
-        return {other for other in self._selection(image) if other > image} & self._usable
+    def _partners(self, image: int, selection: Selection) -> tuple[set[int], set[int]]:
+        """Returns the higher ids whose pair with the image is done, and those that are to do."""
+        partners = {other for other in selection(image) if other > image} & self._usable
+        done = partners and partners & self._tables.read_done(image)
+        described = self._described if image in self._described else set()
+        imported = self._tables.imported
+        return done, {
+            key for key in partners - done if key in described or (image, key) in imported
+        }
 
-    def _read_putative(self, pair: Pair) -> Matches | None:
-        matches = self._tables.read_putative(pair)
-        a, b = (self._images.by_id[image] for image in pair)
-        if matches is not None and (matches >= (a.features, b.features)).any():
-            raise InputError(
-                f"the imported matches of {a.name!r} and {b.name!r} name keypoints that they lack"
-            )
-        return matches
+    def _submit(self, selection: Selection) -> Iterator[Task]:
+        workers = self._workers
 
-    def _submit(self, workers: Workers) -> Iterator[Task]:
         def load(image: int) -> Pending[PreparedImage]:
             return workers.submit(prepare, self._images.read_features(image))
 
         for block in _chunks(sorted(self._usable), BLOCK_SIZE):
             firsts_of = defaultdict(list)
             for first in block:
-                for second in self._partners(first) - self._tables.read_done(first):
+                for second in self._partners(first, selection)[1]:
                     firsts_of[second].append(first)
             held: dict[int, Pending[PreparedImage]] = {}
             for second, firsts in sorted(firsts_of.items()):
@@ -88,7 +89,7 @@ class Job:
                     held[second] = partner
                 for chunk in _chunks(firsts, workers.task_size):
                     pairs = [(first, second) for first in chunk]
-                    putative = [self._read_putative(pair) for pair in pairs]
+                    putative = [self._tables.read_putative(pair) for pair in pairs]
                     images = (held[first] for first in chunk)
                     yield pairs, workers.submit(_match_pairs, putative, partner, *images)
 

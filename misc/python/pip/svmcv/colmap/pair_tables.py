@@ -9,30 +9,29 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from .database import transaction
+from .database import MAX_IMAGES, Images, blob_size, transaction
 from .errors import InputError
-from .focal_length import FocalError
+from .focal_length import CORRECTIONS, FocalError
+from .mending import mend_old_rows
+from .pairs import Pair
 from .rotations import to_quaternion
 from .two_view import Config, Matches, TwoViewGeometry
 from .view_graph import Edge
 
-MAX_IMAGES = 2147483647  # pair_id is MAX_IMAGES * the lower image id + the higher
 FOCAL_SAMPLE = 1000  # the strongest pairs, which tell how far the focal lengths are off
 
-Pair = tuple[int, int]  # image ids, the lower first
+# The geometry that COLMAP 4 leaves beside matches that it has not verified.
+UNVERIFIED = f"rows = 0 AND config = {Config.UNDEFINED:d}"
 
 
 def _pair_id(pair: Pair) -> int:
     return MAX_IMAGES * pair[0] + pair[1]
 
 
-def _to_matches(data: bytes | None) -> Matches:
-    return np.frombuffer(data or b"", np.uint32).reshape(-1, 2)
-
-
 class PairTables:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, images: Images) -> None:
+        """Makes the tables ready for a run, or changes nothing and raises an InputError."""
+        self._database, self._images = database, images.by_id
         with transaction(database):
             database.execute(
                 """CREATE TABLE IF NOT EXISTS svmcv_pairs (pair_id INTEGER PRIMARY KEY NOT NULL,
@@ -41,12 +40,57 @@ class PairTables:
             )
             # A pair that another program has deleted, edited or matched again is no longer ours.
             gone = database.execute(
-                """DELETE FROM svmcv_pairs AS s WHERE NOT EXISTS (SELECT 1 FROM two_view_geometries
+                f"""DELETE FROM svmcv_pairs AS s WHERE NOT EXISTS (SELECT 1 FROM two_view_geometries
                 WHERE pair_id = s.pair_id AND s.matrix IN (F, H)
-                AND rows = s.inliers * (s.withheld IS NULL))"""
+                AND rows = s.inliers * (s.withheld IS NULL))
+                OR pair_id / {MAX_IMAGES} NOT IN (SELECT image_id FROM images)
+                OR pair_id % {MAX_IMAGES} NOT IN (SELECT image_id FROM images)"""
             )
             if gone.rowcount:
                 database.execute("UPDATE svmcv_pairs SET is_checked = 0")
+            self._refuse_damage()
+            self.reopened = mend_old_rows(database, images)
+            self.imported = self._list_imported()
+
+    def _refuse_damage(self) -> None:
+        for (pair_id,) in self._database.execute(
+            f"""SELECT pair_id FROM svmcv_pairs s JOIN two_view_geometries USING (pair_id)
+            WHERE typeof(inliers) != 'integer' OR inliers < 1
+            OR {blob_size("data")} + {blob_size("withheld")} != 8 * inliers
+            OR typeof(rotations) != 'blob' OR length(rotations) % 72
+            OR s.config NOT IN ({", ".join(f"{config:d}" for config in Config)})
+            OR correction NOT BETWEEN {CORRECTIONS[0]} AND {CORRECTIONS[-1]}"""
+        ):
+            raise self._damage(divmod(pair_id, MAX_IMAGES), "two_view_geometries")
+
+    def _damage(self, pair: Pair, table: str) -> InputError:
+        a, b = (self._images[image].name for image in pair)
+        what = "imported matches" if table == "matches" else "inliers or rotations"
+        return InputError(
+            f"the {what} of {a!r} and {b!r} are damaged, or name keypoints that the images lack. "
+            f"To match them anew: DELETE FROM {table} WHERE pair_id = {_pair_id(pair)}"
+        )
+
+    def _to_matches(self, pair: Pair, table: str, rows: object, data: object) -> Matches:
+        if isinstance(data, bytes) and data and len(data) / 8 == rows:
+            matches = np.frombuffer(data, np.uint32).reshape(-1, 2)
+            if all(matches[:, k].max() < self._images[pair[k]].keypoints for k in (0, 1)):
+                return matches
+        raise self._damage(pair, table)
+
+    def _list_imported(self) -> set[Pair]:
+        """Returns the usable pairs that have matches and no verdict on them, and checks those."""
+        usable = {key for key, image in self._images.items() if image.is_usable}
+        pairs = set()
+        for pair_id, rows, data in self._database.execute(
+            f"""SELECT pair_id, rows, data FROM matches m WHERE rows > 0 AND NOT EXISTS (SELECT 1
+            FROM two_view_geometries WHERE pair_id = m.pair_id AND NOT ({UNVERIFIED}))"""
+        ):
+            pair = divmod(pair_id, MAX_IMAGES)
+            if pair[0] < pair[1] and usable.issuperset(pair):
+                self._to_matches(pair, "matches", rows, data)
+                pairs.add(pair)
+        return pairs
 
     def read_done(self, image: int) -> set[int]:
         """Returns the higher ids whose pair with this image has been verified, by any program."""
@@ -55,57 +99,65 @@ class PairTables:
             "SELECT pair_id - ? FROM two_view_geometries WHERE pair_id BETWEEN ? AND ?",
             [first, first, first + MAX_IMAGES - 1],
         )
-        return {partner for (partner,) in rows}
+        return {partner for (partner,) in rows if (image, partner) not in self.imported}
+
+    def is_linked(self, pair: Pair) -> bool:
+        """Returns whether the pair has inliers, withheld or not, and by any program."""
+        row = self._database.execute(
+            f"""SELECT 1 FROM two_view_geometries g LEFT JOIN svmcv_pairs USING (pair_id)
+            WHERE pair_id = ? AND (inliers OR rows > 0 AND g.config != {Config.WATERMARK:d})""",
+            [_pair_id(pair)],
+        ).fetchone()
+        return row is not None
 
     def read_putative(self, pair: Pair) -> Matches | None:
         """Returns the matches that another program has left to be verified."""
-        row = self._database.execute(
-            "SELECT rows, data FROM matches WHERE pair_id = ? AND rows > 0", [_pair_id(pair)]
-        ).fetchone()
-        if row and len(row[1] or b"") != 8 * row[0]:
-            raise InputError(f"the matches of the images {pair[0]} and {pair[1]} are damaged")
-        return _to_matches(row[1]) if row else None
+        if pair not in self.imported:
+            return None
+        query = "SELECT rows, data FROM matches WHERE pair_id = ?"
+        rows, data = self._database.execute(query, [_pair_id(pair)]).fetchone()
+        return self._to_matches(pair, "matches", rows, data)
 
     def write(self, results: Iterable[tuple[Pair, TwoViewGeometry]]) -> None:
-        """Writes all or none. A pair that is there already stays as it is."""
+        """Writes all or none. A pair that is verified already stays as it is."""
         with transaction(self._database):
             for pair, geometry in results:
                 self._write(_pair_id(pair), geometry)
+                self.imported.discard(pair)
 
     def _write(self, pair_id: int, geometry: TwoViewGeometry) -> None:
         run = self._database.execute
         count = len(geometry.inliers)
         matches = [pair_id, count, geometry.inliers.tobytes()]
-        blobs: list[bytes | None] = [None] * 5
-        if count:
-            parts = (geometry.F, geometry.E, geometry.H, to_quaternion(geometry.R), geometry.t)
-            blobs = [part.tobytes() for part in parts]
+        # COLMAP 4 takes NULL for unknown, and the two halves of a pose only together.
+        qvec = tvec = None
+        if geometry.R is not None:
+            qvec, tvec = (
+                to_quaternion(geometry.R),
+                np.zeros(3) if geometry.t is None else geometry.t,
+            )
+        parts = geometry.F, geometry.E, geometry.H, qvec, tvec
+        F, E, H, *pose = (None if part is None else part.tobytes() for part in parts)
+        run(f"DELETE FROM two_view_geometries WHERE pair_id = ? AND {UNVERIFIED}", [pair_id])
         written = run(
             """INSERT OR IGNORE INTO two_view_geometries
             (pair_id, rows, cols, data, config, F, E, H, qvec, tvec)
             VALUES (?, ?, 2, ?, ?, ?, ?, ?, ?, ?)""",
-            [*matches, int(geometry.config), *blobs],
+            [*matches, int(geometry.config), F, E, H, *pose],
         )
         if not written.rowcount:
             return
         run(
             """INSERT INTO matches (pair_id, rows, cols, data) VALUES (?, ?, 2, ?)
-            ON CONFLICT (pair_id) DO UPDATE SET rows = excluded.rows, data = excluded.data
-            WHERE rows = 0""",
+            ON CONFLICT (pair_id) DO UPDATE SET rows = excluded.rows, cols = 2, data = excluded.data
+            WHERE rows <= 0""",
             matches,
         )
         if count and geometry.config != Config.WATERMARK:
-            matrix = geometry.F if geometry.F.any() else geometry.H
+            rotations = geometry.rotations.tobytes()
             run(
                 "INSERT OR REPLACE INTO svmcv_pairs VALUES (?, 0, ?, ?, ?, ?, ?, NULL)",
-                [
-                    pair_id,
-                    count,
-                    int(geometry.config),
-                    matrix.tobytes(),
-                    geometry.rotations.tobytes(),
-                    geometry.correction,
-                ],
+                [pair_id, count, int(geometry.config), F or H, rotations, geometry.correction],
             )
 
     def count(self) -> tuple[int, int]:
@@ -120,12 +172,12 @@ class PairTables:
 
     def read_inliers(self, pair: Pair) -> Matches:
         """Returns the inliers of one of our pairs, withheld or not."""
-        (data,) = self._database.execute(
-            """SELECT coalesce(withheld, data) FROM svmcv_pairs JOIN two_view_geometries
+        rows, data = self._database.execute(
+            """SELECT inliers, coalesce(withheld, data) FROM svmcv_pairs JOIN two_view_geometries
             USING (pair_id) WHERE pair_id = ?""",
             [_pair_id(pair)],
         ).fetchone()
-        return _to_matches(data)
+        return self._to_matches(pair, "two_view_geometries", rows, data)
 
     def _focal_error(self, config: Config) -> FocalError:
         rows = self._database.execute(

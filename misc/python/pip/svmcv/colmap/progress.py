@@ -13,27 +13,36 @@ def say(message: str) -> None:
 
 
 class Progress:
-    def __init__(self, verb: str, total: int) -> None:
-        self._verb, self._total, self._done = verb, total, 0
+    """Counts work whose total may grow. It says nothing until there is some."""
+
+    def __init__(self, verb: str, noun: str, total: int = 0) -> None:
+        self._verb, self._noun, self._total, self._done = verb, noun, 0, 0
         self._is_terminal = sys.stderr.isatty()
         self._start = self._shown = time.monotonic()
-        self._show()
+        self.expect(total)
 
     def close(self) -> None:
         self._show()
-        if self._is_terminal:
+        if self._is_terminal and self._total:
             print(file=sys.stderr)
 
-    def advance(self, pairs: int) -> None:
-        self._done += pairs
+    def expect(self, count: int) -> None:
+        self._total += count
+        if self._total == count:
+            self._show()
+
+    def advance(self, count: int) -> None:
+        self._done += count
         period = TERMINAL_PERIOD if self._is_terminal else LOG_PERIOD
         if time.monotonic() - self._shown >= period:
             self._show()
 
     def _show(self) -> None:
+        if not self._total:
+            return
         self._shown = time.monotonic()
         elapsed = self._shown - self._start
-        line = f"{self._verb} {self._done:,} of {self._total:,} pairs"
+        line = f"{self._verb} {self._done:,} of {self._total:,} {self._noun}"
         if self._done:
             line += f" in {timedelta(seconds=round(elapsed))}"
         if 0 < self._done < self._total:

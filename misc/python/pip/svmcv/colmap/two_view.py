@@ -16,9 +16,10 @@ from .focal_length import estimate_correction
 Points = NDArray[np.float32]
 Matches = NDArray[np.uint32]  # rows of a keypoint of image 1 and one of image 2
 
-# These four are COLMAP's defaults. Its mapper ignores a pair with fewer inliers.
+# These five are COLMAP's defaults. Its mapper ignores a pair with fewer inliers.
 MIN_INLIERS = 15
 MAX_ERROR = 4  # pixels
+PLANAR_SHARE = 0.8  # of the inliers, which H must hold
 WATERMARK_BORDER = 0.1  # of the image's diagonal
 WATERMARK_SHARE = 0.7  # of the inliers
 
@@ -29,6 +30,7 @@ SAMPLE_SIZE = 200
 class Config(IntEnum):
     """COLMAP's TwoViewGeometry::ConfigurationType."""
 
+    UNDEFINED = 0
     DEGENERATE = 1
     CALIBRATED = 2
     UNCALIBRATED = 3
@@ -44,15 +46,15 @@ class Config(IntEnum):
 
 @dataclass
 class TwoViewGeometry:
-    """From image 1 to image 2: x2' F x1 = 0, x2 ~ H x1, and X2 = R X1 + t. Unknowns are zeros."""
+    """From image 1 to image 2: x2' F x1 = 0, x2 ~ H x1, and X2 = R X1 + t. Unknowns are None."""
 
     config: Config = Config.DEGENERATE
     inliers: Matches = field(default_factory=lambda: np.zeros((0, 2), np.uint32))
-    F: Array = field(default_factory=lambda: np.zeros((3, 3)))
-    E: Array = field(default_factory=lambda: np.zeros((3, 3)))
-    H: Array = field(default_factory=lambda: np.zeros((3, 3)))
-    R: Array = field(default_factory=lambda: np.eye(3))
-    t: Array = field(default_factory=lambda: np.zeros(3))
+    F: Array | None = None
+    E: Array | None = None
+    H: Array | None = None
+    R: Array | None = None
+    t: Array | None = None  # None for a camera that only turns, too
     # Every rotation that fits, the likeliest first. Rough ones, unless the config is calibrated.
     rotations: Array = field(default_factory=lambda: np.zeros((0, 3, 3)))
     correction: float | None = None  # of the focal lengths: see focal_length.py
@@ -68,6 +70,7 @@ def match_pair(
     if is_calibrated:
         matcher.setCameras(a.matrix, a.distortion, b.matrix, b.distortion)
     if putative is None:
+        assert first.index is not None and second.index is not None
         views, found = matcher.match(first.index, second.index)
     else:
         views, found = matcher.filterMatches(first.keypoints, second.keypoints, putative)
@@ -75,7 +78,7 @@ def match_pair(
         return TwoViewGeometry()
 
     geometry = _describe(views, _one_to_one(np.asarray(found, np.uint32)), is_calibrated)
-    if geometry.H.any():
+    if geometry.H is not None:
         # Without F the matches are those of all sheets, copies included. COLMAP's obey their H.
         matcher.setMethod(svmcv.METHOD_HOMOGRAPHY)
         matcher.setThreshold(MAX_ERROR)
@@ -87,12 +90,16 @@ def match_pair(
     if len(inliers) < MIN_INLIERS:
         return TwoViewGeometry()
 
-    points1, points2 = _points_of(first, second, inliers)
-    if _is_watermark(a, points1, b, points2):
+    pixels1, pixels2 = first.pixels[inliers[:, 0]], second.pixels[inliers[:, 1]]
+    is_watermark = _is_watermark(a, pixels1, b, pixels2)
+    if not is_watermark:
+        sample = inliers[:: math.ceil(len(inliers) / SAMPLE_SIZE)]
+        points1, points2 = _points_of(first, second, sample)
+        _self_calibrate(geometry, a, points1, b, points2)
+    if a.is_distorted or b.is_distorted:
+        _fit_to_pixels(geometry, a, pixels1, b, pixels2)
+    if is_watermark:
         geometry.config = Config.WATERMARK
-    else:
-        step = math.ceil(len(inliers) / SAMPLE_SIZE)
-        _self_calibrate(geometry, a, points1[::step], b, points2[::step])
     return geometry
 
 
@@ -121,6 +128,25 @@ def _self_calibrate(
         geometry.rotations = _rotations(views)
 
 
+def _fit_to_pixels(
+    geometry: TwoViewGeometry, a: Camera, pixels1: Points, b: Camera, pixels2: Points
+) -> None:
+    """Fits the config's matrix to the distorted keypoints, on which GLOMAP tests all but E."""
+    if geometry.config == Config.CALIBRATED:
+        return
+    method = svmcv.METHOD_RIGID if geometry.H is None else svmcv.METHOD_HOMOGRAPHY
+    views, mask = svmcv.findCorrespondenceViews(pixels1, pixels2, method, MAX_ERROR)
+    if geometry.H is None:
+        if (F := views.getFundamentalMat()) is not None:
+            geometry.F = F
+    elif (H := views.getHomography()) is not None:
+        geometry.H = H
+    # A lens can bend a plane beyond any H. Then the pair is told by E, as COLMAP would tell it.
+    if geometry.E is not None and mask.mean() <= PLANAR_SHARE:
+        geometry.config = Config.CALIBRATED
+        geometry.F = np.linalg.inv(b.matrix).T @ geometry.E @ np.linalg.inv(a.matrix)
+
+
 def _one_to_one(matches: Matches) -> Matches:
     """Drops the matches that share a keypoint, of which a track can hold only one."""
     is_alone = [np.bincount(column)[column] == 1 for column in matches.T.astype(np.intp)]
@@ -138,17 +164,9 @@ def _describe(
         config = Config.PLANAR if is_calibrated else Config.PLANAR_OR_PANORAMIC
     else:
         config = Config.PANORAMIC
-    geometry = TwoViewGeometry(config, inliers, rotations=_rotations(views))
-    for ours, theirs in (
-        (geometry.F, views.getFundamentalMat()),
-        (geometry.E, views.getEssentialMat()),
-        (geometry.H, views.getHomography()),
-        (geometry.R, views.getRotation()),
-        (geometry.t, views.getTranslation()),
-    ):
-        if theirs is not None:
-            ours.flat = theirs
-    return geometry
+    matrices = views.getFundamentalMat(), views.getEssentialMat(), views.getHomography()
+    pose = views.getRotation(), views.getTranslation()
+    return TwoViewGeometry(config, inliers, *matrices, *pose, _rotations(views))
 
 
 def _rotations(views: svmcv.CorrespondenceViews) -> Array:

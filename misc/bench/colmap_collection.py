@@ -20,10 +20,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Pose = tuple[Array, Array]  # R and t of x = R X + t
 
 MAX_IMAGES = 2147483647  # the base of COLMAP's pair_id
 LINE_DISTANCE = 2  # pixels, within which a match is on its true line
 FALSE_SHARE = 0.2  # a pair with a smaller share of such matches is false
+FEWER_MATCHES = "--max-matches=300"
+EXTRACTION = {
+    "SiftExtraction.max_num_features": 4096,
+    "SiftExtraction.use_gpu": 0,
+    "SiftExtraction.num_threads": 1,
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,10 @@ def colmap(command: str, options: dict[str, object]) -> float:
     return run("colmap", command, *(f"--{name}={value}" for name, value in options.items()))
 
 
+def svmcv_colmap(database: Path, *options: str) -> float:
+    return run(sys.executable, "-m", "svmcv.colmap", database, "--threads=1", *options)
+
+
 def run_colmap(folder: Path, K: Array | None, into: Path) -> None:
     """Leaves features.db, matched.db and the matcher's time."""
     print("Running COLMAP's extractor and matcher, which takes minutes.", file=sys.stderr)
@@ -67,9 +78,7 @@ def run_colmap(folder: Path, K: Array | None, into: Path) -> None:
         "database_path": into / "features.db",
         "image_path": folder / "images",
         "ImageReader.single_camera": 1,
-        "SiftExtraction.max_num_features": 4096,
-        "SiftExtraction.use_gpu": 0,
-        "SiftExtraction.num_threads": 1,
+        **EXTRACTION,
     }
     if K is not None:
         options["ImageReader.camera_model"] = "PINHOLE"
@@ -111,33 +120,34 @@ def sampson_errors(a: Truth, b: Truth, x1: Array, x2: Array) -> Array:
     return np.asarray(abs((x2 * lines2).sum(1)) / slope)
 
 
-def map_centres(database: Path, images: Path, is_calibrated: bool) -> dict[str, Array]:
-    """Runs the mapper, and returns the camera centres of its largest model."""
-    largest: dict[str, Array] = {}
+def map_poses(database: Path, images: Path, is_calibrated: bool) -> tuple[dict[str, Pose], float]:
+    """Runs the mapper. Returns its largest model's poses, and its time."""
+    largest: dict[str, Pose] = {}
     with tempfile.TemporaryDirectory() as output:
         options = {"database_path": database, "image_path": images, "output_path": output}
         settings = {"Mapper.num_threads": 1, "Mapper.extract_colors": 0}
         settings["Mapper.ba_refine_focal_length"] = int(not is_calibrated)
-        colmap("mapper", {**options, **settings})
+        seconds = colmap("mapper", {**options, **settings})
         for model in Path(output).iterdir():
             paths = {"input_path": model, "output_path": model}
             colmap("model_converter", {**paths, "output_type": "TXT"})
             lines = (model / "images.txt").read_text().splitlines()
-            centres = {}
+            poses = {}
             for line in [line for line in lines if not line.startswith("#")][::2]:
                 *numbers, _, name = line.split(" ", 9)[1:]
                 w, v, t = float(numbers[0]), *np.array(numbers[1:], float).reshape(2, 3)
-                centres[name] = -(t + 2 * np.cross(v, np.cross(v, t) - w * t))  # -R' t
-            largest = max(largest, centres, key=len)
-    return largest
+                cross = np.cross(np.eye(3), v)
+                poses[name] = np.eye(3) + 2 * w * cross + 2 * cross @ cross, t
+            largest = max(largest, poses, key=len)
+    return largest, seconds
 
 
-def camera_error(centres: dict[str, Array], truth: dict[str, Truth]) -> float:
+def camera_error(poses: dict[str, Pose], truth: dict[str, Truth]) -> float:
     """The mean distance from the true centres, after the least-squares similarity (Umeyama)."""
-    if len(centres) < 3:
+    if len(poses) < 3:
         return np.inf
-    found = np.array(list(centres.values()))
-    true = np.array([-truth[name].R.T @ truth[name].t for name in centres])
+    found = np.array([-R.T @ t for R, t in poses.values()])
+    true = np.array([-truth[name].R.T @ truth[name].t for name in poses])
     found, true = found - found.mean(0), true - true.mean(0)
     U, singular, Vt = np.linalg.svd(true.T @ found)
     signs = np.array([1, 1, np.linalg.det(U @ Vt)])
@@ -150,12 +160,13 @@ def print_row(name: str, seconds: float, database: Path, folder: Path, is_calibr
     pairs = score_pairs(database, truth).values()
     total = sum(count for count, _ in pairs)
     false = [count for count, share in pairs if share < FALSE_SHARE]
-    centres = map_centres(database, folder / "images", is_calibrated)
+    poses, mapping = map_poses(database, folder / "images", is_calibrated)
     print(
-        f"| {name} | {seconds:.2f} | {len(pairs)} | {total:,} "
+        f"| {name} | {seconds:.2f} | {mapping:.1f} | {seconds + mapping:.1f} "
+        f"| {len(pairs)} | {total:,} "
         f"| {100 * sum(false) / max(total, 1):.1f}% | {max(false, default=0)} "
-        f"| {len(centres)} of {len(truth)} "
-        f"| {100 * camera_error(centres, truth):.1f} |",
+        f"| {len(poses)} of {len(truth)} "
+        f"| {100 * camera_error(poses, truth):.1f} |",
         flush=True,
     )
 
@@ -187,16 +198,18 @@ def main() -> None:
 
     print(f"\n## Collection, with {'known' if is_calibrated else 'unknown'} intrinsics\n")
     print(
-        "| | matching, s | pairs | matches | in false pairs | largest false pair | registered "
-        "| camera error, cm |\n|---|---|---|---|---|---|---|---|"
+        "| | matching, s | mapping, s | both, s | pairs | matches | in false pairs "
+        f"| largest false pair | registered | camera error, cm |\n{'|---' * 10}|"
     )
     print_row("`colmap exhaustive_matcher`", theirs, cached / "matched.db", folder, is_calibrated)
     with tempfile.TemporaryDirectory() as scratch:
-        database = Path(shutil.copy(cached / "features.db", scratch))
-        ours = run(sys.executable, "-m", "svmcv.colmap", database, "--threads=1")
-        print_row("`svmcv-colmap`", ours, database, folder, is_calibrated)
+        for flags in ([FEWER_MATCHES], []):
+            database = Path(shutil.copy(cached / "features.db", scratch))
+            ours = svmcv_colmap(database, *flags)
+            name = " ".join(["svmcv-colmap", *flags])
+            print_row(f"`{name}`", ours, database, folder, is_calibrated)
     note = " COLMAP's time is that of an earlier run: see --repeat." if is_old else ""
-    print(f"\nsvmcv is {theirs / ours:.1f} times as fast.{note}")
+    print(f"\nsvmcv matches {theirs / ours:.1f} times as fast.{note}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import importlib.util
 import io
 import sqlite3
 import subprocess
@@ -10,6 +11,7 @@ import tempfile
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from colmap_collection import MAX_IMAGES, Truth
@@ -62,8 +64,8 @@ def time_stamp():
     return Scene(stamp, describe(rng, 80), [look([0, 0, 0], 0)] * 2)
 
 
-def courtyard(copy_from, copy_turn):
-    """A ring of 16 cameras that look outwards. A stretch of the wall appears again, turned about
+def courtyard(copy_from, copy_turn, images=16):
+    """A ring of cameras that look outwards. A stretch of the wall appears again, turned about
     the centre. The stretch is a range of azimuths, and all angles are in degrees."""
     rng = np.random.default_rng(2)
     azimuth, radius = rng.uniform(0, 360, 4000), rng.uniform(8, 12, 4000)
@@ -77,7 +79,7 @@ def courtyard(copy_from, copy_turn):
         look(
             [3 * np.sin(np.radians(yaw)), rng.uniform(-0.3, 0.3), 3 * np.cos(np.radians(yaw))], yaw
         )
-        for yaw in np.arange(16) * 22.5
+        for yaw in np.arange(images) * 360 / images
     ]
     return Scene(places, descriptors[order], cameras)
 
@@ -197,6 +199,21 @@ class Case(unittest.TestCase):
         matches = np.vstack([right, false]).astype(np.uint32)
         row = (pair[0] * MAX_IMAGES + pair[1], *matches.shape, matches.tobytes())
         query(self.path, "INSERT INTO matches VALUES (?, ?, ?, ?)", *row)
+
+    @contextlib.contextmanager
+    def cluster(self):
+        """Yields the address of a Dask cluster, while this process can match nothing itself."""
+        if not importlib.util.find_spec("distributed"):
+            self.skipTest("needs Dask")
+        from distributed import LocalCluster
+
+        with (
+            LocalCluster(
+                n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            ) as dask,
+            mock.patch("svmcv.colmap.matching.match_pair", side_effect=AssertionError),
+        ):
+            yield dask.scheduler_address
 
     def run_command(self, *options, status=0):
         """Returns what the command said."""

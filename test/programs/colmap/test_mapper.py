@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from colmap_collection import camera_error, colmap, map_centres, score_pairs
+from colmap_collection import camera_error, colmap, map_poses, score_pairs
 from support import (
     SIZE,
     Case,
@@ -78,14 +78,14 @@ class Mapper(Case):
         super().setUp()
         shutil.copy(self.features, self.path)
 
-    def assert_reconstructs(self, is_calibrated):
-        subprocess.run(["svmcv-colmap", self.path], check=True, capture_output=True)
+    def assert_reconstructs(self, is_calibrated, *options):
+        subprocess.run(["svmcv-colmap", self.path, *options], check=True, capture_output=True)
         scores = score_pairs(self.path, TRUTH)
         self.assertEqual(len(scores), 10)
         self.assertGreater(min(share for _, share in scores.values()), 0.9)
-        centres = map_centres(self.path, self.images, is_calibrated)
-        self.assertEqual(centres.keys(), TRUTH.keys())
-        self.assertLess(camera_error(centres, TRUTH), 0.02)  # the cameras span 4
+        poses, _ = map_poses(self.path, self.images, is_calibrated)
+        self.assertEqual(poses.keys(), TRUTH.keys())
+        self.assertLess(camera_error(poses, TRUTH), 0.02)  # the cameras span 4
 
     def run_their_matcher(self):
         options = {option("exhaustive_matcher", "use_gpu"): 0, "database_path": self.path}
@@ -120,6 +120,18 @@ class Mapper(Case):
         guess = np.array([768.0, 320, 240, 0]).tobytes()
         query(self.path, "UPDATE cameras SET prior_focal_length = 0, params = ?", guess)
         self.assert_reconstructs(False)
+        self.assertEqual(
+            len(pairs_of(self.path, "qvec IS NULL AND tvec IS NULL AND E IS NULL")), 10
+        )
+
+    def test_with_fewer_matches(self):
+        self.assert_reconstructs(True, "--max-matches=100")
+
+    def test_with_the_matches_of_another_program_and_no_descriptors(self):
+        self.run_their_matcher()
+        for table in ("descriptors", "two_view_geometries"):
+            query(self.path, f"DELETE FROM {table}")
+        self.assert_reconstructs(True)
 
     def test_pairs_that_colmap_matched_again_are_left_alone(self):
         self.run_command("--keep-inconsistent")

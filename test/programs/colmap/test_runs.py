@@ -102,14 +102,8 @@ class Runs(Case):
         self.assert_resumes()
 
     def test_a_cluster_gives_the_same_database(self):
-        from distributed import LocalCluster
-
-        with LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-        ) as cluster:
-            with mock.patch("svmcv.colmap.matching.match_pair", side_effect=AssertionError):
-                self.run_command("--scheduler", cluster.scheduler_address)
-            address = cluster.scheduler_address
+        with self.cluster() as address:
+            self.run_command("--scheduler", address)
         self.assertEqual(contents(self.path), self.expected)
 
         self.create(street(2, 50))

@@ -4,17 +4,25 @@ Pairs that are done are skipped, so the same command resumes a run that was stop
 """
 
 import argparse
+import sys
 from collections.abc import Sequence
 from contextlib import closing
+from functools import lru_cache, partial
 from pathlib import Path
+
+import svmcv
 
 from .cameras import EQUIRECTANGULAR, MODELS
 from .database import Images, has_matches, open_database
 from .errors import InputError
+from .exploration import SMALL_COLLECTION, Exploration
 from .matching import Job
 from .pair_tables import PairTables
-from .pairs import Selection, all_pairs, given_pairs, listed_pairs, window_pairs
+from .pairs import Pair, Selection, all_pairs, given_pairs, listed_pairs, ordered, window_pairs
 from .progress import Progress, say
+from .search import ImageSearch
+from .thinning import thin
+from .two_view import MIN_INLIERS
 from .view_graph import Edge, ViewGraph
 from .workers import cluster_workers, local_workers
 
@@ -32,8 +40,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             address = options.scheduler
             with cluster_workers(address) if address else local_workers(options.threads) as workers:
                 tables = PairTables(database, images)
-                _match(Job(images, tables, workers), tables, selection)
+                job = Job(images, tables, workers)
+                if options.pairs or options.exhaustive or len(job.described) <= SMALL_COLLECTION:
+                    _match(job, tables, selection)
+                else:
+                    _match(job, tables, given_pairs(tables.imported))
+                    _explore(job, images, tables, options.window)
             _check(tables, options.keep_inconsistent)
+            _thin(tables, images, options.max_matches)
     except InputError as error:
         say(f"error: {error}")
         return 1
@@ -50,7 +64,10 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     which = parser.add_mutually_exclusive_group()
     which.add_argument(
-        "--window", type=_count, metavar="N", help="match each image with the next N by name"
+        "--exhaustive", action="store_true", help="match all pairs, even of a large collection"
+    )
+    which.add_argument(
+        "--window", type=_count, metavar="N", help="match the next N images by name, and loops"
     )
     which.add_argument(
         "--pairs", type=Path, metavar="FILE", help="match the two image names on each line"
@@ -63,13 +80,20 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         action="store_true",
         help="give the mapper also the pairs that stronger ones contradict",
     )
+    parser.add_argument(
+        "--max-matches",
+        type=partial(_count, least=MIN_INLIERS),
+        default=svmcv.MAX_MATCHES,
+        metavar="N",
+        help="give the mapper at most N well-spread inliers of a pair: 300 speed it up",
+    )
     return parser.parse_args(arguments)
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
-    return int(text)
+def _count(text: str, least: int = 1) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"expected a whole number from {least}, not {text!r}")
+    return min(int(text), sys.maxsize)
 
 
 def _report_images(images: Images, has_matches: bool) -> None:
@@ -117,6 +141,21 @@ def _match(job: Job, tables: PairTables, selection: Selection) -> None:
         job.run(wanted, progress)
 
 
+def _explore(job: Job, images: Images, tables: PairTables, window: int | None) -> None:
+    ids = sorted(job.described, key=lambda image: (images.by_id[image].name, image))
+    search = ImageSearch(ids, images.read_features)
+    with closing(Progress("matched", "pairs")) as progress:
+
+        def match(pairs: list[Pair]) -> list[Pair]:
+            keys = [ordered(ids[a], ids[b]) for a, b in pairs]
+            selection = given_pairs(keys)
+            progress.expect(job.count(selection)[1])
+            job.run(selection, progress)
+            return [pair for pair, key in zip(pairs, keys, strict=True) if tables.is_linked(key)]
+
+        Exploration(len(ids), window, search.scores, match).run()
+
+
 def _check(tables: PairTables, keep_inconsistent: bool) -> None:
     if keep_inconsistent:
         tables.write_verdicts(lambda _: True, is_final=False)
@@ -131,3 +170,8 @@ def _check(tables: PairTables, keep_inconsistent: bool) -> None:
             tables.write_verdicts(is_consistent, is_final=True)
     total, withheld = tables.count()
     say(f"{total - withheld:,} pairs match, and {withheld:,} more are withheld as inconsistent")
+
+
+def _thin(tables: PairTables, images: Images, limit: int) -> None:
+    read = lru_cache(1)(images.read_features)  # pairs come in the order of their first images
+    tables.write_thinned(limit, lambda pair, inliers: thin(inliers, read(pair[0]), limit))

@@ -31,14 +31,20 @@ class PreparedImage:
 
 def prepare(features: Features) -> PreparedImage:
     pixels = features.keypoints[:, :2]
-    keypoints = np.column_stack([features.camera.to_pinhole(pixels), *size_and_angle(features)])
+    keypoints = np.column_stack([features.camera.to_pinhole(pixels), *_size_and_angle(features)])
     index = None
     if features.descriptors is not None:
         index = svmcv.FeatureIndex.create(keypoints, features.descriptors, NORM_L2)
     return PreparedImage(features.camera, pixels, keypoints, index)
 
 
-def size_and_angle(features: Features) -> list[NDArray[np.float32]]:
+def largest_first(features: Features) -> NDArray[np.intp]:
+    """Keypoints without a size keep their order, in which a detector lists the best first."""
+    shape = _size_and_angle(features)
+    return np.argsort(-shape[0], kind="stable") if shape else np.arange(len(features.keypoints))
+
+
+def _size_and_angle(features: Features) -> list[NDArray[np.float32]]:
     """Returns the two as cv::KeyPoint has them, or nothing for keypoints that are only places."""
     shape = list(features.keypoints[:, 2:].T)
     if len(shape) == 4:

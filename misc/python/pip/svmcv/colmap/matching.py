@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from .database import Images
@@ -30,7 +31,14 @@ class Job:
     def __init__(self, images: Images, tables: PairTables, workers: Workers) -> None:
         self._images, self._tables, self._workers = images, tables, workers
         self._usable = {key for key, image in images.by_id.items() if image.is_usable}
-        self._described = {key for key in self._usable if images.by_id[key].has_descriptors}
+        self.described = {key for key in self._usable if images.by_id[key].has_descriptors}
+
+        # Successive selections return to the same images.
+        @lru_cache(2 * BLOCK_SIZE)
+        def load(image: int) -> Pending[PreparedImage]:
+            return workers.submit(prepare, images.read_features(image))
+
+        self._load = load
 
     def count(self, selection: Selection) -> tuple[int, int]:
         """Returns how many of the pairs are done, and how many are to do."""
@@ -64,18 +72,13 @@ class Job:
         """Returns the higher ids whose pair with the image is done, and those that are to do."""
         partners = {other for other in selection(image) if other > image} & self._usable
         done = partners and partners & self._tables.read_done(image)
-        described = self._described if image in self._described else set()
+        described = self.described if image in self.described else set()
         imported = self._tables.imported
-        return done, {
-            key for key in partners - done if key in described or (image, key) in imported
-        }
+        pending = {key for key in partners - done if key in described or (image, key) in imported}
+        return done, pending
 
     def _submit(self, selection: Selection) -> Iterator[Task]:
         workers = self._workers
-
-        def load(image: int) -> Pending[PreparedImage]:
-            return workers.submit(prepare, self._images.read_features(image))
-
         for block in _chunks(sorted(self._usable), BLOCK_SIZE):
             firsts_of = defaultdict(list)
             for first in block:
@@ -83,10 +86,8 @@ class Job:
                     firsts_of[second].append(first)
             held: dict[int, Pending[PreparedImage]] = {}
             for second, firsts in sorted(firsts_of.items()):
-                held.update((first, load(first)) for first in firsts if first not in held)
-                partner = load(second)
-                if second <= block[-1]:
-                    held[second] = partner
+                held.update((first, self._load(first)) for first in firsts if first not in held)
+                partner = self._load(second)
                 for chunk in _chunks(firsts, workers.task_size):
                     pairs = [(first, second) for first in chunk]
                     putative = [self._tables.read_putative(pair) for pair in pairs]

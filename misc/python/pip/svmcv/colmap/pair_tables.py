@@ -1,7 +1,7 @@
 """The tables of pairs: COLMAP's `matches` and `two_view_geometries`, and our `svmcv_pairs`.
 
-The last holds what the check of the view graph needs, and the inliers that it withholds from the
-mapper, so that a later check with more images can give them back.
+The last holds what the check of the view graph needs. Where the mapper is shown none of a pair's
+inliers, or only some, `withheld` has them all, so that a later run can give them back.
 """
 
 import sqlite3
@@ -40,9 +40,10 @@ class PairTables:
             )
             # A pair that another program has deleted, edited or matched again is no longer ours.
             gone = database.execute(
-                f"""DELETE FROM svmcv_pairs AS s WHERE NOT EXISTS (SELECT 1 FROM two_view_geometries
-                WHERE pair_id = s.pair_id AND s.matrix IN (F, H)
-                AND rows = s.inliers * (s.withheld IS NULL))
+                f"""DELETE FROM svmcv_pairs AS s WHERE NOT EXISTS (SELECT 1
+                FROM two_view_geometries WHERE pair_id = s.pair_id AND s.matrix IN (F, H)
+                AND CASE WHEN s.withheld IS NULL THEN rows = s.inliers
+                ELSE rows < s.inliers AND (rows = 0) = (config = {Config.DEGENERATE:d}) END)
                 OR pair_id / {MAX_IMAGES} NOT IN (SELECT image_id FROM images)
                 OR pair_id % {MAX_IMAGES} NOT IN (SELECT image_id FROM images)"""
             )
@@ -56,7 +57,8 @@ class PairTables:
         for (pair_id,) in self._database.execute(
             f"""SELECT pair_id FROM svmcv_pairs s JOIN two_view_geometries USING (pair_id)
             WHERE typeof(inliers) != 'integer' OR inliers < 1
-            OR {blob_size("data")} + {blob_size("withheld")} != 8 * inliers
+            OR {blob_size("data")} != 8 * rows
+            OR withheld IS NOT NULL AND {blob_size("withheld")} != 8 * inliers
             OR typeof(rotations) != 'blob' OR length(rotations) % 72
             OR s.config NOT IN ({", ".join(f"{config:d}" for config in Config)})
             OR correction NOT BETWEEN {CORRECTIONS[0]} AND {CORRECTIONS[-1]}"""
@@ -162,7 +164,8 @@ class PairTables:
 
     def count(self) -> tuple[int, int]:
         """Returns how many of our pairs have inliers, and how many of those are withheld."""
-        query = "SELECT count(*), count(withheld) FROM svmcv_pairs"
+        query = """SELECT count(*), count(*) - count(nullif(rows, 0))
+            FROM svmcv_pairs JOIN two_view_geometries USING (pair_id)"""
         total, withheld = self._database.execute(query).fetchone()
         return total, withheld
 
@@ -193,7 +196,8 @@ class PairTables:
         with transaction(self._database):
             prior, guess = map(self._focal_error, (Config.CALIBRATED, Config.UNCALIBRATED))
             for pair_id, config, rotations, correction, was_kept in run(
-                """SELECT pair_id, config, rotations, correction, withheld IS NULL FROM svmcv_pairs
+                """SELECT pair_id, s.config, rotations, correction, rows > 0
+                FROM svmcv_pairs s JOIN two_view_geometries USING (pair_id)
                 ORDER BY inliers DESC, pair_id"""
             ):
                 pair = divmod(pair_id, MAX_IMAGES)
@@ -201,18 +205,30 @@ class PairTables:
                 error = (prior if Config(config).is_calibrated else guess).of_pair(correction)
                 is_kept = is_consistent(Edge(pair, rotations, error))
                 if is_kept != was_kept:
-                    self._move_inliers(pair, Config(config if is_kept else Config.DEGENERATE))
+                    inliers = self.read_inliers(pair)
+                    self._show(pair, inliers if is_kept else inliers[:0], inliers, config)
             run("UPDATE svmcv_pairs SET is_checked = ?", [is_final])
 
-    def _move_inliers(self, pair: Pair, config: Config) -> None:
-        """Withholds them under DEGENERATE, and gives them back under any other config."""
-        inliers = self.read_inliers(pair)
-        shown = inliers[:0] if config == Config.DEGENERATE else inliers
+    def write_thinned(self, limit: int, thin: Callable[[Pair, Matches], Matches]) -> None:
+        """Shows the mapper each kept pair's inliers, or over the limit those that `thin` picks."""
+        with transaction(self._database):
+            for pair_id, config in self._database.execute(
+                """SELECT pair_id, s.config FROM svmcv_pairs s JOIN two_view_geometries
+                USING (pair_id) WHERE rows NOT IN (0, min(inliers, ?)) ORDER BY pair_id""",
+                [limit],
+            ).fetchall():
+                pair = divmod(pair_id, MAX_IMAGES)
+                inliers = self.read_inliers(pair)
+                shown = thin(pair, inliers) if len(inliers) > limit else inliers
+                self._show(pair, shown, inliers, config)
+
+    def _show(self, pair: Pair, shown: Matches, inliers: Matches, config: int) -> None:
+        config = config if len(shown) else int(Config.DEGENERATE)
         self._database.execute(
             "UPDATE two_view_geometries SET rows = ?, data = ?, config = ? WHERE pair_id = ?",
-            [len(shown), shown.tobytes(), int(config), _pair_id(pair)],
+            [len(shown), shown.tobytes(), config, _pair_id(pair)],
         )
         self._database.execute(
             "UPDATE svmcv_pairs SET withheld = ? WHERE pair_id = ?",
-            [None if len(shown) else inliers.tobytes(), _pair_id(pair)],
+            [inliers.tobytes() if len(shown) < len(inliers) else None, _pair_id(pair)],
         )

@@ -13,6 +13,10 @@ Pair = tuple[int, int]  # image ids, the lower first
 Selection = Callable[[int], Iterable[int]]
 
 
+def ordered(a: int, b: int) -> Pair:
+    return (a, b) if a < b else (b, a)
+
+
 def all_pairs(names: Mapping[int, str]) -> Selection:
     return lambda _: names
 

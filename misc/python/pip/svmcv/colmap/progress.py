@@ -19,6 +19,7 @@ class Progress:
         self._verb, self._noun, self._total, self._done = verb, noun, 0, 0
         self._is_terminal = sys.stderr.isatty()
         self._start = self._shown = time.monotonic()
+        self._is_total_known = total > 0
         self.expect(total)
 
     def close(self) -> None:
@@ -45,7 +46,7 @@ class Progress:
         line = f"{self._verb} {self._done:,} of {self._total:,} {self._noun}"
         if self._done:
             line += f" in {timedelta(seconds=round(elapsed))}"
-        if 0 < self._done < self._total:
+        if self._is_total_known and 0 < self._done < self._total:
             left = elapsed * (self._total - self._done) / self._done
             line += f", {timedelta(seconds=round(left))} left"
         if self._is_terminal:

@@ -228,6 +228,7 @@ class Package(unittest.TestCase):
         self.assertEqual(svmcv.getNumThreads(), 1)
 
     def test_it_imports_before_after_and_without_cv2(self):
+        self.assertEqual(cv2.norm(np.ones(4)), 2)
         use_cv2 = "assert cv2.norm(numpy.ones(4)) == 2"
         for imports in (
             f"import svmcv, cv2; {use_cv2}",

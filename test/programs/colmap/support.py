@@ -52,7 +52,7 @@ def street(images=6, points=900, relief=2.0):
     return Scene(places, describe(rng, points), cameras)
 
 
-def turning():
+def pure_rotation():
     scene = street(2)
     scene.cameras = [look([0, 0, 0], -8), look([0, 0, 0], 8, 3)]
     return scene

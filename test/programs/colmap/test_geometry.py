@@ -15,6 +15,7 @@ from support import (
     line_distances,
     look,
     pairs_of,
+    pure_rotation,
     query,
     read_pair,
     read_points,
@@ -22,7 +23,6 @@ from support import (
     rotation_of,
     street,
     time_stamp,
-    turning,
 )
 from svmcv.colmap import cameras, features, focal_length, rotations
 
@@ -111,7 +111,7 @@ class Pairs(Case):
             self.assert_matched((1, 2))
 
     def test_planes_and_rotations_give_homographies(self):
-        panorama = turning()
+        panorama = pure_rotation()
         for scene, config in ((street(2, relief=0), PLANAR), (panorama, PANORAMIC)):
             for prior in (False, True):
                 self.create(scene, prior=prior)
@@ -130,8 +130,8 @@ class Pairs(Case):
             (street(2), False, "F"),
             (street(2, relief=0), True, "EHqt"),
             (street(2, relief=0), False, "H"),
-            (turning(), True, "Hqt"),
-            (turning(), False, "H"),
+            (pure_rotation(), True, "Hqt"),
+            (pure_rotation(), False, "H"),
             (time_stamp(), False, "H"),
             (street(2, 10), True, ""),
         ):
@@ -146,7 +146,7 @@ class Pairs(Case):
         return np.mean(np.linalg.norm(mapped / mapped[:, 2:] - x2, axis=1) < 4)
 
     def test_h_fits_the_distorted_keypoints(self):
-        for scene, config in ((street(2, relief=0), PLANAR), (turning(), PANORAMIC)):
+        for scene, config in ((street(2, relief=0), PLANAR), (pure_rotation(), PANORAMIC)):
             for model, k, lens in ((2, -0.1, opencv_lens), (8, 0.25, fisheye_lens)):
                 self.create(scene, camera=(model, [500, 320, 240, k]), lens=lens(k))
                 self.run_command()

@@ -7,11 +7,11 @@ from support import (
     contents,
     courtyard,
     pairs_of,
+    pure_rotation,
     query,
     read_pair,
     street,
     time_stamp,
-    turning,
 )
 
 
@@ -27,7 +27,13 @@ class OldRows(Case):
         )
 
     def test_zeros_and_the_identity_become_null(self):
-        scenes = street(3), street(2, relief=0), turning(), time_stamp(), courtyard((0, 12), 180)
+        scenes = (
+            street(3),
+            street(2, relief=0),
+            pure_rotation(),
+            time_stamp(),
+            courtyard((0, 12), 180),
+        )
         for scene in scenes:
             for prior in (True, False):
                 self.create(scene, prior=prior)

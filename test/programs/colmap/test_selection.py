@@ -51,10 +51,10 @@ class Selection(Case):
     def test_a_score_or_a_comment_may_follow_the_names(self):
         self.list.write_text(
             "a.jpg d.jpg 0.93\nd.jpg my house 2.jpg\t12 7\na.jpg #1.jpg # not d.jpg\n"
-            "my house 2.jpg a.jpg #north"
+            'my house 2.jpg a.jpg #north\n"#1.jpg"\t"my house 2.jpg"\t"0.5"'
         )
         self.run_command("--pairs", self.list)
-        self.assertEqual(pairs_of(self.path), {(1, 4), (1, 2), (4, 5), (2, 4)})
+        self.assertEqual(pairs_of(self.path), {(1, 4), (1, 2), (4, 5), (2, 4), (2, 5)})
 
     def test_a_name_that_begins_another_is_not_cut_short(self):
         self.create(street(3, 200), names=["a", "b", "b 2"])

@@ -59,7 +59,8 @@ def listed_pairs(names: Mapping[int, str], path: Path) -> Selection:
 
 
 def _find(name: str, ids: Mapping[str, int]) -> int | None:
-    return ids.get(name, ids.get(unicodedata.normalize("NFC", name)))
+    bare = re.sub(r'^"([^"]*)"$', r"\1", name)  # as a spreadsheet quotes it
+    return ids.get(name, ids.get(bare, ids.get(unicodedata.normalize("NFC", bare))))
 
 
 def _readings(line: str, ids: Mapping[str, int]) -> list[tuple[int, int]]:

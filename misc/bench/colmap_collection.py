@@ -125,7 +125,7 @@ def map_poses(database: Path, images: Path, is_calibrated: bool) -> tuple[dict[s
     largest: dict[str, Pose] = {}
     with tempfile.TemporaryDirectory() as output:
         options = {"database_path": database, "image_path": images, "output_path": output}
-        settings = {"Mapper.num_threads": 1, "Mapper.extract_colors": 0}
+        settings = {"Mapper.num_threads": 1, "Mapper.extract_colors": 0, "Mapper.min_model_size": 3}
         settings["Mapper.ba_refine_focal_length"] = int(not is_calibrated)
         seconds = colmap("mapper", {**options, **settings})
         for model in Path(output).iterdir():

@@ -39,7 +39,9 @@ PERF_TEST_P(Svmcv_RigidPoints, find_relative_pose,
 using Svmcv_Matrix = TestBaseWithParam<tuple<int, int>>;
 
 PERF_TEST_P(Svmcv_Matrix, find_correspondence_views,
-            Combine(testing::ValuesIn(MATRIX_METHODS), Values(20, 2000, 100000)))
+            Combine(Values(+METHOD_HOMOGRAPHY, +METHOD_AFFINE, +METHOD_SIMILARITY,
+                           +METHOD_EUCLIDEAN, +METHOD_TRANSLATION),
+                    Values(20, 2000, 100000)))
 {
     const int method = get<0>(GetParam());
     const Scene scene = mapScene(method, 0, get<1>(GetParam()), 0.5);

@@ -12,12 +12,13 @@ namespace {
 int methodOf(const std::string& name)
 {
     const std::map<std::string, int> methods = {
-        {"sheets", svmcv::METHOD_SHEETS}, {"global", svmcv::METHOD_GLOBAL},
-        {"rigid", svmcv::METHOD_RIGID},   {"homography", svmcv::METHOD_HOMOGRAPHY},
-        {"affine", svmcv::METHOD_AFFINE}, {"similarity", svmcv::METHOD_SIMILARITY}};
+        {"sheets", svmcv::METHOD_SHEETS},       {"global", svmcv::METHOD_GLOBAL},
+        {"rigid", svmcv::METHOD_RIGID},         {"homography", svmcv::METHOD_HOMOGRAPHY},
+        {"affine", svmcv::METHOD_AFFINE},       {"similarity", svmcv::METHOD_SIMILARITY},
+        {"euclidean", svmcv::METHOD_EUCLIDEAN}, {"translation", svmcv::METHOD_TRANSLATION}};
     if (methods.count(name) == 0)
-        throw std::runtime_error("--method must be sheets, global, rigid, homography, affine or "
-                                 "similarity, not '" +
+        throw std::runtime_error("--method must be sheets, global, rigid, homography, affine, "
+                                 "similarity, euclidean or translation, not '" +
                                  name + "'");
     return methods.at(name);
 }
@@ -150,7 +151,8 @@ int main(int argc, char** argv)
         argc, argv,
         {"Matches two images, and draws the putative, kept and rejected matches.", "graf1.png",
          "graf3.png",
-         "{method | sheets | sheets, global (the paper's), rigid, homography, affine or similarity}"
+         "{method | sheets | sheets, global (the paper's), rigid, homography, affine, similarity, "
+         "euclidean or translation}"
          "{threshold | 0 | the largest residual in pixels; 0 follows the noise}"
          "{show | 50 | how many matches of each kind to draw}"
          "{picture | svmcv_matches.jpg | the picture to write}"

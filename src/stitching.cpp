@@ -239,9 +239,11 @@ private:
 
 Ptr<detail::FeaturesMatcher> createStitchingMatcher(int method)
 {
-    if (method != METHOD_HOMOGRAPHY && method != METHOD_AFFINE && method != METHOD_SIMILARITY)
+    if (method != METHOD_HOMOGRAPHY && method != METHOD_AFFINE && method != METHOD_SIMILARITY &&
+        method != METHOD_EUCLIDEAN && method != METHOD_TRANSLATION)
         CV_Error_(Error::StsOutOfRange, ("method is %d; expected METHOD_HOMOGRAPHY (5), "
-                                         "METHOD_AFFINE (6) or METHOD_SIMILARITY (7)",
+                                         "METHOD_AFFINE (6), METHOD_SIMILARITY (7), "
+                                         "METHOD_EUCLIDEAN (9) or METHOD_TRANSLATION (10)",
                                          method));
     return makePtr<StitchingMatcher>(method);
 }

@@ -25,7 +25,7 @@ TEST(Svmcv_Settings, out_of_range_ones_are_refused_and_change_nothing)
     const Scene scene = standardScene(0, 20, 1);
     const auto filter = CorrespondenceViewFilter::create(METHOD_GLOBAL, 2.5);
     const auto before = settingsOf(*filter);
-    for (int method : {-1, 3, 8})
+    for (int method : {-1, 3, 4, 8, 11})
     {
         const std::vector<std::string> words = {"method", std::to_string(method), "METHOD_SHEETS"};
         expectRefusal([&]() { filter->setMethod(method); }, words);

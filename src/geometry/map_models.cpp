@@ -45,13 +45,21 @@ void compose(const Matx33d& change, Hypothesis& hypothesis)
 void SimilarityModel::generate(const PairSpan& pairs, const int* samples, int count,
                                std::vector<Matx33d>& matrices) const
 {
-    for (const int* s = samples; s < samples + 2 * count; s += 2)
+    const int size = shape.sampleSize;
+    for (const int* s = samples; s < samples + size * count; s += size)
     {
         const Vec3d p = sourceOf(pairs, s[0]), q = targetOf(pairs, s[0]);
-        const Vec3d dp = sourceOf(pairs, s[1]) - p, dq = targetOf(pairs, s[1]) - q;
-        if (std::min(dp.dot(dp), dq.dot(dq)) < square(MIN_SEPARATION))
-            continue;
-        const double a = dp.dot(dq) / dp.dot(dp), b = dp.cross(dq)[2] / dp.dot(dp);
+        Vec2d linear(fixedScale_, 0);
+        if (size > 1)
+        {
+            const Vec3d dp = sourceOf(pairs, s[1]) - p, dq = targetOf(pairs, s[1]) - q;
+            if (std::min(dp.dot(dp), dq.dot(dq)) < square(MIN_SEPARATION))
+                continue;
+            linear = Vec2d(dp.dot(dq), dp.cross(dq)[2]) / dp.dot(dp);
+        }
+        if (shape.freedom == 3)
+            linear = normalised(linear) * fixedScale_;
+        const double a = linear[0], b = linear[1];
         matrices.emplace_back(a, -b, q[0] - a * p[0] + b * p[1], b, a, q[1] - b * p[0] - a * p[1],
                               0, 0, 1);
     }
@@ -59,7 +67,8 @@ void SimilarityModel::generate(const PairSpan& pairs, const int* samples, int co
 
 void SimilarityModel::move(const Step& s, Hypothesis& hypothesis) const
 {
-    compose(Matx33d(s[0], -s[1], s[2], s[1], s[0], s[3], 0, 0, 0), hypothesis);
+    const double a = (1 + s[3]) * std::cos(s[2]) - 1, b = (1 + s[3]) * std::sin(s[2]);
+    compose(Matx33d(a, -b, s[0], b, a, s[1], 0, 0, 0), hypothesis);
 }
 
 void AffineModel::generate(const PairSpan& pairs, const int* samples, int count,

@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// The models that map points: similarity, affine map and homography.
+// The models that map points: from a translation to a homography.
 
 #ifndef OPENCV_SVMCV_MAP_MODELS_HPP
 #define OPENCV_SVMCV_MAP_MODELS_HPP
@@ -12,14 +12,21 @@
 namespace cv {
 namespace svmcv {
 
-//! A turn, a zoom and a shift, with no mirroring.
+//! A translation, a rotation and a scale, with no mirroring. With 3 degrees of freedom the scale is
+//! fixed, and with 2 the rotation is 0 as well.
 class CV_EXPORTS SimilarityModel CV_FINAL : public GeometricModel
 {
 public:
-    SimilarityModel() : GeometricModel({2, 2, 4, 4, 1}) {}
+    explicit SimilarityModel(int freedom = 4, double fixedScale = 1)
+        : GeometricModel({divUp(freedom, 2), 2, freedom, freedom, 1}), fixedScale_(fixedScale)
+    {
+    }
     void generate(const PairSpan& pairs, const int* samples, int count,
                   std::vector<Matx33d>& matrices) const CV_OVERRIDE;
     void move(const Step& step, Hypothesis& hypothesis) const CV_OVERRIDE;
+
+private:
+    double fixedScale_;
 };
 
 class CV_EXPORTS AffineModel CV_FINAL : public GeometricModel

@@ -103,7 +103,7 @@ WeightedMatches MatchPrior::weigh() const
 {
     std::vector<RatedMatch> rated;
     rate(sample_.members, 0, rated);
-    rate(sample_.others, MIN_ODDS, rated);
+    rate(sample_.others, matches_.pairs.size() < FEW_MATCHES ? 0 : MIN_ODDS, rated);
 
     std::vector<int> list(rated.size());
     for (size_t k = 0; k < rated.size(); ++k)

@@ -161,14 +161,21 @@ Verdict learnMatrix(const Matches& matches, const Settings& settings)
     const auto estimateBy = [&](const GeometricModel& model) {
         return estimateMap(model, straight.get(), sheets, settings.threshold);
     };
-    const Estimate estimate = settings.method == METHOD_HOMOGRAPHY ? estimateBy(HomographyModel())
-                              : settings.method == METHOD_AFFINE   ? estimateBy(AffineModel())
-                                                                   : estimateBy(SimilarityModel());
+    const int method = settings.method;
+    const int freedom = method == METHOD_TRANSLATION ? 2 : method == METHOD_EUCLIDEAN ? 3 : 4;
+    const Estimate estimate =
+        method == METHOD_HOMOGRAPHY ? estimateBy(HomographyModel())
+        : method == METHOD_AFFINE
+            ? estimateBy(AffineModel())
+            : estimateBy(SimilarityModel(freedom, matches.frame1.unit / matches.frame2.unit));
     if (estimate.kind == GEOMETRY_NONE)
         return rejectAll(matches);
-    return keepMapInliers(matches, settings, estimate,
-                          makeGeometry(estimate.kind, estimate.hypothesis.matrix, matches.frame1,
-                                       matches.frame2, settings.cameras));
+    TwoViewGeometry geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix,
+                                            matches.frame1, matches.frame2, settings.cameras);
+    // The change of units rounds.
+    if (method == METHOD_TRANSLATION)
+        geometry.matrix(0, 0) = geometry.matrix(1, 1) = 1;
+    return keepMapInliers(matches, settings, estimate, geometry);
 }
 
 } // namespace svmcv

@@ -10,7 +10,7 @@
 namespace cv {
 namespace svmcv {
 
-//! METHOD_HOMOGRAPHY, METHOD_AFFINE and METHOD_SIMILARITY
+//! METHOD_HOMOGRAPHY and the other matrix methods.
 Verdict learnMatrix(const Matches& matches, const Settings& settings);
 
 } // namespace svmcv

@@ -237,10 +237,12 @@ Cameras readCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray
 void checkSettings(const Settings& settings)
 {
     if (!(settings.method >= METHOD_SHEETS && settings.method <= METHOD_RIGID) &&
-        !(settings.method >= METHOD_HOMOGRAPHY && settings.method <= METHOD_SIMILARITY))
+        !(settings.method >= METHOD_HOMOGRAPHY && settings.method <= METHOD_SIMILARITY) &&
+        settings.method != METHOD_EUCLIDEAN && settings.method != METHOD_TRANSLATION)
         CV_Error_(Error::StsOutOfRange,
                   ("method is %d; expected METHOD_SHEETS (0), METHOD_GLOBAL (1), METHOD_RIGID (2), "
-                   "METHOD_HOMOGRAPHY (5), METHOD_AFFINE (6) or METHOD_SIMILARITY (7)",
+                   "METHOD_HOMOGRAPHY (5), METHOD_AFFINE (6), METHOD_SIMILARITY (7), "
+                   "METHOD_EUCLIDEAN (9) or METHOD_TRANSLATION (10)",
                    settings.method));
     if (!(settings.threshold >= 0 && settings.threshold <= DBL_MAX))
         CV_Error_(Error::StsOutOfRange,

@@ -384,6 +384,12 @@ void readKept(const Section& section, Model& model)
                    "row", "ascending numbers");
 }
 
+void expectEnd(const Section& root)
+{
+    root.expect(root["end"].isString() && root["end"].string() == END_MARK, "end",
+                format("\"%s\". The file may be cut short", END_MARK));
+}
+
 } // namespace
 
 void writeModel(FileStorage& storage, const Model& model)
@@ -420,8 +426,7 @@ Model readModel(const FileNode& node)
         CV_Error_(Error::StsUnsupportedFormat,
                   ("the views have format version %d; expected at most %d. They need a newer svmcv",
                    version, FORMAT_VERSION));
-    root.expect(root["end"].isString() && root["end"].string() == END_MARK, "end",
-                format("\"%s\". The file may be cut short", END_MARK));
+    expectEnd(root);
 
     Model model;
     model.inputSize = root.number<int>("inputSize", 0, MAX_MATCHES);
@@ -443,16 +448,18 @@ Model readModel(const FileNode& node)
 
 void writeSettings(FileStorage& storage, const Settings& settings)
 {
-    // A YAML file that is cut may still parse. The method comes last, as it is needed and has
-    // one digit, so that no cut goes unnoticed.
+    // A YAML file that is cut may still parse, so the first key announces the last.
+    storage << "version" << FORMAT_VERSION;
     writeCameraPair(storage, settings.cameras);
     storage << "maxSheets" << settings.maxSheets << "threshold" << settings.threshold << "method"
-            << settings.method;
+            << settings.method << "end" << END_MARK;
 }
 
 Settings readSettings(const FileNode& node)
 {
     const Section root(node, "filter");
+    if (!root["version"].empty())
+        expectEnd(root);
     Settings settings;
     settings.method = root.number("method", 0);
     settings.threshold = root.number("threshold", 0.0);

@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Scenes for the three matrix methods, and OpenCV's counterpart of each.
+// Scenes for the matrix methods, and OpenCV's counterparts.
 
 #ifndef OPENCV_SVMCV_TEST_SUPPORT_MAP_SCENES_HPP
 #define OPENCV_SVMCV_TEST_SUPPORT_MAP_SCENES_HPP
@@ -14,6 +14,7 @@
 
 namespace svmcv_test {
 
+//! Those that have a counterpart.
 const int MATRIX_METHODS[] = {svmcv::METHOD_HOMOGRAPHY, svmcv::METHOD_AFFINE,
                               svmcv::METHOD_SIMILARITY};
 
@@ -26,7 +27,12 @@ inline Scene mapScene(int method, int seed, int count, double rightShare, double
     const double scale = rng.uniform(0.7, 1.2),
                  tilt = method == svmcv::METHOD_HOMOGRAPHY ? rng.uniform(0.1, 0.35) : 0;
     Matx33d H = randomHomography(rng, frame, centreOf(frame), scale, tilt);
-    if (method != svmcv::METHOD_SIMILARITY)
+    if (method == svmcv::METHOD_EUCLIDEAN || method == svmcv::METHOD_TRANSLATION)
+    {
+        const double angle = method == svmcv::METHOD_EUCLIDEAN ? rng.uniform(-CV_PI, CV_PI) : 0;
+        H = similarity(centreOf(frame), centreOf(frame) * scale, angle, 1);
+    }
+    else if (method != svmcv::METHOD_SIMILARITY)
     {
         const double stretch = rng.uniform(0.7, 1.);
         H = H * Matx33d(stretch, rng.uniform(-0.2, 0.2), 100, 0, 1, 0, 0, 0, 1);

@@ -24,13 +24,15 @@ enum Method
     METHOD_RIGID = 2,  //!< The two-view geometry of the strongest rigid motion, and its matches.
     METHOD_HOMOGRAPHY = 5, //!< One homography and its inliers, as from cv::findHomography.
     METHOD_AFFINE = 6,     //!< One affine map and its inliers, as from cv::estimateAffine2D.
-    METHOD_SIMILARITY = 7  //!< One turn, zoom and shift, as from cv::estimateAffinePartial2D.
+    METHOD_SIMILARITY = 7, //!< One similarity and its inliers, as from cv::estimateAffinePartial2D.
+    METHOD_EUCLIDEAN = 9,  //!< One rotation and translation, at a scale of 1, and its inliers.
+    METHOD_TRANSLATION = 10 //!< One translation and its inliers.
 };
 
 //! Limits on the number of matches in one call.
 enum Limits
 {
-    MIN_MATCHES = 5,       //!< Fewer give empty views, but for the three matrix methods.
+    MIN_MATCHES = 5,       //!< Fewer give empty views, but for the matrix methods.
     MAX_MATCHES = 20000000 //!< More are refused with cv::Exception.
 };
 

@@ -25,6 +25,7 @@ number of threads may share it.
 @param method #METHOD_HOMOGRAPHY for cv::Stitcher::PANORAMA, in the place of
 cv::detail::BestOf2NearestMatcher. #METHOD_SIMILARITY for cv::Stitcher::SCANS, or #METHOD_AFFINE
 with cv::detail::BundleAdjusterAffine, in the place of cv::detail::AffineBestOf2NearestMatcher.
+#METHOD_EUCLIDEAN and #METHOD_TRANSLATION serve scans at one scale.
 */
 CV_EXPORTS_W Ptr<detail::FeaturesMatcher> createStitchingMatcher(int method = METHOD_HOMOGRAPHY);
 

@@ -185,7 +185,8 @@ void bindFilter(py::module_& module)
              "getPoints() gives the aligned matches.")
         .def("setMethod", &Filter::setMethod, "method"_a,
              "Sets METHOD_SHEETS, METHOD_GLOBAL (the paper's), METHOD_RIGID (for a camera pose),\n"
-             "or METHOD_HOMOGRAPHY, METHOD_AFFINE or METHOD_SIMILARITY (for one matrix).")
+             "or, for one matrix, METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY,\n"
+             "METHOD_EUCLIDEAN or METHOD_TRANSLATION.")
         .def("getMethod", &Filter::getMethod, "See setMethod.")
         .def("setThreshold", &Filter::setThreshold, "threshold"_a,
              "Sets a hard bound on the residual of a kept match, in pixels. 0 follows the noise.")

@@ -20,6 +20,8 @@ void bindConstants(py::module_& module)
     module.attr("METHOD_HOMOGRAPHY") = +METHOD_HOMOGRAPHY;
     module.attr("METHOD_AFFINE") = +METHOD_AFFINE;
     module.attr("METHOD_SIMILARITY") = +METHOD_SIMILARITY;
+    module.attr("METHOD_EUCLIDEAN") = +METHOD_EUCLIDEAN;
+    module.attr("METHOD_TRANSLATION") = +METHOD_TRANSLATION;
     module.attr("GEOMETRY_NONE") = +GEOMETRY_NONE;
     module.attr("GEOMETRY_GENERAL") = +GEOMETRY_GENERAL;
     module.attr("GEOMETRY_PLANAR") = +GEOMETRY_PLANAR;

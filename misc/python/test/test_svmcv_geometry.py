@@ -20,6 +20,8 @@ MATRICES = {
     svmcv.METHOD_HOMOGRAPHY: np.array([[0.9, 0.1, 20], [-0.05, 1.1, 10], [2e-4, -1e-4, 1]]),
     svmcv.METHOD_AFFINE: np.array([[0.9, 0.2, 20], [-0.05, 1.1, 10], [0, 0, 1]]),
     svmcv.METHOD_SIMILARITY: np.array([[0.8, -0.3, 90], [0.3, 0.8, -40], [0, 0, 1]]),
+    svmcv.METHOD_EUCLIDEAN: np.array([[0.96, -0.28, 90], [0.28, 0.96, -40], [0, 0, 1]]),
+    svmcv.METHOD_TRANSLATION: np.array([[1, 0, 90], [0, 1, -40], [0, 0, 1.0]]),
 }
 
 
@@ -46,7 +48,7 @@ class Matrices(unittest.TestCase):
                 assert_allclose(found, expected, atol=0.5)
 
     def test_the_fewest_points_give_the_matrix(self):
-        for (method, true), count in zip(MATRICES.items(), (4, 3, 2), strict=True):
+        for (method, true), count in zip(MATRICES.items(), (4, 3, 2, 2, 1), strict=True):
             src = CORNERS[:, :count]
             views, _ = svmcv.findCorrespondenceViews(
                 src, cv2.perspectiveTransform(src, true), method

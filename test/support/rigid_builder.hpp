@@ -31,11 +31,16 @@ inline Matx33d trueFundamental(const Scene& scene)
 }
 
 //! In pixels.
-inline double sampsonError(const Matx33d& F, const Point2d& source, const Point2d& target)
+inline double signedSampsonError(const Matx33d& F, const Point2d& source, const Point2d& target)
 {
     const Vec3d p(source.x, source.y, 1), q(target.x, target.y, 1), line2 = F * p,
                                                                     line1 = F.t() * q;
-    return std::abs(q.dot(line2)) / norm(Vec4d(line1[0], line1[1], line2[0], line2[1]));
+    return q.dot(line2) / norm(Vec4d(line1[0], line1[1], line2[0], line2[1]));
+}
+
+inline double sampsonError(const Matx33d& F, const Point2d& source, const Point2d& target)
+{
+    return std::abs(signedSampsonError(F, source, target));
 }
 
 //! Collects the matches of a scene in metres. Camera 1 is at the origin and looks along z, with y
@@ -119,6 +124,7 @@ public:
     }
 
     //! Matches on no surface, such as twigs and posts: at a share of the depth of what is behind.
+    //! One before a mover moves with it.
     void addLonePoints(int count, double nearest, double furthest)
     {
         for (int tries = 100 * count; count > 0 && tries > 0; --tries)
@@ -129,7 +135,7 @@ public:
             {
                 Panel panel = *behind;
                 panel.centre = place * rng.uniform(nearest, furthest);
-                count -= add(point, panel, RIGHT);
+                count -= add(point, panel, panel.label);
             }
         }
     }

@@ -5,7 +5,7 @@
 #ifndef OPENCV_SVMCV_TEST_MATCH_CHECKS_HPP
 #define OPENCV_SVMCV_TEST_MATCH_CHECKS_HPP
 
-#include "test_precomp.hpp"
+#include "filter_checks.hpp"
 
 #include "support/features.hpp"
 
@@ -37,6 +37,15 @@ inline int countTrue(const Scene& scene, const std::vector<DMatch>& matches, int
     return static_cast<int>(std::count_if(matches.begin(), matches.end(), [&](const DMatch& m) {
         return m.queryIdx == m.trainIdx && scene.labels[m.queryIdx] == object;
     }));
+}
+
+//! The largest residual of the matches that were found.
+inline double largestResidual(const Scene& scene, const Found& found)
+{
+    Scene pairs;
+    for (const DMatch& match : found.matches)
+        pairs.add(scene.keypoints1[match.queryIdx], scene.keypoints2[match.trainIdx], UNDECIDED);
+    return found.matches.empty() ? NAN : cv::norm(residualsOf(*found.views, pairs), NORM_INF);
 }
 
 inline void expectSame(const std::vector<DMatch>& expected, const std::vector<DMatch>& actual)

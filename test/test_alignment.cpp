@@ -23,9 +23,9 @@ WarpedImages pairUnder(const Matx33d& H, int seed = 0)
     return WarpedImages(texturedImage(seed, SIZE), warpOf(H), SIZE, seed);
 }
 
-WarpedImages usualPair()
+WarpedImages usualPair(int seed = 0)
 {
-    return pairUnder(similarity(CENTRE, CENTRE + Point2d(5, -3), 0.2, 0.85));
+    return pairUnder(similarity(CENTRE, CENTRE + Point2d(5, -3), 0.2, 0.85), seed);
 }
 
 Views aligned(const WarpedImages& pair, const Views& views, int method = METHOD_SHEETS)
@@ -220,11 +220,19 @@ TEST(Svmcv_Align, stays_on_the_plane_that_was_matched)
 
 TEST(Svmcv_Align, tolerates_a_blurred_image)
 {
-    WarpedImages pair = usualPair();
-    GaussianBlur(pair.image2, pair.image2, Size(), 1.5);
-    const Views views = aligned(pair, pair.roughViews(100, 0.7));
-    EXPECT_GT(Rows(views).kept, 500u);
-    EXPECT_LT(pair.rmsErrorOf(*views), 0.3) << "from 1.0";
+    std::vector<double> before, after;
+    for (int seed = 0; seed < 5; ++seed)
+    {
+        WarpedImages pair = usualPair(seed);
+        GaussianBlur(pair.image2, pair.image2, Size(), 1.5);
+        const Views rough = pair.roughViews(100, 0.7, seed), views = aligned(pair, rough);
+        EXPECT_GT(Rows(views).kept, 500u) << seed;
+        before.push_back(pair.rmsErrorOf(*rough));
+        after.push_back(pair.rmsErrorOf(*views));
+    }
+    // A blur that is wider than the matches' errors must still leave under a tenth of their
+    // variance.
+    EXPECT_LT(meanOf(after), std::sqrt(0.1) * meanOf(before));
 }
 
 TEST(Svmcv_Align, gives_the_same_result_for_every_kind_of_image)
@@ -232,6 +240,7 @@ TEST(Svmcv_Align, gives_the_same_result_for_every_kind_of_image)
     const WarpedImages pair = usualPair();
     const Views views = pair.roughViews(100, 0.7);
     const Rows expected(aligned(pair, views));
+    ASSERT_GT(expected.kept, 100u);
     const auto converted = [&](int depth, double gain, double bias, int channels) {
         Mat grey, image;
         pair.image2.convertTo(grey, depth, gain, bias);

@@ -4,7 +4,8 @@
 
 #include "filter_checks.hpp"
 
-// The figures that the manual gives for the standard scene, from points alone.
+// The figures that the manual gives for the standard scene, from points alone. The true warp has
+// an F1 of about 1 there, so each bound is the share of that which is required, or the paper's own.
 
 namespace opencv_test {
 namespace {
@@ -42,6 +43,7 @@ Means standardMeans(int count, double rightShare, int method = METHOD_SHEETS)
 TEST(Svmcv_Paper, global_method_meets_the_published_figures)
 {
     const Means means = standardMeans(399, 1 - 0.436, METHOD_GLOBAL);
+    // The paper keeps 210 matches, 3.33% of them outliers, and so 90% of its 225 inliers.
     EXPECT_GE(means.recall, 0.9);
     EXPECT_LE(means.wrongAmongKept, 0.0333);
 }

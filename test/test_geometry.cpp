@@ -10,6 +10,7 @@ namespace opencv_test {
 namespace {
 
 const int SEEDS = 4;
+//! The true motion has an F1 of about 1: under one outlier in 2,000 falls within 10 px of it.
 const double GOOD_F1 = 0.97;
 
 Scene ordinaryScene(int seed)

@@ -56,17 +56,36 @@ void expectMapIsTransform(const Views& views, Size size)
     EXPECT_EQ(0, countNonZero(frame.reshape(1) != -7));
 }
 
+//! The share of an object's unseen matches whose nearest seen inlier is of the same object.
+double shareBesideTheirOwn(const Scene& seen, const Scene& unseen, int object)
+{
+    const Scene own = selectedIf(unseen, [&](int i) { return unseen.labels[i] == object; });
+    const Scene inliers = selectedIf(seen, [&](int i) { return seen.labels[i] >= RIGHT; });
+    std::vector<DMatch> nearest;
+    BFMatcher().match(Mat(own.points1).reshape(1), Mat(inliers.points1).reshape(1), nearest);
+    std::vector<double> hits;
+    for (const DMatch& match : nearest)
+        hits.push_back(inliers.labels[match.trainIdx] == object);
+    return meanOf(hits);
+}
+
 TEST(Svmcv_Transform, follows_the_sheet_whose_matches_surround_a_point)
 {
-    for (int seed = 0; seed < 3; ++seed)
+    std::vector<double> backgroundGains, discGains;
+    for (int seed = 0; seed < 6; ++seed)
     {
         const Scene scene = discsScene(seed, 4);
         const Scene unseen = selectedIf(scene, [](int i) { return i % 4 == 0; });
-        const Views views = viewsOf(selectedIf(scene, [](int i) { return i % 4 != 0; }))->refine();
-        EXPECT_GT(shareFollowed(views, unseen, RIGHT), 0.97) << seed;
-        for (int disc = 2; disc <= 5; ++disc)
-            EXPECT_GT(shareFollowed(views, unseen, disc), 0.8) << seed << ", " << disc;
+        const Scene seen = selectedIf(scene, [](int i) { return i % 4 != 0; });
+        const Views views = viewsOf(seen)->refine();
+        for (int object = RIGHT; object <= 5; ++object)
+            (object == RIGHT ? backgroundGains : discGains)
+                .push_back(shareFollowed(views, unseen, object) -
+                           shareBesideTheirOwn(seen, unseen, object));
     }
+    // No rule knows a rim between two matches. One lost disc of the 24 would cost 0.04.
+    EXPECT_GT(meanOf(backgroundGains), -0.01);
+    EXPECT_GT(meanOf(discGains), -0.03);
 }
 
 TEST(Svmcv_Transform, follows_one_copy_of_a_template_throughout)

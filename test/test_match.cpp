@@ -2,6 +2,8 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// Every keypoint's true partner is known, so each bound is the share of them that is required.
+
 #include "match_checks.hpp"
 
 #include "opencv2/imgcodecs.hpp"
@@ -87,7 +89,9 @@ TEST_P(Svmcv_Match, unrelated_features_give_empty_views_with_every_method)
     for (int seed = 0; seed < 12; ++seed)
     {
         const Features features = described(randomSet(seed, seed % 2, 500), GetParam(), seed);
-        EXPECT_TRUE(Found(features, CorrespondenceViewFilter::create(seed % 3)).matches.empty());
+        for (const int method : ALL_METHODS)
+            EXPECT_TRUE(Found(features, CorrespondenceViewFilter::create(method)).matches.empty())
+                << "method " << method << ", seed " << seed;
     }
 }
 
@@ -206,13 +210,15 @@ TEST_P(Svmcv_Match, a_repeated_pattern_is_not_matched_one_period_off)
     const Point2f offset(30, 20);
     RNG rng = seededRng(17);
     Features features;
+    int partners = 0;
     for (int i = 0; i < 4 * window.count(); ++i)
     {
         const int row = i / 4;
         KeyPoint keypoint = window.keypoints1[row];
         keypoint.pt.x += static_cast<float>(i % 4 * 200);
         const Mat look = looks[i % 4].row(row);
-        if (rng.uniform(0, 3) > 0)
+        const bool inImage1 = rng.uniform(0, 3) > 0;
+        if (inImage1)
         {
             features.keypoints1.push_back(keypoint);
             features.descriptors1.push_back(look);
@@ -222,6 +228,7 @@ TEST_P(Svmcv_Match, a_repeated_pattern_is_not_matched_one_period_off)
         {
             features.keypoints2.push_back(keypoint);
             features.descriptors2.push_back(look);
+            partners += inImage1;
         }
     }
     const Found found(features);
@@ -229,7 +236,7 @@ TEST_P(Svmcv_Match, a_repeated_pattern_is_not_matched_one_period_off)
     for (const DMatch& match : found.matches)
         right += cv::norm(features.keypoints1[match.queryIdx].pt + offset -
                           features.keypoints2[match.trainIdx].pt) < 3;
-    EXPECT_GE(right, 450);
+    EXPECT_GE(right, 0.9 * partners);
     EXPECT_GE(right, 0.97 * found.matches.size());
 }
 
@@ -345,16 +352,7 @@ TEST(Svmcv_MatchSettings, every_method_keeps_to_the_threshold)
         EXPECT_GE(countTrue(scene, loose.matches), 0.9 * scene.countRight()) << method;
 
         const Found tight(features, CorrespondenceViewFilter::create(method, 1.5));
-        std::vector<Point2f> points1, points2;
-        for (const DMatch& match : tight.matches)
-        {
-            points1.push_back(scene.points1[match.queryIdx]);
-            points2.push_back(scene.points2[match.trainIdx]);
-        }
-        std::vector<float> residuals;
-        tight.views->computeResiduals(points1, points2, residuals);
-        ASSERT_FALSE(residuals.empty()) << method;
-        EXPECT_LE(*std::max_element(residuals.begin(), residuals.end()), 1.5f) << method;
+        EXPECT_LE(largestResidual(scene, tight), 1.5) << method;
         EXPECT_LT(tight.matches.size(), loose.matches.size()) << method;
         EXPECT_EQ(1.5, tight.views->getThreshold());
     }

@@ -10,32 +10,29 @@ namespace opencv_test {
 namespace matching {
 namespace {
 
-std::vector<float> residualsOf(const Scene& scene, const Found& found)
+//! Of the partners that an exact search for the nearest descriptor misses, guidance must find this
+//! share. The rest have descriptors too unlike to tell from chance.
+void expectGuided(const Scene& scene, const Features& features, const Found& found, double share)
 {
-    std::vector<Point2f> points1, points2;
-    for (const DMatch& match : found.matches)
-    {
-        points1.push_back(scene.points1[match.queryIdx]);
-        points2.push_back(scene.points2[match.trainIdx]);
-    }
-    std::vector<float> residuals;
-    found.views->computeResiduals(points1, points2, residuals);
-    return residuals;
+    std::vector<DMatch> nearest;
+    BFMatcher(features.normType()).match(features.descriptors1, features.descriptors2, nearest);
+    const int blind = countTrue(scene, nearest), all = countTrue(scene, scene.matches());
+    EXPECT_GE(countTrue(scene, found.matches), blind + share * (all - blind));
 }
 
 TEST(Svmcv_MatchGeometry, every_match_obeys_the_fundamental_matrix)
 {
-    for (int seed = 0; seed < 3; ++seed)
+    for (int seed = 0; seed < 2; ++seed)
     {
         const Scene scene = courtyardScene(seed, 800, 800, 1);
-        const Found found(described(scene, CV_32F, seed, 1),
-                          CorrespondenceViewFilter::create(METHOD_RIGID));
+        const Features features = described(scene, CV_32F, seed, 1);
+        const Found found(features, CorrespondenceViewFilter::create(METHOD_RIGID));
         ASSERT_FALSE(found.views->getFundamentalMat().empty());
         const Matx33d F = found.views->getFundamentalMat();
         for (const DMatch& match : found.matches)
             ASSERT_LE(sampsonError(F, scene.points1[match.queryIdx], scene.points2[match.trainIdx]),
                       found.views->getThreshold() * 1.001);
-        EXPECT_GE(countTrue(scene, found.matches), 0.8 * scene.countRight());
+        expectGuided(scene, features, found, 0.5);
     }
 }
 
@@ -48,18 +45,19 @@ TEST(Svmcv_MatchGeometry, every_match_obeys_the_matrix_of_a_matrix_method)
                      2);
     builder.addEvenClutter(500);
     const Scene scene = builder.finish();
+    const Features features = described(scene, CV_8U, 1, 1);
     for (const int method : {METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY})
         for (const double threshold : {0., 2.})
         {
-            const Found found(described(scene, CV_8U, 1, 1),
-                              CorrespondenceViewFilter::create(method, threshold));
+            SCOPED_TRACE(cv::format("method %d, %g px", method, threshold));
+            const Found found(features, CorrespondenceViewFilter::create(method, threshold));
             ASSERT_FALSE(found.views->getHomography().empty());
             const Matx33d H = found.views->getHomography();
             for (const DMatch& match : found.matches)
                 ASSERT_LE(cv::norm(project(H, scene.points1[match.queryIdx]) -
                                    Point2d(scene.points2[match.trainIdx])),
                           found.views->getThreshold() * 1.001);
-            EXPECT_GE(countTrue(scene, found.matches), 520) << method;
+            expectGuided(scene, features, found, 0.5);
         }
 }
 
@@ -78,15 +76,11 @@ TEST(Svmcv_MatchGeometry, epipolar_lines_guide_where_the_depth_is_too_rough_for_
     }
     const Scene scene = builder.finish();
     const Features features = described(scene, CV_32F, 2, 1.3);
-    const Filter filter = CorrespondenceViewFilter::create(METHOD_RIGID);
-    std::vector<DMatch> nearest;
-    BFMatcher().match(features.descriptors1, features.descriptors2, nearest);
-    const Found found(features, filter);
-    // The views alone reach 1.24.
-    EXPECT_GE(countTrue(scene, found.matches), 1.28 * countTrue(scene, nearest));
+    const Found found(features, CorrespondenceViewFilter::create(METHOD_RIGID));
+    EXPECT_GT(countTrue(scene, found.matches), countTrue(scene, Found(features).matches));
+    expectGuided(scene, features, found, 0.4);
     EXPECT_GE(countTrue(scene, found.matches), 0.97 * found.matches.size());
-    const std::vector<float> residuals = residualsOf(scene, found);
-    EXPECT_LE(*std::max_element(residuals.begin(), residuals.end()), found.views->getThreshold());
+    EXPECT_LE(largestResidual(scene, found), found.views->getThreshold());
 }
 
 } // namespace

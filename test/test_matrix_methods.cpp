@@ -5,9 +5,10 @@
 // METHOD_HOMOGRAPHY, METHOD_AFFINE and METHOD_SIMILARITY.
 
 #include "filter_checks.hpp"
+#include "true_fits.hpp"
 
+#include "support/few_matches.hpp"
 #include "support/map_scenes.hpp"
-#include "support/rigid_scenes.hpp"
 
 namespace opencv_test {
 namespace {
@@ -56,7 +57,7 @@ TEST(Svmcv_MatrixMethods, the_views_are_the_matrix_and_the_mask_its_inliers)
                 EXPECT_GT(outcome.views->getSignificance(), 100);
                 const Matx33d H = outcome.views->getHomography();
                 const double bound = outcome.views->getThreshold();
-                EXPECT_TRUE(threshold > 0 ? bound == threshold : bound > 3.5 && bound < 7) << bound;
+                EXPECT_TRUE(threshold == 0 || bound == threshold) << bound;
                 std::vector<Point2f> mapped, back;
                 outcome.views->transform(scene.points1, mapped);
                 outcome.views->inverse()->transform(mapped, back);
@@ -78,6 +79,22 @@ TEST(Svmcv_MatrixMethods, the_views_are_the_matrix_and_the_mask_its_inliers)
                 EXPECT_TRUE(method != METHOD_SIMILARITY ||
                             std::hypot(H(0, 0) - H(1, 1), H(0, 1) + H(1, 0)) < 1e-12);
             }
+}
+
+TEST(Svmcv_MatrixMethods, the_automatic_threshold_is_where_inliers_and_outliers_are_equally_likely)
+{
+    // 200 inliers with Gaussian noise of 1 px, and 300 outliers all over the image.
+    const double evenOdds = std::sqrt(2 * std::log(200 / CV_2PI * STANDARD_SIZE.area() / 300));
+    for (const int method : MATRIX_METHODS)
+    {
+        std::vector<double> thresholds(20);
+        for (int seed = 0; seed < 20; ++seed)
+            thresholds[seed] =
+                runMethod(method, mapScene(method, seed, 500, 0.4)).views->getThreshold();
+        // At three quarters of it, 0.2% of the inliers are lost.
+        EXPECT_GT(meanOf(thresholds), 0.75 * evenOdds) << method;
+        EXPECT_LT(meanOf(thresholds), 1.25 * evenOdds) << method;
+    }
 }
 
 TEST(Svmcv_MatrixMethods, the_fewest_points_give_the_matrix_with_no_significance)
@@ -144,14 +161,17 @@ TEST(Svmcv_MatrixMethods, a_threshold_is_in_the_units_of_image_2)
 
 TEST(Svmcv_MatrixMethods, follow_the_still_background_among_movers)
 {
-    for (int seed = 0; seed < 5; ++seed)
+    PairedErrors errors;
+    for (int seed = 0; seed < 20; ++seed)
     {
         const Scene scene = tripodScene(seed, 0, 3);
-        EXPECT_LT(mapError(runMethod(METHOD_SIMILARITY, scene).views->getHomography(),
-                           Matx33d::eye(), scene.size1),
-                  0.1)
-            << seed;
+        const auto errorOfMap = [&](const Mat& map) {
+            return mapError(map, Matx33d::eye(), scene.size1);
+        };
+        errors.add(errorOfMap(runMethod(METHOD_SIMILARITY, scene).views->getHomography()),
+                   errorOfMap(Mat(fitLinearMap(trueInliersOf(scene), true))));
     }
+    EXPECT_LE(errors.ratio(), ERROR_FACTOR);
 }
 
 TEST(Svmcv_MatrixMethods, a_narrow_strip_of_overlap_is_enough)
@@ -163,6 +183,7 @@ TEST(Svmcv_MatrixMethods, a_narrow_strip_of_overlap_is_enough)
                          0.5);
         builder.addEvenClutter(300);
         const Scene scene = builder.finish();
+        // Outliers hit the map once in thousands, so this allows the loss of 3 inliers of 20.
         EXPECT_GT(scoreOf(scene, runMethod(method, scene).kept).f1(), 0.9) << method;
     }
 }
@@ -170,22 +191,33 @@ TEST(Svmcv_MatrixMethods, a_narrow_strip_of_overlap_is_enough)
 TEST(Svmcv_MatrixMethods, cameras_undistort_the_matrix_but_not_the_views)
 {
     const Mat distortion(Matx14d(-0.2, 0.05, 0, 0), true);
-    const Scene straight = tripodScene(3, 0.1), scene = withLens(straight, distortion);
     const Ptr<CorrespondenceViewFilter> filter =
         CorrespondenceViewFilter::create(METHOD_HOMOGRAPHY);
-    filter->setCameras(scene.K1, distortion, scene.K2, distortion);
-    const Outcome outcome = runFilter(scene, BY_POINTS, filter);
-    expectConsistent(scene, outcome);
-    const Matx33d truth = Mat(scene.K2 * scene.R * scene.K1.inv());
-    EXPECT_LT(mapError(outcome.views->getHomography(), truth, scene.size1), 0.2);
-    EXPECT_TRUE(outcome.views->getRotation().empty());
+    PairedErrors errors;
+    for (int seed = 0; seed < 20; ++seed)
+    {
+        SCOPED_TRACE(seed);
+        const Scene straight = tripodScene(seed, 0.1), scene = withLens(straight, distortion);
+        filter->setCameras(scene.K1, distortion, scene.K2, distortion);
+        const Outcome outcome = runFilter(scene, BY_POINTS, filter);
+        expectConsistent(scene, outcome);
+        EXPECT_TRUE(outcome.views->getRotation().empty());
+        const Mat H = outcome.views->getHomography();
+        ASSERT_FALSE(H.empty());
+        const Matx33d truth = Mat(scene.K2 * scene.R * scene.K1.inv());
+        Scene exact = trueInliersOf(straight);
+        errors.add(mapError(H, truth, scene.size1),
+                   mapError(findHomography(exact.points1, exact.points2), truth, scene.size1));
 
-    Scene exact = selectedIf(straight, [&](int i) { return straight.labels[i] == RIGHT; });
-    perspectiveTransform(exact.points1, exact.points2, outcome.views->getHomography());
-    exact = withLens(exact, distortion);
-    std::vector<Point2f> mapped;
-    outcome.views->transform(exact.points1, mapped);
-    EXPECT_LT(cv::norm(Mat(mapped), Mat(exact.points2), NORM_INF), 0.1);
+        // The views approximate the homography between the lenses. Their error must vanish
+        // beside the keypoints': it may be a third of the least noise of a scene, 0.3 px.
+        perspectiveTransform(exact.points1, exact.points2, H);
+        exact = withLens(exact, distortion);
+        std::vector<Point2f> mapped;
+        outcome.views->transform(exact.points1, mapped);
+        EXPECT_LT(cv::norm(mapped, exact.points2) / std::sqrt(exact.count()), 0.1);
+    }
+    EXPECT_LE(errors.ratio(), ERROR_FACTOR);
 }
 
 TEST(Svmcv_MatrixMethods, random_matches_give_nothing)

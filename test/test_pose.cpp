@@ -2,41 +2,37 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// METHOD_RIGID with known cameras.
+// METHOD_RIGID with known cameras. Poses are held to those of the true inliers.
 
 #include "filter_checks.hpp"
-
-#include "support/pose.hpp"
-#include "support/rigid_scenes.hpp"
+#include "true_fits.hpp"
 
 #include <map>
 
 namespace opencv_test {
 namespace {
 
+const int SEEDS = 30;
+
 TEST(Svmcv_Pose, every_kind_of_scene_gets_its_geometry_and_its_pose)
 {
-    // The pose AUC, and how many of 20 seeds get the right geometry. A small object may be missed,
-    // and a few of many repeated windows may pass for depth.
-    const std::map<std::string, std::pair<double, int>> least = {
-        {"courtyard", {0.99, 20}},  {"forward", {0.99, 20}},  {"dominant_plane", {0.98, 20}},
-        {"one_object", {0.98, 19}}, {"repeated", {0.98, 20}}, {"movers", {0.99, 20}},
-        {"thicket", {0.99, 20}},    {"cropped", {0.98, 20}},  {"short_baseline", {0.9, 20}},
-        {"sparse", {0.97, 20}},     {"plane", {0.98, 20}},    {"plane_repeated", {0.98, 18}},
-        {"rotation", {0.999, 20}},  {"still", {0.999, 20}},   {"still_movers", {0.999, 20}}};
+    // Camera 2 may hardly see a small object, and a few of many repeated windows may lie along the
+    // epipolar lines by chance. Every other scene must get its true geometry.
+    std::map<std::string, int> ambiguous = {{"one_object", 2}, {"plane_repeated", 2}};
     for (const RigidKind& kind : rigidKinds())
     {
-        std::vector<double> scores;
-        int right = 0;
-        for (int seed = 0; seed < 20; ++seed)
+        PairedErrors errors;
+        int mistaken = 0;
+        for (int seed = 0; seed < SEEDS; ++seed)
         {
             const Scene scene = kind.make(seed);
             const Outcome outcome = runWithCameras(scene, seed % 2 ? BY_POINTS : BY_MATCHES);
-            scores.push_back(poseScore(poseError(scene, *outcome.views)));
-            right += outcome.views->getGeometry() == kind.geometry;
+            errors.add(poseError(scene, *outcome.views),
+                       poseErrorOfTrueInliers(scene, kind.geometry));
+            mistaken += outcome.views->getGeometry() != kind.geometry;
         }
-        EXPECT_GE(meanOf(scores), least.at(kind.name).first) << kind.name;
-        EXPECT_GE(right, least.at(kind.name).second) << kind.name;
+        EXPECT_LE(errors.ratio(), ERROR_FACTOR) << kind.name;
+        EXPECT_LE(mistaken, ambiguous[kind.name]) << kind.name;
     }
 }
 
@@ -99,6 +95,7 @@ TEST(Svmcv_Pose, a_plane_that_faces_the_cameras_gives_the_true_pose_first)
     {
         const Scene scene = wallScene(seed, 0, 0);
         const Outcome outcome = runWithCameras(scene);
+        // The plane's other pose swaps the baseline and the normal, so it is tens of degrees off.
         EXPECT_LT(poseError(scene, outcome.views->getRotation(), outcome.views->getTranslation()),
                   1)
             << seed;
@@ -109,47 +106,62 @@ TEST(Svmcv_Pose, a_plane_that_faces_the_cameras_gives_the_true_pose_first)
 TEST(Svmcv_Pose, a_lens_changes_neither_the_geometry_nor_the_pose)
 {
     const Mat distortion(Matx<double, 1, 5>(-0.25, 0.08, 0.002, -0.001, 0), true);
-    for (int seed = 0; seed < 6; ++seed)
+    for (const int geometry : {GEOMETRY_GENERAL, GEOMETRY_PLANAR, GEOMETRY_ROTATION})
     {
-        const int geometry = GEOMETRY_GENERAL + seed % 3;
-        const Scene scene = withLens(geometry == GEOMETRY_GENERAL  ? courtyardScene(seed)
-                                     : geometry == GEOMETRY_PLANAR ? wallScene(seed, 0, 0)
-                                                                   : tripodScene(seed, 0.15),
-                                     distortion);
-        const Outcome outcome = runWithCameras(scene, BY_MATCHES, distortion);
-        expectConsistent(scene, outcome);
-        EXPECT_EQ(outcome.views->getGeometry(), geometry) << seed;
-        EXPECT_LT(poseError(scene, *outcome.views), 0.3) << seed;
-        EXPECT_GT(scoreOf(scene, outcome.kept).f1(), 0.97) << seed;
+        SCOPED_TRACE(geometry);
+        PairedErrors errors;
+        std::vector<double> f1s;
+        for (int seed = 0; seed < SEEDS; ++seed)
+        {
+            const Scene straight = geometry == GEOMETRY_GENERAL  ? courtyardScene(seed)
+                                   : geometry == GEOMETRY_PLANAR ? wallScene(seed, 0, 0)
+                                                                 : tripodScene(seed, 0.15);
+            const Scene scene = withLens(straight, distortion);
+            const Outcome outcome = runWithCameras(scene, BY_MATCHES, distortion);
+            expectConsistent(scene, outcome);
+            EXPECT_EQ(outcome.views->getGeometry(), geometry) << seed;
+            errors.add(poseError(scene, *outcome.views),
+                       poseErrorOfTrueInliers(straight, geometry));
+            f1s.push_back(scoreOf(scene, outcome.kept).f1());
+        }
+        EXPECT_LE(errors.ratio(), ERROR_FACTOR);
+        EXPECT_GT(meanOf(f1s), 0.97);
     }
 }
 
 TEST(Svmcv_Pose, any_rotation_of_a_camera_about_its_axis_keeps_the_accuracy)
 {
-    for (int seed = 0; seed < 8; ++seed)
+    PairedErrors errors;
+    for (int seed = 0; seed < SEEDS; ++seed)
     {
-        Scene scene = sparseScene(seed, 25);
-        const Matx33d roll = rotationOf(Vec3d(0, 0, 0.8 * seed)), K = scene.K2;
-        scene = withWarpedImage2(scene, warpOf(K * roll * K.inv()));
-        scene.K1 = scene.K2 = Mat(K);
         const Scene upright = sparseScene(seed, 25);
-        scene.R = Mat(roll) * upright.R;
-        scene.t = Mat(roll) * upright.t;
-        EXPECT_LT(poseError(scene, *runWithCameras(scene, BY_POINTS).views), 1) << seed;
+        const Matx33d roll = rotationOf(Vec3d(0, 0, CV_2PI * seed / SEEDS)), K = upright.K2;
+        Scene scene = withWarpedImage2(upright, warpOf(K * roll * K.inv()));
+        scene.R = Mat(Mat(roll) * upright.R);
+        scene.t = Mat(Mat(roll) * upright.t);
+        errors.add(poseError(scene, *runWithCameras(scene, BY_POINTS).views),
+                   poseErrorOfTrueInliers(upright, GEOMETRY_GENERAL));
     }
+    EXPECT_LE(errors.ratio(), ERROR_FACTOR);
 }
 
 TEST(Svmcv_Pose, one_image_may_come_in_normalised_coordinates)
 {
-    const Scene pixels = courtyardScene(4);
-    Scene scene = pixels;
-    for (int i = 0; i < scene.count(); ++i)
-        moveTarget(scene, i, project(Matx33d(pixels.K2).inv(), pixels.points2[i]));
-    scene.K2 = Mat::eye(3, 3, CV_64F);
-    const Outcome outcome = runWithCameras(scene, BY_POINTS);
-    expectConsistent(scene, outcome);
-    EXPECT_LT(poseError(scene, *outcome.views), 0.3);
-    EXPECT_GT(scoreOf(scene, outcome.kept).f1(), 0.98);
+    PairedErrors errors;
+    std::vector<double> f1s;
+    for (int seed = 0; seed < SEEDS; ++seed)
+    {
+        const Scene pixels = courtyardScene(seed);
+        Scene scene = withWarpedImage2(pixels, warpOf(Matx33d(pixels.K2).inv()));
+        scene.K2 = Mat(Matx33d::eye());
+        const Outcome outcome = runWithCameras(scene, BY_POINTS);
+        expectConsistent(scene, outcome);
+        errors.add(poseError(scene, *outcome.views),
+                   poseErrorOfTrueInliers(pixels, GEOMETRY_GENERAL));
+        f1s.push_back(scoreOf(scene, outcome.kept).f1());
+    }
+    EXPECT_LE(errors.ratio(), ERROR_FACTOR);
+    EXPECT_GT(meanOf(f1s), 0.98);
 }
 
 TEST(Svmcv_Pose, random_matches_give_none)

@@ -2,12 +2,14 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "test_precomp.hpp"
+// METHOD_RIGID without cameras. The true matrix has an F1 of about 1 on these scenes, since
+// outliers near their epipolar lines count neither way. Bounds on F1 state what share of that is
+// required.
 
-#include "support/pose.hpp"
-#include "support/rigid_scenes.hpp"
+#include "filter_checks.hpp"
+#include "true_fits.hpp"
 
-#include <map>
+#include <set>
 
 namespace opencv_test {
 namespace {
@@ -21,7 +23,7 @@ Outcome runRigid(const Scene& scene, Entry entry = BY_MATCHES, double threshold 
     return runFilter(scene, entry, filter);
 }
 
-//! The rms Sampson error of the matches with a label of 1. It is huge without a matrix.
+//! The rms Sampson error of the matches with a label of 1. It is huge without a fundamental matrix.
 double rmsError(const Mat& F, const Scene& scene, const Labels& labels)
 {
     if (F.empty())
@@ -33,7 +35,7 @@ double rmsError(const Mat& F, const Scene& scene, const Labels& labels)
     return std::sqrt(meanOf(squares));
 }
 
-//! The matrix must fit the right matches about as well as the true one does.
+//! The fundamental matrix must fit the true inliers within a tenth of how the true one does.
 void expectTrueGeometry(const Outcome& outcome, const Scene& scene, const Matx33d& truth)
 {
     EXPECT_LT(rmsError(outcome.views->getFundamentalMat(), scene, scene.labels),
@@ -50,30 +52,64 @@ double shareKept(const Scene& scene, const Labels& kept, int object)
     return meanOf(flags);
 }
 
+//! The error in degrees of the pose that follows from a fundamental matrix and the true cameras.
+double poseErrorOf(const Mat& F, const Scene& inliers)
+{
+    // A few matches tell which of the matrix's four poses has them in front.
+    Labels few(inliers.count(), 0);
+    std::fill_n(few.begin(), std::min(inliers.count(), 20), 1);
+    return poseError(inliers, F, few);
+}
+
+double poseErrorOfEightPoints(const Scene& inliers)
+{
+    return poseErrorOf(findFundamentalMat(inliers.points1, inliers.points2, FM_8POINT), inliers);
+}
+
+//! A pose that is this many degrees further off than the true inliers' has another epipole.
+const double MISSED_BY = 5;
+
+//! Compares with the eight-point algorithm on the true inliers. Returns the share of the scenes
+//! with a missed epipole, which count apart since a single one would decide the mean.
+double expectAccurateMatrices(const std::vector<RigidKind>& kinds, Entry entry, int seeds)
+{
+    SCOPED_TRACE(kinds.at(0).name + ", " + nameOf(entry));
+    PairedErrors errors;
+    std::vector<double> missed;
+    for (const RigidKind& kind : kinds)
+        for (int seed = 0; seed < seeds; ++seed)
+        {
+            const Scene scene = kind.make(seed), inliers = trueInliersOf(scene);
+            const double error =
+                poseErrorOf(runRigid(scene, entry).views->getFundamentalMat(), inliers);
+            const double best = poseErrorOfEightPoints(inliers);
+            missed.push_back(error > best + MISSED_BY);
+            // Where even the true inliers fix no epipole, both errors are arbitrary.
+            if (missed.back() == 0)
+                errors.add(std::min(error, MISSED_BY), std::min(best, MISSED_BY));
+        }
+    EXPECT_LE(errors.ratio(), ERROR_FACTOR);
+    return meanOf(missed);
+}
+
 TEST(Svmcv_Rigid, gives_the_fundamental_matrix_of_every_kind_of_scene)
 {
-    // The pose AUC through the matrix, from keypoints and from points alone.
-    const std::map<std::string, Vec2d> least = {
-        {"courtyard", {0.97, 0.97}},  {"forward", {0.98, 0.98}},  {"dominant_plane", {0.94, 0.85}},
-        {"one_object", {0.86, 0.86}}, {"repeated", {0.94, 0.92}}, {"movers", {0.92, 0.92}},
-        {"thicket", {0.97, 0.97}},    {"cropped", {0.94, 0.85}},  {"short_baseline", {0.8, 0.8}},
-        {"sparse", {0.9, 0.9}}};
+    const std::set<std::string> walls = {"dominant_plane", "one_object", "repeated", "cropped"};
+    std::vector<RigidKind> mostlyFlat;
+    std::vector<double> missedWithDepth;
     for (const RigidKind& kind : rigidKinds())
-        for (int way = 0; way < 2 && kind.geometry == GEOMETRY_GENERAL; ++way)
-        {
-            std::vector<double> scores;
-            for (int seed = 0; seed < 20; ++seed)
-            {
-                const Scene scene = kind.make(seed);
-                const Outcome outcome = runRigid(scene, way ? BY_POINTS : BY_MATCHES);
-                // A few matches tell which of the matrix's four poses has them in front.
-                Labels few = outcome.kept;
-                std::fill(few.begin() + std::min(scene.count(), 100), few.end(), 0);
-                scores.push_back(
-                    poseScore(poseError(scene, outcome.views->getFundamentalMat(), few)));
-            }
-            EXPECT_GE(meanOf(scores), least.at(kind.name)[way]) << kind.name << ", way " << way;
-        }
+        if (walls.count(kind.name))
+            mostlyFlat.push_back(kind);
+        else if (kind.geometry == GEOMETRY_GENERAL)
+            for (const Entry entry : {BY_MATCHES, BY_POINTS})
+                missedWithDepth.push_back(expectAccurateMatrices({kind}, entry, 40));
+    EXPECT_LE(meanOf(missedWithDepth), 0.01);
+
+    // About 30 matches off the wall fix the epipole, among 1,200 outliers. The estimator may miss
+    // it in one scene of 20, and from points alone in one of 10. Such shares take many scenes to
+    // tell.
+    EXPECT_LE(expectAccurateMatrices(mostlyFlat, BY_MATCHES, 100), 0.05);
+    EXPECT_LE(expectAccurateMatrices(mostlyFlat, BY_POINTS, 100), 0.1);
 }
 
 TEST(Svmcv_Rigid, gives_no_fundamental_matrix_and_the_default_views_without_parallax)
@@ -108,7 +144,7 @@ TEST(Svmcv_Rigid, gives_no_fundamental_matrix_for_a_deforming_surface_or_random_
 TEST(Svmcv_Rigid, gives_a_fundamental_matrix_of_rank_2_through_every_entry_point)
 {
     const Scene scene = courtyardScene(1);
-    for (const Entry entry : {BY_FUNCTION, BY_POINTS, BY_MATCHES, BY_KNN_MATCHES})
+    for (const Entry entry : ALL_ENTRIES)
     {
         const Outcome outcome = runRigid(scene, entry);
         const Mat F = outcome.views->getFundamentalMat();
@@ -137,7 +173,7 @@ TEST(Svmcv_Rigid, gives_a_fundamental_matrix_when_it_matches_descriptors)
                         ->match(scene.keypoints1, descriptors, scene.keypoints2,
                                 Mat(descriptors ^ noise), matches);
     expectTrueGeometry(outcome, scene, trueFundamental(scene));
-    EXPECT_GT(matches.size(), 540u);
+    EXPECT_GT(static_cast<double>(matches.size()), 0.9 * scene.countRight());
 }
 
 TEST(Svmcv_Rigid, fits_its_inliers_as_well_as_least_squares_does)
@@ -172,6 +208,7 @@ TEST(Svmcv_Rigid, recovers_lone_matches_and_drops_repeated_windows)
 TEST(Svmcv_Rigid, follows_the_strongest_rigid_motion)
 {
     std::vector<double> background, movers;
+    ptrdiff_t moving = 0;
     for (int seed = 0; seed < 10; ++seed)
     {
         const Scene scene = courtyardScene(seed, 800, 800, 1);
@@ -179,7 +216,9 @@ TEST(Svmcv_Rigid, follows_the_strongest_rigid_motion)
         expectTrueGeometry(outcome, scene, trueFundamental(scene));
         background.push_back(shareKept(scene, outcome.kept, RIGHT));
         movers.push_back(shareKept(scene, outcome.kept, RIGHT + 1));
+        moving += std::count(scene.labels.begin(), scene.labels.end(), RIGHT + 1);
     }
+    ASSERT_GT(moving, 100);
     EXPECT_GT(meanOf(background), 0.95);
     EXPECT_LT(meanOf(movers), 0.02);
 }
@@ -194,7 +233,10 @@ TEST(Svmcv_Rigid, bounds_the_sampson_error_by_the_threshold)
         const Mat F = outcome.views->getFundamentalMat();
         ASSERT_FALSE(F.empty());
         const double bound = outcome.views->getThreshold();
-        EXPECT_TRUE(threshold > 0 ? bound == threshold : bound > 1 && bound < 5) << bound;
+        // A tenth of the inliers have 2.5 times the noise, so their largest error is near 5 rms.
+        const double rms = rmsError(Mat(trueFundamental(scene)), scene, scene.labels);
+        EXPECT_TRUE(threshold > 0 ? bound == threshold : bound > 2.5 * rms && bound < 10 * rms)
+            << bound << " px, with errors of " << rms;
         std::vector<float> residuals;
         outcome.views->computeResiduals(scene.points1, scene.points2, residuals);
         Labels within(scene.count());
@@ -213,6 +255,8 @@ TEST(Svmcv_Rigid, bounds_the_residual_by_the_threshold_without_a_fundamental_mat
 {
     const Scene scene = wallScene(4, 0, 0);
     const Outcome outcome = runRigid(scene, BY_POINTS, 0.5);
+    ASSERT_FALSE(outcome.views->empty());
+    expectConsistent(scene, outcome);
     EXPECT_EQ(
         outcome.labels,
         runFilter(scene, BY_POINTS, CorrespondenceViewFilter::create(METHOD_SHEETS, 0.5)).labels);
@@ -327,6 +371,7 @@ TEST(Svmcv_Rigid, ignores_wild_rows_and_unsound_hints)
 TEST(Svmcv_Rigid, gives_finite_answers_on_damaged_scenes)
 {
     const double values[] = {0, -1, 1e-300, 1e9, -1e38, 1e300, NAN, INFINITY};
+    int matrices = 0;
     for (int seed = 0; seed < 150; ++seed)
     {
         SCOPED_TRACE(seed);
@@ -355,24 +400,30 @@ TEST(Svmcv_Rigid, gives_finite_answers_on_damaged_scenes)
             rows.colRange(0, 2), rows.colRange(2, 4), METHOD_RIGID, 0, mask);
         std::vector<float> residuals;
         views->computeResiduals(rows.colRange(0, 2), rows.colRange(2, 4), residuals);
+        matrices += !views->getFundamentalMat().empty();
         EXPECT_TRUE(checkRange(views->getFundamentalMat()));
         EXPECT_TRUE(!views->empty() || views->getFundamentalMat().empty());
         for (int i = 0; i < rows.rows; ++i)
             ASSERT_LE(residuals[i], mask[i] ? views->getThreshold() : FLT_MAX);
     }
+    // The last kind of damage, a fifth of the scenes, only changes the unit.
+    EXPECT_GE(matrices, 30);
 }
 
 TEST(Svmcv_Rigid, gives_a_true_fundamental_matrix_or_none_from_few_matches)
 {
-    int found = 0;
+    int found = 0, possible = 0;
     for (int right = 0; right <= 120; right += 3)
     {
-        const Scene scene = courtyardScene(right, right, right / 4);
+        const Scene scene = courtyardScene(right, right, right / 4), inliers = trueInliersOf(scene);
         const Mat F = runRigid(scene).views->getFundamentalMat();
+        const double best = right < 8 ? 0 : poseErrorOfEightPoints(inliers);
         found += !F.empty();
-        EXPECT_TRUE(F.empty() || poseError(scene, F, scene.labels) < 15) << right;
+        possible += right >= 8 && best < MISSED_BY;
+        EXPECT_TRUE(F.empty() || poseErrorOf(F, inliers) < best + MISSED_BY) << right;
     }
-    EXPECT_GE(found, 25);
+    // It takes more matches to rule out a plane and chance than to fit the matrix.
+    EXPECT_GE(found, 0.75 * possible);
 }
 
 TEST(Svmcv_Rigid, repeats_exactly_with_any_number_of_threads)

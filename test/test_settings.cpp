@@ -143,6 +143,9 @@ TEST(Svmcv_Threshold, of_the_user_is_a_hard_bound)
                         scene, entry, CorrespondenceViewFilter::create(method, threshold));
                     expectConsistent(scene, outcome);
                     EXPECT_EQ(threshold, outcome.views->getThreshold());
+                    // One map for all matches may fit none so closely, but sheets always can.
+                    EXPECT_FALSE((method == METHOD_SHEETS || method == METHOD_RIGID) &&
+                                 outcome.views->empty());
                 }
 }
 
@@ -177,10 +180,17 @@ TEST(Svmcv_Threshold, follows_the_noise)
 {
     for (double noise : {0.2, 1., 3.})
     {
-        const Scene scene = planarScene(0, 2000, 0.7, noise, Size(2000, 1500));
-        const double threshold = runFilter(scene, BY_POINTS).views->getThreshold();
-        EXPECT_GE(threshold, 2.5 * noise);
-        EXPECT_LE(threshold, 15 * noise);
+        std::vector<double> sigmas(10);
+        for (int seed = 0; seed < 10; ++seed)
+        {
+            const Scene scene = planarScene(seed, 2000, 0.7, noise, Size(2000, 1500));
+            sigmas[seed] = runFilter(scene, BY_POINTS).views->getThreshold() / noise;
+        }
+        // It is the largest residual that was kept, which for 1,400 Gaussian errors is about this.
+        // Real errors have heavier tails, so the odd outlier within three times that may be kept.
+        const double largest = std::sqrt(2 * std::log(1400.));
+        EXPECT_GE(meanOf(sigmas), 0.8 * largest) << noise;
+        EXPECT_LE(meanOf(sigmas), 3 * largest) << noise;
     }
 }
 

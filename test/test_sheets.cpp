@@ -2,9 +2,12 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// What makes one sheet, two, or none.
+// What makes one sheet, two, or none. The true motions keep every inlier and give each object one
+// sheet, so each bound is the share of that which is required.
 
 #include "filter_checks.hpp"
+
+#include "support/registration.hpp"
 
 namespace opencv_test {
 namespace {
@@ -25,27 +28,24 @@ TEST(Svmcv_Sheets, a_flat_page_matched_in_two_far_patches_is_one)
     }
 }
 
-//! Of 40 scenes of one surface, those with several sheets.
-int countSplit(int matches, Size size, const Warp& warp)
+//! The share of the scenes of one surface that get several sheets, or none.
+double shareSplit(int matches, Size size, const Warp& warp)
 {
+    const int seeds = 200;
     int split = 0;
-    for (int seed = 0; seed < 40; ++seed)
+    for (int seed = 0; seed < seeds; ++seed)
     {
         SceneBuilder builder(seed, size, size);
         builder.addSurface(matches, evenIn(frameOf(size)), warp, 0.5);
         split += runFilter(builder.finish(), BY_POINTS).views->getNumSheets() != 1;
     }
-    return split;
+    return share(split, seeds);
 }
 
 TEST(Svmcv_Sheets, a_surface_seen_through_a_wide_lens_is_one)
 {
-    const Point2d centre(640, 360);
-    const auto lens = [=](const Point2d& p) {
-        return centre +
-               (p - centre) / (1 + 0.35 * (p - centre).dot(p - centre) / centre.dot(centre));
-    };
-    EXPECT_LE(countSplit(2000, Size(1280, 720), lens), 2);
+    const Scene lens = lensScene(0, 0);
+    EXPECT_LE(shareSplit(2000, lens.size1, lens.warp), 0.05);
 }
 
 TEST(Svmcv_Sheets, a_creased_surface_is_one)
@@ -54,7 +54,7 @@ TEST(Svmcv_Sheets, a_creased_surface_is_one)
         return p + Point2d(0.35, 0.1) * std::abs(p.x - 450 - 0.2 * p.y);
     };
     for (const int matches : {200, 1000})
-        EXPECT_LE(countSplit(matches, STANDARD_SIZE, crease), 2) << matches;
+        EXPECT_LE(shareSplit(matches, STANDARD_SIZE, crease), 0.05) << matches;
 }
 
 TEST(Svmcv_Sheets, people_who_walk_opposite_ways_share_none)
@@ -107,13 +107,15 @@ TEST(Svmcv_Sheets, thousands_of_moving_objects_are_found)
     const Scene scene = moversScene(0, 2000, 25, 0.2);
     const Outcome outcome = runFilter(scene, BY_POINTS);
     EXPECT_GE(scoreOf(scene, outcome.kept).f1(), 0.9);
-    EXPECT_GE(outcome.views->getNumSheets(), 1700);
+    EXPECT_GE(outcome.views->getNumSheets(), 0.85 * 2000);
 }
 
 TEST(Svmcv_Sheets, far_objects_of_a_crowd_are_not_one_plane)
 {
     const Scene scene = moversScene(1, 3000, 30);
-    const Mat1i counts = objectsBySheets(scene, runFilter(scene, BY_POINTS).labels);
+    const Outcome outcome = runFilter(scene, BY_POINTS);
+    EXPECT_GE(scoreOf(scene, outcome.kept).recall(), 0.9);
+    const Mat1i counts = objectsBySheets(scene, outcome.labels);
     // A few may be neighbours in both images, and so look like one bent surface.
     for (int sheet = 0; sheet < counts.cols; ++sheet)
         EXPECT_LE(countNonZero(counts.col(sheet)), 4) << sheet;

@@ -22,7 +22,7 @@ void expectNoWorseThanPoints(const std::function<void(KeyPoint&, RNG&)>& spoil)
          {std::make_pair(30, 0.7), std::make_pair(400, 0.5), std::make_pair(1500, 0.06)})
         for (Entry entry : {BY_MATCHES, BY_KNN_MATCHES})
         {
-            std::vector<double> gains(seeds);
+            std::vector<double> gains(seeds), baselines(seeds);
             for (int seed = 0; seed < seeds; ++seed)
             {
                 Scene scene = standardScene(seed, kind.first, kind.second);
@@ -32,9 +32,10 @@ void expectNoWorseThanPoints(const std::function<void(KeyPoint&, RNG&)>& spoil)
                     spoil(scene.keypoints1[i], rng);
                     spoil(scene.keypoints2[i], rng);
                 }
-                gains[seed] = scoreOf(scene, runFilter(scene, entry).kept).f1() -
-                              scoreOf(scene, runFilter(scene, BY_POINTS).kept).f1();
+                baselines[seed] = scoreOf(scene, runFilter(scene, BY_POINTS).kept).f1();
+                gains[seed] = scoreOf(scene, runFilter(scene, entry).kept).f1() - baselines[seed];
             }
+            ASSERT_GE(meanOf(baselines), 0.9) << kind.first << " matches";
             EXPECT_GE(meanOf(gains), -chance) << nameOf(entry) << ", " << kind.first << " matches";
         }
 }

@@ -12,15 +12,7 @@ const float NOT_A_NUMBER = std::numeric_limits<float>::quiet_NaN();
 
 void expectRefusal(const Features& features, const std::string& words)
 {
-    try
-    {
-        const Found found(features);
-        ADD_FAILURE() << "no error about " << words;
-    }
-    catch (const Exception& error)
-    {
-        EXPECT_NE(std::string::npos, error.err.find(words)) << error.err;
-    }
+    opencv_test::expectRefusal([&] { const Found found(features); }, {words});
 }
 
 TEST(Svmcv_MatchInput, features_that_are_not_finite_are_left_out)
@@ -63,7 +55,7 @@ TEST(Svmcv_MatchInput, arbitrary_numbers_give_sound_matches)
 {
     const float odd[] = {0, -1, FLT_MIN, 1e19f, -FLT_MAX, HUGE_VALF, NOT_A_NUMBER};
     size_t total = 0;
-    for (int seed = 0; seed < 90; ++seed)
+    for (int seed = 0; seed < 180; ++seed)
     {
         RNG rng = seededRng(seed);
         const int count = rng.uniform(1, 150), width = rng.uniform(1, 32);
@@ -80,7 +72,8 @@ TEST(Svmcv_MatchInput, arbitrary_numbers_give_sound_matches)
             float* const place = places[rng.uniform(0, 6)];
             *place = odd[rng.uniform(0, 7)];
         }
-        const Found found(features, CorrespondenceViewFilter::create(seed % 3, seed % 2 * 3));
+        const Found found(
+            features, CorrespondenceViewFilter::create(ALL_METHODS[seed / 2 % 6], seed % 2 * 3));
         total += found.matches.size();
         EXPECT_TRUE(std::isfinite(found.views->getThreshold())) << seed;
         for (const DMatch& match : found.matches)
@@ -89,7 +82,7 @@ TEST(Svmcv_MatchInput, arbitrary_numbers_give_sound_matches)
                         std::isfinite(match.distance))
                 << seed;
     }
-    EXPECT_GT(total, 1000u);
+    EXPECT_GT(total, 2000u);
 }
 
 TEST(Svmcv_MatchInput, coordinates_may_be_normalised_or_large)

@@ -148,26 +148,30 @@ Scene arbitraryScene(int seed)
     return scene;
 }
 
+//! A hundred for each method up to METHOD_HOMOGRAPHY.
+const int ARBITRARY_SEEDS = 400;
+
 TEST(Svmcv_ArbitraryNumbers, as_floats_give_finite_answers)
 {
-    for (int seed = 0; seed < 300 && !HasFailure(); ++seed)
+    for (int seed = 0; seed < ARBITRARY_SEEDS && !HasFailure(); ++seed)
         checkEveryEntry(arbitraryScene(seed), anyAnswer, ALL_METHODS[seed / 100]);
 }
 
 TEST(Svmcv_ArbitraryNumbers, as_doubles_give_finite_answers)
 {
-    for (int seed = 0; seed < 300 && !HasFailure(); ++seed)
+    for (int seed = 0; seed < ARBITRARY_SEEDS && !HasFailure(); ++seed)
     {
         RNG rng = seededRng(seed);
         const int rows = rng.uniform(1, 100), columns = rng.uniform(2, 4);
         Mat1d src(rows, columns), dst(rows, columns);
         rng.fill(src, RNG::UNIFORM, 1, 1000);
+        src.colRange(2, columns) = 1; // A third column that varies is refused.
         dst = src * (seed % 2 ? 1 : arbitrary<double>(rng));
         src *= seed % 4 ? 1 : arbitrary<double>(rng);
         for (int left = rng.uniform(0, 2 * rows); left > 0; --left)
         {
-            const int index = rng.uniform(0, rows * columns);
-            (left % 2 ? src : dst)(index / columns, index % columns) = arbitrary<double>(rng);
+            const int index = rng.uniform(0, 2 * rows);
+            (left % 2 ? src : dst)(index / 2, index % 2) = arbitrary<double>(rng);
         }
         const auto views = findCorrespondenceViews(src, dst, ALL_METHODS[seed / 100]);
         Mat residuals;

@@ -3,6 +3,7 @@
 // of this distribution and at http://opencv.org/license.html.
 
 // Right matches that form no sheet are kept all the same, and errors that mislead a matrix do not.
+// The true geometry keeps them all. Each bound is the share of them, or of the scenes, required.
 
 #include "filter_checks.hpp"
 
@@ -102,8 +103,9 @@ TEST(Svmcv_Scattered, a_limit_on_sheets_loses_none_of_them)
     for (int seed = 0; seed < SEEDS; ++seed)
     {
         const Scene scene = sparseScene(seed, 60);
-        EXPECT_EQ(runFilter(scene, BY_POINTS, filter).labels, runFilter(scene, BY_POINTS).labels)
-            << seed;
+        const Labels unlimited = runFilter(scene, BY_POINTS).labels;
+        EXPECT_GT(countKept(unlimited), scene.count() / 2) << seed;
+        EXPECT_EQ(runFilter(scene, BY_POINTS, filter).labels, unlimited) << seed;
     }
 }
 
@@ -159,9 +161,10 @@ TEST(Svmcv_Scattered, an_uncorrected_lens_is_not_taken_for_depth)
     {
         const Scene scene =
             withLens(tripodScene(seed, 0.12), Mat(Matx14d(seed % 2 ? -0.15 : 0.1, 0, 0, 0)));
-        found += !runFilter(scene, BY_POINTS, CorrespondenceViewFilter::create(METHOD_RIGID))
-                      .views->getFundamentalMat()
-                      .empty();
+        const Outcome outcome =
+            runFilter(scene, BY_POINTS, CorrespondenceViewFilter::create(METHOD_RIGID));
+        EXPECT_GT(scoreOf(scene, outcome.kept).f1(), 0.9) << seed;
+        found += !outcome.views->getFundamentalMat().empty();
     }
     EXPECT_LE(found, 1);
 }

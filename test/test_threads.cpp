@@ -30,6 +30,7 @@ TEST(Svmcv_Results, give_the_same_bits_with_any_seed_and_number_of_workers)
                 const auto filter = CorrespondenceViewFilter::create(method);
                 setNumThreads(1);
                 const Answer first = answerTo(scene, entry, filter);
+                EXPECT_GT(countKept(get<0>(first)), 0) << "method " << method;
                 setNumThreads(3);
                 setRNGSeed(scene.count() + method);
                 const uint64 state = theRNG().state;

@@ -114,6 +114,12 @@ compile() {
     fi
 }
 
+# run_shards COMMAND...: runs a GoogleTest program, split among the jobs.
+run_shards() {
+    seq 0 $((jobs - 1)) |
+        xargs -P "$jobs" -I{} env GTEST_TOTAL_SHARDS="$jobs" GTEST_SHARD_INDEX={} "$@"
+}
+
 # Configures every program. Debian's Python can load the extension only on Debian's OpenCV.
 configure_all() {
     local with_python=OFF

@@ -93,6 +93,7 @@ void expectSameOnEveryPath(const std::function<Values(const Kernels&, Input&)>& 
 
 TEST(Svmcv_Kernels, have_the_width_of_their_instruction_set)
 {
+    RecordProperty("lanes", kernels().lanes); // for scripts/test-cpus
     EXPECT_EQ(1, kernelsFor(ISA_PLAIN)->lanes);
 #if CV_SSE2 || CV_NEON
     EXPECT_GE(kernelsFor(ISA_BASELINE)->lanes, 4);

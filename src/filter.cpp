@@ -126,10 +126,11 @@ public:
     }
 
     Ptr<CorrespondenceViews> align(InputArray image1, InputArray image2,
-                                   const Ptr<CorrespondenceViews>& views) const CV_OVERRIDE
+                                   const Ptr<CorrespondenceViews>& views, InputArray mask1,
+                                   InputArray mask2) const CV_OVERRIDE
     {
-        return makeViews(
-            alignModel(image1, image2, modelOf(views, "views"), settings_, learnModel));
+        return makeViews(alignModel(image1, image2, modelOf(views, "views"), settings_, learnModel,
+                                    mask1, mask2));
     }
 
     void setCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray cameraMatrix2,

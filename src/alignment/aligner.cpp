@@ -154,13 +154,14 @@ bool keepsMost(const Model& model, const std::vector<Track>& tracks, int matches
 } // namespace
 
 Model alignModel(InputArray image1, InputArray image2, const Model& model, const Settings& settings,
-                 Learner learn)
+                 Learner learn, InputArray mask1, InputArray mask2)
 {
     const Mat pixels1 = readImage(image1, "image1"), pixels2 = readImage(image2, "image2");
+    const Mat used1 = readMask(mask1, pixels1, "mask1"), used2 = readMask(mask2, pixels2, "mask2");
     const int matches = model.kept.size();
     if (matches == 0)
         return leaveUnmoved(model, settings, learn);
-    const Pyramid pyramid1(pixels1), pyramid2(pixels2);
+    const Pyramid pyramid1(pixels1, used1), pyramid2(pixels2, used2);
     if (pyramid1.levels() == 0 || pyramid2.levels() == 0)
         return leaveUnmoved(model, settings, learn);
 

@@ -14,7 +14,8 @@ namespace svmcv {
 
 //! The input of the result is the model's kept matches in order, then further corners.
 CV_EXPORTS Model alignModel(InputArray image1, InputArray image2, const Model& model,
-                            const Settings& settings, Learner learn);
+                            const Settings& settings, Learner learn, InputArray mask1 = noArray(),
+                            InputArray mask2 = noArray());
 
 } // namespace svmcv
 } // namespace cv

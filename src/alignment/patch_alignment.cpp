@@ -66,6 +66,9 @@ const float BLUR_TRUST = 0.5f;
 //! A map that stretches or shrinks more is degenerate.
 const float MAX_SCALE = 64;
 
+//! A sample's gradient and interpolation read the pixels this many samples around it.
+const float SAMPLE_REACH = 3;
+
 PatchWindow makeWindow()
 {
     PatchWindow window = {};
@@ -82,6 +85,24 @@ PatchWindow makeWindow()
     for (float& weight : window.weight)
         weight /= total;
     return window;
+}
+
+//! Takes the weight from the samples that would read masked pixels.
+void maskWindow(const Mat1b& clearance, const Point2f& centre, const Matx22f& axes,
+                PatchWindow& window)
+{
+    if (clearance.empty())
+        return;
+    const float step = std::sqrt(axes.dot(axes) / 2);
+    const float margin = clamped(SAMPLE_REACH * step, SAMPLE_REACH, UCHAR_MAX - 1);
+    const Point2f last = Point(clearance.cols - 1, clearance.rows - 1);
+    for (int i = 0; i < PATCH_SIZE; ++i)
+    {
+        const Point2f at = centre + axes * Point2f(window.x[i], window.y[i]);
+        if (clearance(cvRound(clamped(at.y, 0, last.y)), cvRound(clamped(at.x, 0, last.x))) <=
+            margin)
+            window.weight[i] = 0;
+    }
 }
 
 //! The level of a pyramid for samples that lie `step` pixels apart.
@@ -360,8 +381,17 @@ Track alignPatch(const PatchKernels& kernel, const Pyramid& image1, const Pyrami
     const Level level1(image1, step1), level2(image2, step1 * scale);
     const Matx22f axes = start.shape * step1;
     const Point2f target = start.target;
+    const Matx22f sourceAxes(step1, 0, 0, step1);
+    PatchWindow masked;
+    const bool whole = image1.clearance().empty() && image2.clearance().empty();
+    if (!whole)
+    {
+        masked = WINDOW;
+        maskWindow(image1.clearance(), start.source, sourceAxes, masked);
+        maskWindow(image2.clearance(), target, axes, masked);
+    }
     PatchTemplate source;
-    kernel.makeTemplate(WINDOW, level1.place(start.source, Matx22f(step1, 0, 0, step1)),
+    kernel.makeTemplate(whole ? WINDOW : masked, level1.place(start.source, sourceAxes),
                         level2.place(target, axes), source);
     if (source.totalWeight < MIN_INSIDE)
         return track;

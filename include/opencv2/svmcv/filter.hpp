@@ -161,12 +161,17 @@ public:
     matches in order, then the corners: see CorrespondenceViews::getPoints(). A match whose patches
     disagree is dropped only if most others agree. Where patches cannot be aligned, the matches stay
     as they were.
-    @param image1 Grey or colour, of 8 or 16 bits or float.
+    @param image1 Grey or colour, of 8 or 16 bits or float. Pixels that are not finite are not used,
+    and nor is a fill value far from all others, such as -9999.
     @param image2 Likewise.
     @param views Views of these two images, from any call.
+    @param mask1 One channel of the size of image 1, or none. Where it is 0, pixels are not used.
+    @param mask2 The same for image 2.
     */
     CV_WRAP virtual Ptr<CorrespondenceViews> align(InputArray image1, InputArray image2,
-                                                   const Ptr<CorrespondenceViews>& views) const = 0;
+                                                   const Ptr<CorrespondenceViews>& views,
+                                                   InputArray mask1 = noArray(),
+                                                   InputArray mask2 = noArray()) const = 0;
 
     /** @brief Sets how the views are learnt.
     @param method A #Method. Choose METHOD_RIGID when a camera pose is what you want.

@@ -117,6 +117,18 @@ Input inputOf(Object object, const char* name)
     return inputOfNumbers(withoutBatch(numbersOf(object, name), 3), name);
 }
 
+Input imageOf(Object object, const char* name)
+{
+    if (object.is_none())
+        return Input();
+    const py::array array = withoutBatch(anyArrayOf(object, name), 3);
+    if (array.ndim() > 3 || extentOf(array, 2) > 4)
+        refuseShape(array, name,
+                    "(height, width), or (height, width, bands) with 1, 3 or 4 bands. Turn "
+                    "(bands, height, width) into that with numpy.moveaxis(image, 0, -1)");
+    return array.dtype().kind() == 'b' ? inputAs<uchar>(array, name) : inputOf(object, name);
+}
+
 Input matrixOf(Object object, const char* name)
 {
     if (object.is_none())

@@ -46,6 +46,9 @@ py::array withoutBatch(py::array array, int axes);
 //! Points or an image: a third axis becomes the channels. None is an empty Mat, as in cv2.
 Input inputOf(Object object, const char* name);
 
+//! As inputOf, for an image or its mask, which may hold bools.
+Input imageOf(Object object, const char* name);
+
 //! As inputOf, for what has no channels.
 Input matrixOf(Object object, const char* name);
 

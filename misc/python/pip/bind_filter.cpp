@@ -125,10 +125,12 @@ py::tuple matchLists(const Filter& filter, Object keypoints1, Object descriptors
 }
 
 cv::Ptr<Views> align(const Filter& filter, Object image1, Object image2,
-                     const cv::Ptr<Views>& views)
+                     const cv::Ptr<Views>& views, Object mask1, Object mask2)
 {
-    const Input first = inputOf(image1, "image1"), second = inputOf(image2, "image2");
-    return unlocked([&] { return filter.align(first.mat, second.mat, views); });
+    const Input first = imageOf(image1, "image1"), second = imageOf(image2, "image2");
+    const Input used1 = imageOf(mask1, "mask1"), used2 = imageOf(mask2, "mask2");
+    return unlocked(
+        [&] { return filter.align(first.mat, second.mat, views, used1.mat, used2.mat); });
 }
 
 void bindFunctions(py::module_& module)
@@ -179,10 +181,11 @@ void bindFilter(py::module_& module)
              "third result: their descriptor distances, (M,) float32.")
         .def("match", &matchIndexes, "index1"_a.none(false), "index2"_a.none(false), py::kw_only(),
              "returnDistances"_a = false, "The same for features that were prepared once.")
-        .def("align", &align, "image1"_a, "image2"_a, "views"_a,
+        .def("align", &align, "image1"_a, "image2"_a, "views"_a, "mask1"_a = py::none(),
+             "mask2"_a = py::none(),
              "Moves the kept matches to sub-pixel accuracy on the images, and learns again.\n\n"
              "It also tracks further corners where matches are sparse. Returns new views, whose\n"
-             "getPoints() gives the aligned matches.")
+             "getPoints() gives the aligned matches. Where a mask is 0, pixels are not used.")
         .def("setMethod", &Filter::setMethod, "method"_a,
              "Sets METHOD_SHEETS, METHOD_GLOBAL (the paper's), METHOD_RIGID (for a camera pose),\n"
              "or, for one matrix, METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY,\n"

@@ -100,6 +100,21 @@ class Alignment(unittest.TestCase):
             aligned = self.filter.align(first, second, self.views)
             assert_allclose(aligned.getPoints(), self.views.getPoints(), atol=1e-3)
 
+    def test_masks_keep_pixels_out(self):
+        mask = np.zeros(self.images[0].shape, np.uint8)
+        mask[:, :100] = 255
+        matches = len(self.views.getPoints()[0])
+        aligned = self.filter.align(*self.images, self.views, mask1=mask)
+        self.assertGreater(len(aligned.getPoints()[0]), matches)
+        self.assertLess(aligned.getPoints()[0].reshape(-1, 2)[matches:, 0].max(), 100)
+        with self.assertRaisesRegex(Malformed, "mask2 is 5 x"):
+            self.filter.align(*self.images, self.views, None, mask[:5])
+
+    def test_bands_first_is_refused_by_name(self):
+        for bands, width in ((1, 300), (3, 300), (3, 600)):
+            with self.assertRaisesRegex(Malformed, "bands, height, width"):
+                self.filter.align(np.zeros((bands, 200, width)), self.images[1], self.views)
+
     def test_malformed_calls_raise(self):
         with self.assertRaisesRegex(Malformed, "image2"):
             self.filter.align(self.images[0], None, self.views)

@@ -177,7 +177,12 @@ class CorrespondenceViewFilter(_Algorithm):
         self, index1: FeatureIndex, index2: FeatureIndex, *, returnDistances: Literal[True]
     ) -> tuple[CorrespondenceViews, Any, _Floats]: ...
     def align(
-        self, image1: ArrayLike, image2: ArrayLike, views: CorrespondenceViews
+        self,
+        image1: ArrayLike,
+        image2: ArrayLike,
+        views: CorrespondenceViews,
+        mask1: ArrayLike | None = None,
+        mask2: ArrayLike | None = None,
     ) -> CorrespondenceViews: ...
     def setMethod(self, method: int) -> None: ...
     def getMethod(self) -> int: ...

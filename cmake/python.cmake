@@ -24,6 +24,9 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${package}"
 foreach(file IN LISTS files)
   configure_file("${package}/${file}" "python/${file}" COPYONLY)
 endforeach()
+set(estimators "${PROJECT_SOURCE_DIR}/misc/python/package/svmcv/_estimators.py") # as in cv2.svmcv
+configure_file("${estimators}" python/svmcv/_estimators.py COPYONLY)
+install(FILES "${estimators}" DESTINATION svmcv COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS svmcv_python DESTINATION svmcv COMPONENT python EXCLUDE_FROM_ALL)
 if(SVMCV_OPENCV_LICENSES) # a folder, from scripts/wheel
   install(DIRECTORY "${SVMCV_OPENCV_LICENSES}/" DESTINATION "${SKBUILD_METADATA_DIR}/licenses/opencv"

@@ -21,7 +21,7 @@ PERF_TEST_P(Svmcv_Images, align,
     const WarpedImages pair(texturedImage(0, size), standardWarp(rng, size), size);
     const Ptr<CorrespondenceViews> views = pair.roughViews(get<1>(GetParam()), 0.7);
     const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create();
-    TEST_CYCLE() filter->align(pair.image1, pair.image2, views);
+    TEST_CYCLE() filter->align(pair.image1, pair.image2, views)->isAligned();
     SANITY_CHECK_NOTHING();
 }
 

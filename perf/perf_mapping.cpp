@@ -51,6 +51,14 @@ PERF_TEST_P(Svmcv_Views, compute_residuals, SCENES)
     SANITY_CHECK_NOTHING();
 }
 
+PERF_TEST_P(Svmcv_Views, compute_deviations, SCENES)
+{
+    const Views views = learn();
+    Mat deviations;
+    TEST_CYCLE() views->computeDeviations(scene.points1, deviations);
+    SANITY_CHECK_NOTHING();
+}
+
 PERF_TEST_P(Svmcv_Views, refine, SCENES)
 {
     const Views views = learn();

@@ -35,6 +35,39 @@ PERF_TEST_P(Svmcv_RigidPoints, find_relative_pose,
     SANITY_CHECK_NOTHING();
 }
 
+PERF_TEST_P(Svmcv_RigidPoints, get_pose_covariance, Combine(Values(100, 1000, 100000), Values(10)))
+{
+    const int count = get<0>(GetParam()), wrong = count / 100 * get<1>(GetParam());
+    const Scene scene = courtyardScene(0, count - wrong, wrong);
+    const auto views =
+        findRelativePose(scene.points1, scene.points2, scene.K1, noArray(), scene.K2, noArray());
+    TEST_CYCLE() views->getPoseCovariance();
+    SANITY_CHECK_NOTHING();
+}
+
+//! The method, the number of matches, of which half are wrong, and whether the lenses distort.
+using Svmcv_Lens = TestBaseWithParam<tuple<int, int, bool>>;
+
+PERF_TEST_P(Svmcv_Lens, filter,
+            Combine(Values<int>(METHOD_HOMOGRAPHY, METHOD_RIGID), Values(100, 2000, 50000),
+                    Values(false, true)))
+{
+    const int method = get<0>(GetParam()), count = get<1>(GetParam());
+    const Mat lens(Vec4d(-0.28, 0.08, 0, 0) * (get<2>(GetParam()) ? 1 : 0), true);
+    Scene scene = courtyardScene(0, count / 2, count / 2);
+    if (method == METHOD_HOMOGRAPHY)
+    {
+        const Scene plane = planarScene(0, count, 0.5);
+        scene.points1 = plane.points1;
+        scene.points2 = plane.points2;
+    }
+    scene = withLens(scene, lens);
+    const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create(method);
+    filter->setCameras(scene.K1, lens, scene.K2, lens);
+    TEST_CYCLE() filter->filter(scene.points1, scene.points2, noArray());
+    SANITY_CHECK_NOTHING();
+}
+
 //! The method, and the number of matches, of which half are wrong.
 using Svmcv_Matrix = TestBaseWithParam<tuple<int, int>>;
 

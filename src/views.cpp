@@ -7,11 +7,13 @@
 #include "views.hpp"
 
 #include "geometry/algebra.hpp"
+#include "geometry/covariance.hpp"
 #include "io/arguments.hpp"
 #include "io/files.hpp"
 #include "io/outputs.hpp"
 #include "io/storage.hpp"
 #include "mapping/derived_models.hpp"
+#include "mapping/deviations.hpp"
 #include "mapping/pixel_map.hpp"
 #include "mapping/refinement.hpp"
 #include "mapping/territory.hpp"
@@ -81,6 +83,22 @@ public:
         writeMatrices(rotationList, "rotations", rotations);
         writeMatrices(translationList, "translations", translations);
     }
+
+    Mat getPoseCovariance() const CV_OVERRIDE
+    {
+        Mat covariance = poseCovarianceOf(model_).clone();
+        if (!covariance.empty() && !translates())
+            covariance.diag().rowRange(3, 6) = HUGE_VAL;
+        return covariance;
+    }
+
+    void computeDeviations(InputArray points, OutputArray deviations) const CV_OVERRIDE
+    {
+        const PointList sources = readPoints(points, "points");
+        predictDeviations(mapping(), territoryFor(noArray()), sources).copyTo(deviations);
+    }
+
+    bool isAligned() const CV_OVERRIDE { return model_.aligned; }
 
     void getPoints(OutputArray points1, OutputArray points2) const CV_OVERRIDE
     {

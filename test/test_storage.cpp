@@ -258,7 +258,7 @@ TEST(Svmcv_Format, a_given_threshold_stays_with_each_sheet)
 TEST(Svmcv_Format, inconsistent_file_throws_and_names_the_key)
 {
     const char* const changes[][2] = {
-        {"version", "3"},       {"version", "one"},     {"inputSize", "2000000000"},
+        {"version", "4"},       {"version", "one"},     {"inputSize", "2000000000"},
         {"inputSize", "-1"},    {"sheets", "3"},        {"sheets", "2000000000"},
         {"threshold", ".NaN"},  {"unit", "0."},         {"origin", ".Inf"},
         {"sheet", "0"},         {"sheet", "2"},         {"sheet", "1.5"},

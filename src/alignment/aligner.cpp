@@ -136,6 +136,7 @@ Model leaveUnmoved(const Model& model, const Settings& settings, Learner learn)
     if (model.kept.size() > 0 && !suits(model, settings))
         return learnTracks(tracksOf(model), 1, settings, learn);
     Model same = model;
+    same.aligned = false;
     same.inputSize = model.kept.size();
     std::iota(same.keptRow.begin(), same.keptRow.end(), 0);
     return same;
@@ -190,6 +191,7 @@ Model alignModel(InputArray image1, InputArray image2, const Model& model, const
     }
     const bool lost = aligned.kept.size() == 0 || (aligned.geometry.kind == GEOMETRY_NONE &&
                                                    model.geometry.kind != GEOMETRY_NONE);
+    aligned.aligned = !lost;
     return lost && suits(model, settings) ? leaveUnmoved(model, settings, learn) : aligned;
 }
 

@@ -53,6 +53,7 @@ struct TwoViewGeometry
 
     Cameras cameras;
     std::vector<Pose> poses; //!< the likeliest first
+    Mat covariance;          //!< of the first; empty while the kept matches can still tell it
 };
 
 struct Settings
@@ -79,6 +80,8 @@ struct Model
     int sheets = 0;
     double threshold = 0;        //!< in the caller's pixels; thresholdOf() raises it to a bound
     bool thresholdGiven = false; //!< by the caller or the method, so each sheet keeps it
+    bool aligned = false;        //!< the pixels have confirmed the views
+    bool hasDeviations = true;   //!< false if it came from a file of svmcv 0.2 or earlier
     int inputSize = 0;
 
     // The kept matches, in input order.

@@ -47,6 +47,8 @@ void predict(const View& view, bool distances, const PairSpan& pairs, float* u, 
     ViewSpan span = view.span();
     span.size = view.flat && !distances ? 0 : span.size;
     kernels().predict(span, pairs.x, pairs.y, pairs.size, u, v, roomFor(distance2, pairs.size));
+    if (view.throughLenses)
+        view.throughLenses(pairs, u, v);
     for (int i = 0; view.mesh && i < pairs.size; ++i)
     {
         const Point2f offset = view.mesh->at(pairs.x[i], pairs.y[i]);

@@ -10,6 +10,7 @@
 #include "pairs.hpp"
 #include "tolerance.hpp"
 
+#include <functional>
 #include <memory>
 
 namespace cv {
@@ -73,6 +74,8 @@ struct CV_EXPORTS View
 
     //! Detail that only refine() adds, and only mapping and residuals heed. May be null.
     std::shared_ptr<const Mesh> mesh;
+    //! If set, it predicts instead: it undistorts the sources, applies the homography and distorts.
+    std::function<void(const PairSpan& pairs, float* u, float* v)> throughLenses;
 
     ViewSpan span() const;
 

@@ -83,6 +83,17 @@ TwoViewGeometry invertGeometry(TwoViewGeometry geometry)
     else if (geometry.kind != GEOMETRY_NONE)
         geometry.matrix = scaledAsUsual(cofactors(geometry.matrix).t());
     std::reverse(geometry.cameras.begin(), geometry.cameras.end());
+    if (!geometry.covariance.empty())
+    {
+        // To first order, w becomes -R' w, and a change d of t becomes -R' (d + t x w).
+        const Pose& pose = geometry.poses[0];
+        Mat slope = Mat::zeros(6, 6, CV_64F);
+        Mat(pose.rotation.t()).copyTo(slope(Rect(0, 0, 3, 3)));
+        Mat(pose.rotation.t()).copyTo(slope(Rect(3, 3, 3, 3)));
+        Mat(pose.rotation.t() * crossMatrix(pose.translation)).copyTo(slope(Rect(0, 3, 3, 3)));
+        geometry.covariance = Mat(slope * geometry.covariance * slope.t());
+        completeSymm(geometry.covariance);
+    }
     for (Pose& pose : geometry.poses)
     {
         const Matx33d back = pose.rotation.t();

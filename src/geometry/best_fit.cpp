@@ -23,16 +23,6 @@ const int FITTED_MATCHES = 1024;
 //! The kernel's length, in spacings of the anchors.
 const float KERNEL_LENGTH = 3;
 
-//! A lens is learnt on a grid of this side, whose exact samples need no ridge to speak of.
-const int LENS_GRID = 13;
-const float LENS_RIDGE = 1e-5f;
-
-//! Of the solver, per anchor: so small a ridge makes it slow.
-const int LENS_ITERATIONS = 100;
-
-//! In working units.
-const double LENS_TUBE = 0.01;
-
 Point2f centreOf(const PairSpan& pairs)
 {
     return Point2f(std::accumulate(pairs.x, pairs.x + pairs.size, 0.f),
@@ -78,40 +68,6 @@ View fitRoughView(const PairSpan& members, float noise, float chance)
     return view;
 }
 
-//! A grid over the members' sources, and where the homography and the lenses take it.
-Pairs sampleThroughLenses(const Matx33d& homography, const PairSpan& members, const Frame& frame1,
-                          const Frame& frame2, const Camera& camera1, const Camera& camera2)
-{
-    const Box box = boundsOf(members);
-    Pairs grid;
-    grid.resize(LENS_GRID * LENS_GRID);
-    std::vector<Point2d> points(grid.size());
-    for (int i = 0; i < grid.size(); ++i)
-    {
-        const int column = i % LENS_GRID, row = i / LENS_GRID;
-        grid.x()[i] =
-            box.left + (box.right - box.left) * static_cast<float>(column) / (LENS_GRID - 1);
-        grid.y()[i] = box.top + (box.bottom - box.top) * static_cast<float>(row) / (LENS_GRID - 1);
-        points[i] = frame1.toCaller(grid.x()[i], grid.y()[i]);
-    }
-    undistortPixels(camera1, points);
-    perspectiveTransform(points, points, toCaller(frame2) * homography * toWorking(frame1));
-    distortPixels(camera2, points);
-    // Far beyond image 2 its lens's polynomial means nothing.
-    const Box targets = boundsOf(swapped(members));
-    const Box near = inflated(targets, diagonal(targets) / LENS_GRID);
-    std::vector<int> seen;
-    for (int i = 0; i < grid.size(); ++i)
-    {
-        const Point2f target = frame2.toWorking(points[i]);
-        grid.set(i, grid.x()[i], grid.y()[i], target.x, target.y);
-        if (overlap(near, {target.x, target.y, target.x, target.y}))
-            seen.push_back(i);
-    }
-    grid.gather(grid.span(), seen.data(), static_cast<int>(seen.size()));
-    return grid;
-}
-
 View makeMatrixView(const Matx33d& homography, const PairSpan& members, float noise, float chance,
                     const Frame& frame1, const Frame& frame2, const Cameras& cameras)
 {
@@ -121,21 +77,11 @@ View makeMatrixView(const Matx33d& homography, const PairSpan& members, float no
     view.homography = clearOfHorizon(
         homography * (1 / rowOf(homography, 2).dot(Vec3d(centre.x, centre.y, 1))), members);
     ViewLearner learner;
-    const Pairs grid = distorts(cameras) ? sampleThroughLenses(homography, members, frame1, frame2,
-                                                               cameras[0], cameras[1])
-                                         : Pairs();
-    if (grid.size() == 0)
-    {
-        // The matrix leaves nothing to regress.
-        anchor(learner, anchors.span(), noise, chance, view);
+    anchor(learner, anchors.span(), noise, chance, view);
+    if (distorts(cameras))
+        lookThroughLenses(cameras, frame1, frame2, view);
+    else
         view.bend = 0;
-        return view;
-    }
-    const double departure = anchor(learner, grid.span(), noise, chance, view);
-    const std::vector<float> ridge(grid.size(), LENS_RIDGE);
-    learner.train(
-        view, ridge.data(),
-        {LENS_TUBE, (departure + 1) / LENS_RIDGE, LENS_TUBE, LENS_ITERATIONS * grid.size()});
     return view;
 }
 
@@ -160,24 +106,9 @@ Piece makeMatrixPiece(const Matx33d& homography, const PairSpan& members, float 
                                    chanceAmong(members, matches, frame2), frame1, frame2, cameras);
     const float zoom =
         std::sqrt(squaredScaleAt(piece.forward.homography, centreOf(piece.forward.anchors.span())));
-    // Few callers need the way back, which through lenses takes long to learn.
-    Pairs seenBack;
-    seenBack.assign(swapped(distorts(cameras) ? members : evenSample(members, ANCHORS).span()));
-    const float chance = chanceAmong(members, matches, frame1);
-    const Cameras reversed(cameras.rbegin(), cameras.rend());
-    const auto learn = [=](const Cameras& lenses) {
-        return makeMatrixView(homography.inv(), seenBack.span(), noise / zoom, chance, frame2,
-                              frame1, lenses);
-    };
-    const View flat = learn(Cameras());
-    if (distorts(cameras))
-        piece.setBackward(flat.tolerance, [=] {
-            View view = learn(reversed);
-            view.tolerance = flat.tolerance;
-            return view;
-        });
-    else
-        piece.setBackward(flat);
+    piece.setBackward(makeMatrixView(homography.inv(), swapped(evenSample(members, ANCHORS).span()),
+                                     noise / zoom, chanceAmong(members, matches, frame1), frame2,
+                                     frame1, Cameras(cameras.rbegin(), cameras.rend())));
     return piece;
 }
 

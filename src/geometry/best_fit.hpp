@@ -17,7 +17,7 @@ namespace svmcv {
 //! Smooth views through scattered matches, which predict only some of them to within their noise.
 Piece fitRoughPiece(const PairSpan& members, float noise, const Matches& matches);
 
-//! The views of a homography between undistorted working coordinates. The lenses' bend is learnt.
+//! The views of a homography between undistorted working coordinates.
 Piece makeMatrixPiece(const Matx33d& homography, const PairSpan& members, float noise,
                       const Matches& matches, const Cameras& cameras);
 

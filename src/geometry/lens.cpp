@@ -6,8 +6,7 @@
 
 #include "lens.hpp"
 
-#include "../base/opencv_geometry.hpp"
-#include "../base/pairs.hpp"
+#include "../base/homography.hpp"
 #include "../base/parallel.hpp"
 #include "algebra.hpp"
 
@@ -15,10 +14,8 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! cv::undistortPoints stops after five iterations by default, which leaves pixels of error in the
-//! corners of a wide lens.
-const int UNDISTORT_ITERATIONS = 200;
-const double UNDISTORT_ERROR = 1e-7; //!< in focal lengths
+//! Newton's method takes about four steps where a lens can be inverted.
+const int UNDISTORT_STEPS = 20;
 
 //! A normal lens, in diagonals of the image.
 const float USUAL_FOCAL = 1;
@@ -27,32 +24,99 @@ const float USUAL_FOCAL = 1;
 //! each one's.
 const float SAME_SIZE = 2;
 
-//! OpenCV's routines ignore a camera's skew, so they get rays.
-void transformAll(const Matx33d& matrix, std::vector<Point2d>& points)
+//! The distortion model of cv::projectPoints, in working coordinates. A point beyond the radius at
+//! which its polynomial folds back stays where it is.
+class Lens
 {
-    for (Point2d& point : points)
-        point = Point2d(matrix(0, 0) * point.x + matrix(0, 1) * point.y + matrix(0, 2),
-                        matrix(1, 1) * point.y + matrix(1, 2));
-}
+public:
+    Lens(const Camera& camera, const Frame& frame)
+        : straight_(toWorking(frame) * camera.matrix), distorts_(!camera.distortion.empty())
+    {
+        std::copy(camera.distortion.begin(), camera.distortion.end(), k_.val);
+        const Matx33d r = rotationBy(Vec3d(0, -2 * std::tan(k_[13] / 2.), 0)) *
+                          rotationBy(Vec3d(-2 * std::tan(k_[12] / 2.), 0, 0));
+        tilted_ = straight_ * Matx33d(r(2, 2), 0, -r(0, 2), 0, r(2, 2), -r(1, 2), 0, 0, 1) * r;
+    }
 
-void undistortSide(const Camera& camera, const Frame& frame, int size, float* x, float* y)
-{
-    if (camera.distortion.empty())
-        return;
-    forEachBlock(size, [&](const Range& block, int) {
-        std::vector<Point2d> points(block.size());
-        for (int i = block.start; i < block.end; ++i)
-            points[i - block.start] = frame.toCaller(x[i], y[i]);
-        undistortPixels(camera, points);
-        for (int i = block.start; i < block.end; ++i)
-            if (isFinite(points[i - block.start]))
+    //! Distorts the points in place, or undoes that. The arrays are padded. The lanes vectorise.
+    void apply(bool undo, float* xs, float* ys, int size) const
+    {
+        const Matx33f toRay = (undo ? tilted_ : straight_).inv(),
+                      toPoint = undo ? straight_ : tilted_;
+        for (; distorts_ && size > 0; size -= PADDING, xs += PADDING, ys += PADDING)
+        {
+            Lanes lanes;
+            const int count = std::min<int>(size, PADDING);
+            for (int i = 0; i < PADDING; ++i)
             {
-                const Point2f point = frame.toWorking(points[i - block.start]);
-                x[i] = point.x;
-                y[i] = point.y;
+                const Point2f ray = project(toRay, Point2f(xs[i], ys[i]));
+                lanes.x[i] = lanes.goalX[i] = ray.x;
+                lanes.y[i] = lanes.goalY[i] = ray.y;
             }
-    });
-}
+            int step = 0;
+            while (undo ? advance<true>(lanes, count) && ++step < UNDISTORT_STEPS
+                        : advance<false>(lanes, 0))
+            {
+            }
+            for (int i = 0; i < count; ++i)
+            {
+                const Point2f point = project(toPoint, Point2f(lanes.x[i], lanes.y[i]));
+                const bool sound = !lanes.open[i] && point.dot(point) < FLT_MAX;
+                xs[i] = sound ? point.x : xs[i];
+                ys[i] = sound ? point.y : ys[i];
+            }
+        }
+    }
+
+private:
+    struct Lanes
+    {
+        float x[PADDING], y[PADDING], goalX[PADDING], goalY[PADDING];
+        int open[PADDING]; //!< beyond the fold, or not yet converged
+    };
+
+    //! Distorts the rays, or takes a step of Newton's method towards their goals. Returns whether
+    //! one of the first `count` is open.
+    template <bool UNDO>
+    bool advance(Lanes& lanes, int count) const
+    {
+        const Vec<float, 14> k = k_;
+        int open = 0;
+        for (int i = 0; i < PADDING; ++i)
+        {
+            const float x = lanes.x[i], y = lanes.y[i], s = x * x + y * y;
+            const float below = 1 / (1 + s * (k[5] + s * (k[6] + s * k[7])));
+            const float radial = (1 + s * (k[0] + s * (k[1] + s * k[4]))) * below;
+            const float factor = radial + 2 * (k[2] * y + k[3] * x);
+            const float prismX = k[3] + k[8] + s * k[9], prismY = k[2] + k[10] + s * k[11];
+            const float u = x * factor + s * prismX, v = y * factor + s * prismY;
+            // The Jacobian is (a b; c d).
+            const float rise = 2 * below *
+                               (k[0] + s * (2 * k[1] + s * (3 * k[4])) -
+                                radial * (k[5] + s * (2 * k[6] + s * (3 * k[7]))));
+            const float riseX = x * rise + 2 * (prismX + s * k[9]),
+                        riseY = y * rise + 2 * (prismY + s * k[11]);
+            const float a = factor + x * (riseX + 2 * k[3]), b = y * riseX + x * (2 * k[2]);
+            const float c = x * riseY + y * (2 * k[3]), d = factor + y * (riseY + 2 * k[2]);
+            const float area = a * d - b * c, perArea = 1 / area;
+            const float du = lanes.goalX[i] - u, dv = lanes.goalY[i] - v;
+            const float dx = (d * du - b * dv) * perArea, dy = (a * dv - c * du) * perArea;
+            // A step that is this short leaves only rounding. From beyond the fold a ray retreats.
+            const int folded = !((area > 0) & (factor > 0));
+            lanes.open[i] = folded | (UNDO & !(dx * dx + dy * dy < FLT_EPSILON));
+            open |= lanes.open[i] & (i < count);
+            const float retreat = static_cast<float>(folded) / 4,
+                        share = (1 - static_cast<float>(folded)) / (1 + dx * dx + dy * dy);
+            lanes.x[i] = UNDO ? x + dx * share - x * retreat : u;
+            lanes.y[i] = UNDO ? y + dy * share - y * retreat : v;
+        }
+        return open != 0;
+    }
+
+    Matx33d straight_, tilted_; //!< from rays, and from distorted rays onto the tilted sensor
+    Vec<float, 14> k_;
+    bool distorts_;
+};
 
 //! Of the points in the caller's pixels, wild ones aside.
 Rect2d boxOf(const float* x, const float* y, int size, const Frame& frame)
@@ -78,35 +142,31 @@ Matx33d cameraOver(const Rect2d& box, const Frame& frame)
 
 } // namespace
 
-void undistortPixels(const Camera& camera, std::vector<Point2d>& points)
+void lookThroughLenses(const Cameras& cameras, const Frame& frame1, const Frame& frame2, View& view)
 {
-    if (camera.distortion.empty() || points.empty())
-        return;
-    transformAll(camera.matrix.inv(), points);
-    undistortPoints(points, points, Matx33d::eye(), camera.distortion, noArray(), noArray(),
-                    TermCriteria(TermCriteria::COUNT + TermCriteria::EPS, UNDISTORT_ITERATIONS,
-                                 UNDISTORT_ERROR));
-    transformAll(camera.matrix, points);
-}
-
-void distortPixels(const Camera& camera, std::vector<Point2d>& points)
-{
-    if (camera.distortion.empty() || points.empty())
-        return;
-    transformAll(camera.matrix.inv(), points);
-    std::vector<Point3d> rays;
-    convertPointsToHomogeneous(points, rays);
-    projectPoints(rays, Vec3d(), Vec3d(), Matx33d::eye(), camera.distortion, points);
-    transformAll(camera.matrix, points);
+    const Lens first(cameras[0], frame1), second(cameras[1], frame2);
+    View plane;
+    plane.homography = view.homography;
+    view.throughLenses = [=](const PairSpan& pairs, float* u, float* v) {
+        Pairs points({pairs.x, pairs.y, pairs.x, pairs.y, pairs.size});
+        std::vector<float> scratch;
+        first.apply(true, points.x(), points.y(), pairs.size);
+        plane.apply(points, scratch);
+        second.apply(false, points.u(), points.v(), pairs.size);
+        std::copy_n(points.u(), pairs.size, u);
+        std::copy_n(points.v(), pairs.size, v);
+    };
 }
 
 Pairs undistorted(const PairSpan& pairs, const Cameras& cameras, const Frame& frame1,
                   const Frame& frame2)
 {
-    Pairs result;
-    result.assign(pairs);
-    undistortSide(cameras[0], frame1, pairs.size, result.x(), result.y());
-    undistortSide(cameras[1], frame2, pairs.size, result.u(), result.v());
+    Pairs result(pairs);
+    const Lens first(cameras[0], frame1), second(cameras[1], frame2);
+    forEachRun(pairs.size, [&](const Range& run) {
+        first.apply(true, result.x() + run.start, result.y() + run.start, run.size());
+        second.apply(true, result.u() + run.start, result.v() + run.start, run.size());
+    });
     return result;
 }
 

@@ -31,11 +31,9 @@ private:
     Matches copy_;
 };
 
-//! Moves points, in the caller's pixels, to where the camera would see them without distortion.
-void undistortPixels(const Camera& camera, std::vector<Point2d>& points);
-
-//! The reverse.
-void distortPixels(const Camera& camera, std::vector<Point2d>& points);
+//! Makes a flat view's homography one between undistorted coordinates.
+void lookThroughLenses(const Cameras& cameras, const Frame& frame1, const Frame& frame2,
+                       View& view);
 
 //! The matrix of an ordinary camera that could have seen the points of each image, in working
 //! coordinates. If the points fill about the same box, it is one camera.

@@ -7,6 +7,8 @@
 #include "storage.hpp"
 
 #include "../base/view.hpp"
+#include "../geometry/covariance.hpp"
+#include "../geometry/lens.hpp"
 #include "../mapping/derived_models.hpp"
 #include "arguments.hpp"
 
@@ -17,7 +19,7 @@ namespace svmcv {
 namespace {
 
 //! Raise it when an older library would misread a new file.
-const int FORMAT_VERSION = 2;
+const int FORMAT_VERSION = 3;
 
 //! The last value of the views, which shows that they are whole. A YAML file that is cut short may
 //! still parse.
@@ -244,6 +246,8 @@ void writeView(FileStorage& storage, const char* name, const View& view)
             << "{";
     writePairs(storage, view.anchors.span());
     storage << "}";
+    if (view.throughLenses)
+        storage << "lenses" << 1;
     if (view.mesh)
         writeMesh(storage, *view.mesh);
     storage << "}";
@@ -263,6 +267,12 @@ void writePiece(FileStorage& storage, const Piece& piece)
 //! The oldest version whose readers give the same answers.
 int versionOf(const Model& model)
 {
+    const auto hasLenses = [](const Piece& piece) {
+        return piece.forward.throughLenses || piece.backward().throughLenses;
+    };
+    if (std::any_of(model.pieces.begin(), model.pieces.end(), hasLenses) ||
+        (model.seamless && hasLenses(*model.seamless)))
+        return 3;
     const auto isNew = [](const Piece& piece) {
         return piece.rough || piece.forward.mesh || piece.backward().mesh;
     };
@@ -317,7 +327,7 @@ std::shared_ptr<const Mesh> readMesh(const Section& section)
     return std::make_shared<const Mesh>(std::move(mesh));
 }
 
-View readView(const Section& section)
+View readView(const Section& section, const Cameras& cameras, const Frame& from, const Frame& to)
 {
     View view;
     view.homography = Matx33f(section.list("homography", 9, -MAX_PARAMETER, MAX_PARAMETER).data());
@@ -334,17 +344,24 @@ View readView(const Section& section)
         view.flat = view.flat && anchors.u[i] == 0 && anchors.v[i] == 0;
     if (!section["mesh"].empty())
         view.mesh = readMesh(section.section("mesh"));
+    if (readFlag(section, "lenses"))
+    {
+        section.expect(!cameras.empty() && view.flat, "lenses", "two cameras, and no weights");
+        lookThroughLenses(cameras, from, to, view);
+    }
     return view;
 }
 
-Piece readPiece(const Section& section, int sheets)
+Piece readPiece(const Section& section, const Model& model)
 {
     Piece piece;
-    piece.sheet = section.number("sheet", 1, sheets);
+    piece.sheet = section.number("sheet", 1, model.sheets);
     piece.significance = section.number("significance", -FLT_MAX);
     piece.rough = readFlag(section, "rough");
-    piece.forward = readView(section.section("forward"));
-    piece.setBackward(readView(section.section("backward")));
+    const Cameras& cameras = model.geometry.cameras;
+    const Cameras reversed(cameras.rbegin(), cameras.rend());
+    piece.forward = readView(section.section("forward"), cameras, model.frame1, model.frame2);
+    piece.setBackward(readView(section.section("backward"), reversed, model.frame2, model.frame1));
     return piece;
 }
 
@@ -359,14 +376,12 @@ void readPieces(const Section& root, Model& model)
     FileNodeIterator entry = pieces.begin();
     for (int p = 0; p < count; ++p, ++entry)
     {
-        model.pieces.push_back(
-            readPiece(Section(*entry, format("views.pieces[%d]", p)), model.sheets));
+        model.pieces.push_back(readPiece(Section(*entry, format("views.pieces[%d]", p)), model));
         used[model.pieces.back().sheet - 1] = true;
     }
     root.expect(std::count(used.begin(), used.end(), false) == 0, "pieces", "one for every sheet");
     if (!root["seamless"].empty())
-        model.seamless =
-            std::make_shared<const Piece>(readPiece(root.section("seamless"), model.sheets));
+        model.seamless = std::make_shared<const Piece>(readPiece(root.section("seamless"), model));
 }
 
 void readKept(const Section& section, Model& model)
@@ -401,6 +416,11 @@ void writeModel(FileStorage& storage, const Model& model)
     writeFrame(storage, "frame1", model.frame1);
     writeFrame(storage, "frame2", model.frame2);
     writeGeometry(storage, model.geometry);
+    if (model.hasDeviations)
+        storage << "aligned" << static_cast<int>(model.aligned);
+    const Mat covariance = poseCovarianceOf(model);
+    if (!covariance.empty())
+        storage << "covariance" << entriesOf(Matx66d(covariance));
 
     storage << "pieceCount" << static_cast<int>(model.pieces.size()) << "pieces"
             << "[";
@@ -435,6 +455,10 @@ Model readModel(const FileNode& node)
     model.frame1 = readFrame(root.section("frame1"));
     model.frame2 = readFrame(root.section("frame2"));
     model.geometry = readGeometry(root);
+    model.aligned = readFlag(root, "aligned");
+    model.hasDeviations = !root["aligned"].empty();
+    if (model.hasDeviations && !model.geometry.poses.empty())
+        model.geometry.covariance = Mat(root.list<double>("covariance", 36), true).reshape(1, 6);
     // Older files do not name their method, so they get the freest that gives their geometry.
     const int kind = model.geometry.kind;
     model.method = !root["method"].empty()                               ? root.number("method", 0)

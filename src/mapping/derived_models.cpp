@@ -8,6 +8,7 @@
 
 #include "../base/residuals.hpp"
 #include "../geometry/answer.hpp"
+#include "../geometry/covariance.hpp"
 #include "refinement.hpp"
 
 namespace cv {
@@ -44,6 +45,7 @@ double thresholdOf(const Model& model)
 
 Model invertModel(Model model)
 {
+    model.geometry.covariance = poseCovarianceOf(model);
     std::swap(model.frame1, model.frame2);
     for (Piece& piece : model.pieces)
         piece = inverted(std::move(piece));
@@ -66,7 +68,10 @@ Model extractSheet(const Model& model, int sheet)
     part.threshold = model.thresholdGiven || model.geometry.binding ? model.threshold : 0;
     part.thresholdGiven = model.thresholdGiven;
     part.inputSize = model.inputSize;
+    part.aligned = model.aligned;
+    part.hasDeviations = model.hasDeviations;
     part.geometry = model.geometry;
+    part.geometry.covariance = poseCovarianceOf(model);
 
     std::vector<int> number(model.pieces.size(), -1), kept;
     for (size_t p = 0; p < model.pieces.size(); ++p)

@@ -86,6 +86,15 @@ void Lattice::evaluate(const Frame& frame, const View& view)
         std::fill_n(nodes_.y() + r * columns_, columns_,
                     frame.toWorking(Point2d(0, origin_.y + pixels_.y + r * step_)).y);
     }
+    if (view.throughLenses)
+    {
+        view.apply(nodes_, unused_);
+        Errors bends;
+        bends.measure(view.homography, nodes_.span());
+        std::copy_n(bends.u.begin(), nodes_.size(), nodes_.u());
+        std::copy_n(bends.v.begin(), nodes_.size(), nodes_.v());
+        return;
+    }
     const Matx33f nothing(0, 0, 0, 0, 0, 0, 0, 0, 1);
     ViewSpan span = view.span();
     span.homography = nothing.val;

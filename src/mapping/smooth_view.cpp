@@ -131,6 +131,7 @@ bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>&
     view.bias = Point2f();
     view.flat = true;
     view.mesh.reset();
+    view.throughLenses = nullptr;
     errors_.measure(view, matches);
     // A guess from views that missed the perspective would let the trend's priors flatten it again.
     const float startNoise2 = noise2Of(errors_.error2.data(), matches.size);

@@ -185,6 +185,8 @@ void GuidedSearch::placeByView(int piece, Window* windows, int count) const
         y[k] = place(0, windows[k].source).y;
     }
     kernels().predict(view.span(), x, y, count, u, v, distance2);
+    if (view.throughLenses)
+        view.throughLenses({x, y, u, v, count}, u, v);
     const float amongAnchors2 = squaredWindow(view.tolerance, 0);
     for (int k = 0; k < count; ++k)
     {

@@ -43,14 +43,15 @@ inline Scene mapScene(int method, int seed, int count, double rightShare, double
     return builder.finish();
 }
 
-//! OpenCV's estimator for a method, on its defaults, as a 3 x 3 matrix. Empty if it fails.
-inline Mat openCvMap(int method, const Scene& scene)
+//! OpenCV's estimator for a method, by RANSAC, as a 3 x 3 matrix. Empty if it fails.
+inline Mat openCvMap(int method, const Scene& scene, double threshold = 3)
 {
     if (method == svmcv::METHOD_HOMOGRAPHY)
-        return findHomography(scene.points1, scene.points2, RANSAC);
-    Mat map = method == svmcv::METHOD_AFFINE
-                  ? estimateAffine2D(scene.points1, scene.points2)
-                  : estimateAffinePartial2D(scene.points1, scene.points2);
+        return findHomography(scene.points1, scene.points2, RANSAC, threshold);
+    Mat map =
+        method == svmcv::METHOD_AFFINE
+            ? estimateAffine2D(scene.points1, scene.points2, noArray(), RANSAC, threshold)
+            : estimateAffinePartial2D(scene.points1, scene.points2, noArray(), RANSAC, threshold);
     if (!map.empty())
         map.push_back(Mat(Matx13d(0, 0, 1)));
     return map;

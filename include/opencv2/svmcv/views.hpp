@@ -165,6 +165,28 @@ public:
     */
     CV_WRAP virtual void getPoses(OutputArrayOfArrays rotations,
                                   OutputArrayOfArrays translations) const = 0;
+
+    /** @brief Returns the covariance of the pose, 6 x 6 CV_64F in squared radians. Needs cameras.
+
+    Its first three rows are those of w in R = exp(w) R_true, and the others those of t. The block
+    of t has rank 2, since t is a unit vector. Under #GEOMETRY_ROTATION that block's diagonal is
+    infinite. A second pose that fits as well adds its distance from the first. The result is empty
+    without a pose, and for views that svmcv 0.2 or earlier saved.
+    */
+    CV_WRAP virtual Mat getPoseCovariance() const = 0;
+
+    /** @brief Predicts how far transform() is from the truth.
+
+    Each call first examines the kept matches, so pass all points at once.
+    @param points Points of image 1.
+    @param deviations N x 1 CV_32F: the expected root mean square error, in pixels of image 2. It is
+    infinite for a point that is not finite, for empty views, and for views that svmcv 0.2 or
+    earlier saved.
+    */
+    CV_WRAP virtual void computeDeviations(InputArray points, OutputArray deviations) const = 0;
+
+    /** @brief Tells whether CorrespondenceViewFilter::align confirmed these views on the pixels. */
+    CV_WRAP virtual bool isAligned() const = 0;
 };
 
 //! @}

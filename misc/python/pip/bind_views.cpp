@@ -20,7 +20,8 @@ py::object getArray(const Views& views, Object given)
 template <cv::Mat (Views::*get)() const>
 py::object getMatrix(const Views& views)
 {
-    const cv::Mat matrix = (views.*get)();
+    cv::Mat matrix;
+    unlocked([&] { matrix = (views.*get)(); });
     return matrix.empty() ? py::none() : outputOf(matrix, CV_64F);
 }
 
@@ -52,6 +53,14 @@ py::object computeResiduals(const Views& views, Object srcPoints, Object dstPoin
     cv::Mat residuals;
     unlocked([&] { views.computeResiduals(src.mat, dst.mat, residuals); });
     return outputOf(residuals, CV_32F, given);
+}
+
+py::object computeDeviations(const Views& views, Object points, Object given)
+{
+    const Input input = inputOf(points, "points");
+    cv::Mat deviations;
+    unlocked([&] { views.computeDeviations(input.mat, deviations); });
+    return outputOf(deviations, CV_32F, given);
 }
 
 py::tuple transform(const Views& views, Object points, Object givenMapped, Object givenValid)
@@ -137,7 +146,13 @@ void bindViews(py::module_& module)
         .def("getTranslation", &getMatrix<&Views::getTranslation>,
              "t of x2 = R x1 + t, (3, 1) of unit length, or None without a translation.")
         .def("getPoses", &getPoses,
-             "Every pose that fits, the likeliest first: rotations, translations.");
+             "Every pose that fits, the likeliest first: rotations, translations.")
+        .def("getPoseCovariance", &getMatrix<&Views::getPoseCovariance>,
+             "(6, 6), in squared radians: of w in R = exp(w) R_true, then of t. None without a\n"
+             "pose. Under GEOMETRY_ROTATION the diagonal of t's block is infinite.")
+        .def("computeDeviations", &computeDeviations, "points"_a, "deviations"_a = none,
+             "(N, 1) float32: the expected rms error of transform at each point, in pixels.")
+        .def("isAligned", &Views::isAligned, "Whether align confirmed these views on the pixels.");
 }
 
 } // namespace svmcv_python

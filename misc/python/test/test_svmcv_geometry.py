@@ -6,7 +6,7 @@ import unittest
 import cv2
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
-from svmcv_support import Malformed, Scene, svmcv
+from svmcv_support import Malformed, Scene, images, svmcv, warp
 
 CAMERA1 = np.array([[600, 0, 320], [0, 600, 240], [0, 0, 1.0]])
 CAMERA2 = np.array([[520, 0, 300], [0, 525, 250], [0, 0, 1.0]])
@@ -46,6 +46,18 @@ class Matrices(unittest.TestCase):
                     for matrix in (views.getHomography(), true)
                 )
                 assert_allclose(found, expected, atol=0.5)
+
+    def test_deviations_cover_the_errors_of_the_views(self):
+        scene = Scene()
+        views, _ = svmcv.findCorrespondenceViews(scene.src, scene.dst)
+        deviations = views.computeDeviations(scene.src)
+        self.assertEqual((deviations.shape, deviations.dtype), ((600, 1), np.float32))
+        errors = np.linalg.norm(views.transform(scene.src)[0] - warp(scene.src)[:, None], axis=2)
+        self.assertGreater(np.mean(errors < 2 * deviations), 0.9)
+        self.assertGreater(np.median(errors / deviations), 0.5)
+        self.assertIs(views.isAligned(), False)
+        aligned = svmcv.CorrespondenceViewFilter.create().align(*images(), views)
+        self.assertIs(pickle.loads(pickle.dumps(aligned)).isAligned(), True)
 
     def test_the_fewest_points_give_the_matrix(self):
         for (method, true), count in zip(MATRICES.items(), (4, 3, 2, 2, 1), strict=True):
@@ -90,6 +102,17 @@ class Poses(unittest.TestCase):
         rotations, translations = views.getPoses()
         assert_array_equal(rotations, [views.getRotation()])
         assert_array_equal(translations, [views.getTranslation()])
+
+    def test_the_covariance_covers_the_error_of_the_pose(self):
+        views, _ = svmcv.findRelativePose(*self.seen(self.hills), *CAMERAS)
+        covariance = views.getPoseCovariance()
+        self.assertEqual((covariance.shape, covariance.dtype), ((6, 6), np.float64))
+        w = cv2.Rodrigues(views.getRotation() @ ROTATION.T)[0]
+        errors = np.r_[w, views.getTranslation() - TRANSLATION].ravel()
+        self.assertLess(np.max(errors**2 / covariance.diagonal()), 4**2)
+        self.assertLess(covariance.trace(), np.radians(1) ** 2)
+        assert_array_equal(pickle.loads(pickle.dumps(views)).getPoseCovariance(), covariance)
+        self.assertIsNone(svmcv.CorrespondenceViews.create().getPoseCovariance())
 
     def test_a_plane_gives_its_homography_and_poses(self):
         views, _ = svmcv.findRelativePose(*self.seen(5 / (1 + 0.3 * self.rays[:, :1])), *CAMERAS)

@@ -1,17 +1,20 @@
 """From the features of two images to right matches, a matrix, a pose or a warp."""
 
-# OpenCV's loader adds the compiled names to this module, which only makes their classes pickle.
+# OpenCV's loader adds the compiled names to this module, which makes their classes pickle and adds
+# the functions that have cv2's own signatures.
 
 import copyreg
 from typing import Any
 
 import cv2
 
-_compiled = vars(cv2)["svmcv"]
+_svmcv = vars(cv2)["svmcv"]
+
+from ._estimators import *  # noqa: E402, F403 (it needs the name above)
 
 
 def _restore(name: str, state: str) -> Any:
-    algorithm = getattr(_compiled, name).create()
+    algorithm = getattr(_svmcv, name).create()
     storage = cv2.FileStorage(state, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
     algorithm.read(storage.getFirstTopLevelNode())
     return algorithm
@@ -24,12 +27,12 @@ def _register(name: str) -> None:
         algorithm.write(storage, name)
         return _restore, (name, storage.releaseAndGetString())
 
-    copyreg.pickle(getattr(_compiled, name), reduce)
+    copyreg.pickle(getattr(_svmcv, name), reduce)
 
 
 def _restore_index(keypoints: list[tuple[Any, ...]], descriptors: Any, norm_type: int) -> Any:
     restored = [cv2.KeyPoint(*row) for row in keypoints]
-    return _compiled.FeatureIndex.create(restored, descriptors, norm_type)
+    return _svmcv.FeatureIndex.create(restored, descriptors, norm_type)
 
 
 def _reduce_index(index: Any) -> tuple[Any, tuple[Any, ...]]:
@@ -38,6 +41,6 @@ def _reduce_index(index: Any) -> tuple[Any, tuple[Any, ...]]:
     return _restore_index, (rows, descriptors, index.getNormType())
 
 
-copyreg.pickle(_compiled.FeatureIndex, _reduce_index)
+copyreg.pickle(_svmcv.FeatureIndex, _reduce_index)
 _register("CorrespondenceViewFilter")
 _register("CorrespondenceViews")

@@ -5,6 +5,26 @@
 A malformed call raises ValueError or TypeError. Poor data gives empty views and a mask of zeros.
 """
 
+from ._estimators import (
+    FM_7POINT,
+    FM_8POINT,
+    FM_LMEDS,
+    FM_RANSAC,
+    LMEDS,
+    RANSAC,
+    RHO,
+    USAC_ACCURATE,
+    USAC_DEFAULT,
+    USAC_FAST,
+    USAC_FM_8PTS,
+    USAC_MAGSAC,
+    USAC_PARALLEL,
+    USAC_PROSAC,
+    estimateAffine2D,
+    estimateAffinePartial2D,
+    findFundamentalMat,
+    findHomography,
+)
 from ._svmcv import (
     GEOMETRY_GENERAL,
     GEOMETRY_NONE,
@@ -39,6 +59,24 @@ CorrespondenceViews_load = CorrespondenceViews.load
 FeatureIndex_create = FeatureIndex.create
 
 __all__ = [
+    "FM_7POINT",
+    "FM_8POINT",
+    "FM_LMEDS",
+    "FM_RANSAC",
+    "LMEDS",
+    "RANSAC",
+    "RHO",
+    "USAC_ACCURATE",
+    "USAC_DEFAULT",
+    "USAC_FAST",
+    "USAC_FM_8PTS",
+    "USAC_MAGSAC",
+    "USAC_PARALLEL",
+    "USAC_PROSAC",
+    "estimateAffine2D",
+    "estimateAffinePartial2D",
+    "findFundamentalMat",
+    "findHomography",
     "GEOMETRY_GENERAL",
     "GEOMETRY_NONE",
     "GEOMETRY_PLANAR",

@@ -67,6 +67,7 @@ struct MapRow
 struct GeometryKernels;
 struct DescriptorKernels;
 struct PatchKernels;
+struct ChannelKernels;
 
 //! The Hilbert curves have 512 x 512 cells of a few pixels each.
 const int CURVE_BITS = 9;
@@ -135,6 +136,8 @@ struct Kernels
 
     //! Writes `size` finite pairs (u, v), and nothing past them.
     void (*mapRow)(const MapRow& row, int size, float* map);
+
+    const ChannelKernels* channels;
 };
 
 enum InstructionSet

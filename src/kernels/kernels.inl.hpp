@@ -4,6 +4,7 @@
 
 // The one source of every kernel. It is compiled once per instruction set, in namespace SVMCV_ISA.
 
+#include "kernels_channels.hpp"
 #include "kernels_descriptors.hpp"
 #include "kernels_geometry.hpp"
 #include "kernels_patches.hpp"
@@ -172,13 +173,14 @@ void moments(const PairSpan& pairs, const float* weight, const float* centre, Mo
 #include "kernels_geometry.inl.hpp"
 #include "kernels_descriptors.inl.hpp"
 #include "kernels_patches.inl.hpp"
+#include "kernels_channels.inl.hpp"
 
 } // namespace
 
 const Kernels KERNELS = {LANES,        &GEOMETRY,   &DESCRIPTORS,  &PATCHES,   curveKeys,
                          countSupport, listSupport, bestLinearMap, ratioCells, selectNear,
                          countNear,    bounds,      moments,       gram,       predict,
-                         subtract,     studentOdds, mapRow};
+                         subtract,     studentOdds, mapRow,        &CHANNELS};
 
 } // namespace SVMCV_ISA
 } // namespace svmcv

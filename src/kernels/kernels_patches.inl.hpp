@@ -31,8 +31,9 @@ struct Placement
 
 //! Bilinear samples, less a pixel among them, which keeps their squares exact enough. Plain loads
 //! fetch the pixels in pairs: gather instructions are no faster, and most instruction sets have
-//! none.
-inline void sample(const PatchPlace& place, const float* x, const float* y, int size, float* values)
+//! none. Returns that pixel.
+inline Floats sample(const PatchPlace& place, const float* x, const float* y, int size,
+                     float* values)
 {
     alignas(64) int offsets[PATCH_SIZE];
     alignas(64) float shareX[PATCH_SIZE], shareY[PATCH_SIZE];
@@ -72,6 +73,7 @@ inline void sample(const PatchPlace& place, const float* x, const float* y, int 
         const Floats top = fma(share, b - a, a - base), bottom = fma(share, d - c, c - base);
         store(values + i, fma(load(shareY + i), bottom - top, top));
     }
+    return base;
 }
 
 inline void sumAgainst(const PatchWindow& window, const PatchTemplate& source, const float* values,

@@ -159,10 +159,15 @@ Model alignModel(InputArray image1, InputArray image2, const Model& model, const
 {
     const Mat pixels1 = readImage(image1, "image1"), pixels2 = readImage(image2, "image2");
     const Mat used1 = readMask(mask1, pixels1, "mask1"), used2 = readMask(mask2, pixels2, "mask2");
-    const int matches = model.kept.size();
-    if (matches == 0)
+    if (model.kept.size() == 0)
         return leaveUnmoved(model, settings, learn);
-    const Pyramid pyramid1(pixels1, used1), pyramid2(pixels2, used2);
+    return alignPyramids(Pyramid(pixels1, used1), Pyramid(pixels2, used2), model, settings, learn);
+}
+
+Model alignPyramids(const Pyramid& pyramid1, const Pyramid& pyramid2, const Model& model,
+                    const Settings& settings, Learner learn)
+{
+    const int matches = model.kept.size();
     if (pyramid1.levels() == 0 || pyramid2.levels() == 0)
         return leaveUnmoved(model, settings, learn);
 

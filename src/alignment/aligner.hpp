@@ -8,6 +8,7 @@
 #define OPENCV_SVMCV_ALIGNER_HPP
 
 #include "../base/model.hpp"
+#include "pyramid.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -16,6 +17,10 @@ namespace svmcv {
 CV_EXPORTS Model alignModel(InputArray image1, InputArray image2, const Model& model,
                             const Settings& settings, Learner learn, InputArray mask1 = noArray(),
                             InputArray mask2 = noArray());
+
+//! The same for a model that keeps a match, on pyramids that the caller has built.
+Model alignPyramids(const Pyramid& pyramid1, const Pyramid& pyramid2, const Model& model,
+                    const Settings& settings, Learner learn);
 
 } // namespace svmcv
 } // namespace cv

@@ -29,6 +29,14 @@ const float DETECTOR_ERROR = 5;
 //! Trackers and sub-pixel detectors have a smaller deviation than this.
 const float PRECISE_NOISE = 0.5f;
 
+//! Detectors err grossly or hardly at all. Trackers and dense matchers err nearby, so that a
+//! surface's coarse view holds at least this share of their matches.
+const float TRACKED_SHARE = 0.8f;
+
+//! Neither noise nor a coarse view's misfit gives this share of matches an error unlike their
+//! neighbours'.
+const float MANY_NEAR_MISSES = 0.2f;
+
 //! A surface leaves the map that fits one part of it by up to this share of the distance from
 //! there.
 const float BENDING = 0.15f;

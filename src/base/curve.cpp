@@ -48,16 +48,24 @@ void CurveOrder::sort(const float* x, const float* y, int size, const Size2f& ex
         word[high[other[i] >> (INDEX_BITS + CURVE_BITS)]++] = other[i];
 }
 
-std::vector<std::vector<int>> groupNeighbours(const PairSpan& pairs, int most)
+std::vector<int> curveOrder(const PairSpan& pairs)
 {
     const Box box = boundsOf(pairs);
     const float side = std::max({box.right - box.left, box.bottom - box.top, 1.f});
-    std::vector<int> keys, order(pairs.size);
+    std::vector<int> keys;
     kernels().curveKeys(pairs.x, pairs.y, pairs.size, box.left, box.top, (1 << CURVE_BITS) / side,
                         roomFor(keys, pairs.size));
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return keys[a] < keys[b]; });
+    const int digits = 1 << CURVE_BITS;
+    const Buckets low(pairs.size, digits, [&](int i) { return keys[i] % digits; });
+    Buckets high(pairs.size, digits, [&](int k) { return keys[low.order[k]] / digits; });
+    for (int& k : high.order)
+        k = low.order[k];
+    return std::move(high.order);
+}
 
+std::vector<std::vector<int>> groupNeighbours(const PairSpan& pairs, int most)
+{
+    const std::vector<int> order = curveOrder(pairs);
     std::vector<std::vector<int>> groups(divUp(pairs.size, most));
     for (size_t k = 0; k < order.size(); ++k)
         groups[k * groups.size() / order.size()].push_back(order[k]);

@@ -29,6 +29,9 @@ private:
     Array<int> words_, scratch_;
 };
 
+//! The indices of any number of pairs, along the curve through the box of their sources.
+std::vector<int> curveOrder(const PairSpan& pairs);
+
 //! Cuts the curve through the sources into equal runs of at most `most` neighbours.
 std::vector<std::vector<int>> groupNeighbours(const PairSpan& pairs, int most);
 

@@ -22,10 +22,11 @@ struct CV_EXPORTS Piece
 
     // These serve only while the sheets are learnt.
     KeypointPrior keypointPrior;
-    bool exact = false;     //!< a homography fits to within rounding, and so holds at any distance
-    bool scattered = false; //!< its neighbouring matches differ by more than noise explains
-    float natsPerMatch = 0; //!< of its significance
-    Point2f heading;        //!< against a precise background, if it moves before one
+    bool exact = false;      //!< a homography fits to within rounding, and so holds at any distance
+    bool scattered = false;  //!< its neighbouring matches differ by more than noise explains
+    float nearMissShare = 0; //!< of its matches: their errors are unlike their neighbours'
+    float natsPerMatch = 0;  //!< of its significance
+    Point2f heading;         //!< against a precise background, if it moves before one
 
     //! The views are only a best fit to matches that form no surface, so they miss many of them.
     bool rough = false;

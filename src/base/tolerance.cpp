@@ -36,18 +36,13 @@ const float RING = 4.5f;
 const float TAIL_MATCHES = 2;
 const float TAIL_SHARE = 0.1f;
 
-//! The Tolerance::chance at which the odds are even for this error at an anchor.
-float chanceAt(float error2, float noise2)
-{
-    const float excess = 1 + error2 / (4 * noise2);
-    return 1 / (excess * excess * excess * noise2);
-}
-
 //! Wrong matches spread evenly, unless the ring around the right ones holds more.
 float wrongDensity(const ErrorHistogram& errors, const TolerancePrior& prior, float radius2,
                    float right)
 {
     const float even = (std::max(prior.candidates - right, 0.f) + 1) / prior.targetArea;
+    if (prior.keepsNearMisses)
+        return even;
     const float outer2 = std::min(square(RING) * radius2, std::max(prior.seen2, 2 * radius2));
     const float tail =
         TAIL_MATCHES + clamped(errors.countWithin(prior.misplaced2) - right, 0, TAIL_SHARE * right);
@@ -55,18 +50,24 @@ float wrongDensity(const ErrorHistogram& errors, const TolerancePrior& prior, fl
                               (static_cast<float>(CV_PI) * (outer2 - radius2)));
 }
 
+} // namespace
+
 float noise2Among(const ErrorHistogram& errors, float right)
 {
     return noise2At(errors.errorOf(right * NOISE_QUANTILE), NOISE_QUANTILE);
 }
-
-} // namespace
 
 float leastNoise(const Matches& matches)
 {
     // Rounding to whole pixels has a variance of 1 / 12.
     const double rounding = matches.whole ? 1 / (std::sqrt(12.0) * matches.frame2.unit) : 0;
     return std::max(MIN_NOISE, static_cast<float>(rounding));
+}
+
+float chanceAt(float error2, float noise2)
+{
+    const float excess = 1 + error2 / (4 * noise2);
+    return 1 / (excess * excess * excess * noise2);
 }
 
 float squaredRadius(const Tolerance& tolerance, float t)

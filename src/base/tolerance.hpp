@@ -62,7 +62,14 @@ struct TolerancePrior
     float freedom;    //!< how many matches the view could fit exactly
     float candidates; //!< matches with a source among the anchors
     float targetArea; //!< over which a wrong one may fall
+    bool keepsNearMisses;
 };
+
+//! The Tolerance::chance at which the odds are even for this error at an anchor.
+float chanceAt(float error2, float noise2);
+
+//! The noise of the matches with the least errors, of which `right` are right.
+float noise2Among(const ErrorHistogram& errors, float right);
 
 //! Sets the noise and the chance from the errors of the matches among the anchors.
 CV_EXPORTS void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior,

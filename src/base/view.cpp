@@ -41,30 +41,16 @@ private:
 
 namespace {
 
-void predict(const View& view, bool distances, const PairSpan& pairs, float* u, float* v,
-             std::vector<float>& distance2)
-{
-    ViewSpan span = view.span();
-    span.size = view.flat && !distances ? 0 : span.size;
-    kernels().predict(span, pairs.x, pairs.y, pairs.size, u, v, roomFor(distance2, pairs.size));
-    if (view.throughLenses)
-        view.throughLenses(pairs, u, v);
-    for (int i = 0; view.mesh && i < pairs.size; ++i)
-    {
-        const Point2f offset = view.mesh->at(pairs.x[i], pairs.y[i]);
-        u[i] += offset.x;
-        v[i] += offset.y;
-    }
-}
-
 void measureAgainst(const View& view, bool distances, const PairSpan& pairs, Errors& errors)
 {
     float *u = roomFor(errors.u, pairs.size), *v = roomFor(errors.v, pairs.size);
-    predict(view, distances, pairs, u, v, errors.distance2);
+    view.predict(pairs, u, v, roomFor(errors.distance2, pairs.size), distances);
     kernels().subtract(pairs, u, v, roomFor(errors.error2, pairs.size));
 }
 
 } // namespace
+
+bool regressionsEnabled = true;
 
 ViewSpan View::span() const
 {
@@ -72,9 +58,24 @@ ViewSpan View::span() const
     return {homography.val, a.x, a.y, a.u, a.v, a.size, flat, basis, gamma, bias.x, bias.y};
 }
 
+void View::predict(const PairSpan& sources, float* u, float* v, float* distance2, bool wanted) const
+{
+    ViewSpan lean = span();
+    lean.size = flat && !wanted ? 0 : lean.size;
+    kernels().predict(lean, sources.x, sources.y, sources.size, u, v, distance2);
+    if (throughLenses)
+        throughLenses(sources, u, v);
+    for (int i = 0; mesh && i < sources.size; ++i)
+    {
+        const Point2f offset = mesh->at(sources.x[i], sources.y[i]);
+        u[i] += offset.x;
+        v[i] += offset.y;
+    }
+}
+
 void View::apply(Pairs& pairs, std::vector<float>& scratch) const
 {
-    predict(*this, false, pairs.span(), pairs.u(), pairs.v(), scratch);
+    predict(pairs.span(), pairs.u(), pairs.v(), roomFor(scratch, pairs.size()), false);
 }
 
 View offsetView(float gamma)
@@ -142,6 +143,8 @@ float ViewLearner::setSamples(View& view, const PairSpan& samples)
 
 void ViewLearner::train(View& view, const float* ridge, const Regression& settings)
 {
+    if (!regressionsEnabled)
+        return;
     gramReady_ = false;
     view.bias.x = regress(view, errors_.u.data(), ridge, settings, view.anchors.u());
     view.bias.y = regress(view, errors_.v.data(), ridge, settings, view.anchors.v());

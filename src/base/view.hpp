@@ -69,15 +69,19 @@ struct CV_EXPORTS View
     int basis = BASIS_MULTIQUADRIC;
     float gamma = 1;
     bool flat = true; //!< all weights are 0
-    float bend = 0;   //!< the furthest that the view strays from its homography at an anchor
+    float bend = 0;   //!< the furthest that the view strays from its homography among the anchors
     Tolerance tolerance = {1, 0, 1, 1};
 
-    //! Detail that only refine() adds, and only mapping and residuals heed. May be null.
+    //! Detail that the anchors are too few for. May be null.
     std::shared_ptr<const Mesh> mesh;
     //! If set, it predicts instead: it undistorts the sources, applies the homography and distorts.
     std::function<void(const PairSpan& pairs, float* u, float* v)> throughLenses;
 
     ViewSpan span() const;
+
+    //! As Kernels::predict, with the mesh. Unless they are `wanted`, a flat view skips the
+    //! distances.
+    void predict(const PairSpan& sources, float* u, float* v, float* distance2, bool wanted) const;
 
     //! Gives the sources of `pairs` their predictions as targets.
     void apply(Pairs& pairs, std::vector<float>& scratch) const;
@@ -111,6 +115,9 @@ struct Regression
     double epsilon, c, accuracy;
     int iterations;
 };
+
+//! The benchmark clears this, to show what the regressions add.
+CV_EXPORTS extern bool regressionsEnabled;
 
 class GramKernel;
 

@@ -6,11 +6,11 @@
 
 #include "refinement.hpp"
 
+#include "../base/detail.hpp"
 #include "../base/homography.hpp"
 #include "../base/parallel.hpp"
 #include "../base/robust.hpp"
 #include "../base/sampling.hpp"
-#include "detail.hpp"
 #include "folds.hpp"
 #include "smooth_view.hpp"
 #include "territory.hpp"
@@ -146,7 +146,10 @@ bool learnView(const PairSpan& matches, const std::vector<float>& weights, float
     SmoothViewLearner learner(frame);
     if (!learner.learn(matches, weights, noise2, view))
         return false;
-    addDetail(matches, learner.spacing(), view);
+    Mesh mesh = learnDetail(matches, view, {learner.spacing(), 0, false});
+    if (!mesh.offsets.empty())
+        unfold(view, mesh);
+    addMesh(std::move(mesh), view);
     return true;
 }
 

@@ -184,9 +184,7 @@ void GuidedSearch::placeByView(int piece, Window* windows, int count) const
         x[k] = place(0, windows[k].source).x;
         y[k] = place(0, windows[k].source).y;
     }
-    kernels().predict(view.span(), x, y, count, u, v, distance2);
-    if (view.throughLenses)
-        view.throughLenses({x, y, u, v, count}, u, v);
+    view.predict({x, y, u, v, count}, u, v, distance2, true);
     const float amongAnchors2 = squaredWindow(view.tolerance, 0);
     for (int k = 0; k < count; ++k)
     {

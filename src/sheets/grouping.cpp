@@ -8,6 +8,7 @@
 
 #include "../base/judge.hpp"
 #include "../base/sampling.hpp"
+#include "growth.hpp"
 #include "relations.hpp"
 
 namespace cv {
@@ -24,26 +25,6 @@ const float SMALL_PIECE_SHARE = 0.02f;
 
 //! Only this many of the strongest pieces are compared with distant ones, which is quadratic.
 constexpr size_t MAX_PLANES = 8;
-
-//! The rows of each piece's matches: of an even sample, if there are very many.
-std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces)
-{
-    const int size = static_cast<int>(owner.size()),
-              sampled = static_cast<int>(std::min(owner.size(), MEMBER_SAMPLE * pieces));
-    std::vector<std::vector<int>> members(pieces);
-    Array<int> owned(sampled + 1);
-    int count = 0;
-    for (int k = 0; k < sampled; ++k)
-    {
-        owned[count] = sampleIndex(k, sampled, size);
-        count += owner[owned[count]] != NO_PIECE;
-    }
-    for (std::vector<int>& rows : members)
-        rows.reserve(count / pieces);
-    for (int k = 0; k < count; ++k)
-        members[owner[owned[k]]].push_back(owned[k]);
-    return members;
-}
 
 //! Returns each piece's group, which goes by the number of one of its pieces, or -1 if it is
 //! dropped.
@@ -114,18 +95,37 @@ Point2f commonAxis(const Errors& parallax, int count)
 }
 
 //! Learns a piece from some of the parent's matches.
-bool regrow(const Matches& matches, const Precision& precision, const Array<int>& rows,
-            const Piece& parent, Piece& piece)
+bool regrow(const Matches& matches, float minNoise, const Array<int>& rows, const Piece& parent,
+            Piece& piece)
 {
     Pool pool(matches, &rows);
     SeedPatch patch;
     patch.members.assign(pool.pairs());
     patch.homography = parent.forward.homography;
     patch.radius2 = squaredRadius(parent.forward.tolerance, 0);
-    return pool.size() >= MIN_MATCHES && PieceGrower(precision).grow(pool, patch, piece);
+    return pool.size() >= MIN_MATCHES && PieceGrower(minNoise).grow(pool, patch, piece);
 }
 
 } // namespace
+
+std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces)
+{
+    const int size = static_cast<int>(owner.size()),
+              sampled = static_cast<int>(std::min(owner.size(), MEMBER_SAMPLE * pieces));
+    std::vector<std::vector<int>> members(pieces);
+    Array<int> owned(sampled + 1);
+    int count = 0;
+    for (int k = 0; k < sampled; ++k)
+    {
+        owned[count] = sampleIndex(k, sampled, size);
+        count += owner[owned[count]] != NO_PIECE;
+    }
+    for (std::vector<int>& rows : members)
+        rows.reserve(count / pieces);
+    for (int k = 0; k < count; ++k)
+        members[owner[owned[k]]].push_back(owned[k]);
+    return members;
+}
 
 void assignSheets(const PairSpan& pairs, const Array<int>& owner, std::vector<Piece>& pieces)
 {
@@ -161,7 +161,7 @@ void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces)
         piece.sheet = rank[piece.sheet - 1];
 }
 
-void splitMovers(const Matches& matches, const Precision& precision, Array<int>& owner,
+void splitMovers(const Matches& matches, float minNoise, Array<int>& owner,
                  std::vector<Piece>& pieces)
 {
     if (pieces.size() < 2)
@@ -191,8 +191,8 @@ void splitMovers(const Matches& matches, const Precision& precision, Array<int>&
         pieces[p].heading = ways[0].size() > ways[1].size() ? axis : -axis;
 
         Piece halves[2];
-        if (!regrow(matches, precision, ways[1], pieces[p], halves[1]) ||
-            !regrow(matches, precision, ways[0], pieces[p], halves[0]))
+        if (!regrow(matches, minNoise, ways[1], pieces[p], halves[1]) ||
+            !regrow(matches, minNoise, ways[0], pieces[p], halves[0]))
             continue;
         pieces[p].sheet = 0;
         for (int way = 0; way < 2; ++way)

@@ -7,11 +7,13 @@
 #ifndef OPENCV_SVMCV_GROUPING_HPP
 #define OPENCV_SVMCV_GROUPING_HPP
 
-#include "../base/piece.hpp"
-#include "growth.hpp"
+#include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {
+
+//! The rows of each piece's matches: of an even sample, if there are very many.
+std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces);
 
 //! Gives the pieces that meet the same sheet, from 1. A piece that is to be dropped gets sheet 0.
 //! `owner` has the piece of each pair.
@@ -24,7 +26,7 @@ CV_EXPORTS void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces);
 
 //! Finds the pieces that are far rougher than the strongest, and notes their heading against it.
 //! One whose matches head opposite ways gives way to a piece for each way, and gets sheet 0.
-void splitMovers(const Matches& matches, const Precision& precision, Array<int>& owner,
+void splitMovers(const Matches& matches, float minNoise, Array<int>& owner,
                  std::vector<Piece>& pieces);
 
 } // namespace svmcv

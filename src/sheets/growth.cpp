@@ -25,36 +25,22 @@ const int MAX_ROUNDS = 14;
 //! A piece with fewer members gets one more round: each new match still changes its view much.
 const float FEW_MEMBERS = 120;
 
-//! Fewer members lie too far apart to tell near misses from bends.
-const float DENSE_MEMBERS = 300;
+//! A round looks at this many matches, and aims at an anchor for every few of them, up to the most.
+//! That tells right matches from gross errors. Near misses are left to sharpenViews().
+const int MAX_SAMPLE = 448, MAX_ANCHORS = 30;
+const float MEMBERS_PER_ANCHOR = 2.5f;
 
-//! How finely a view is learnt.
-struct Detail
-{
-    int maxSample; //!< the matches that a round looks at
-    int maxAnchors;
-    float membersPerAnchor;
-    int leastPerAnchor;
-    float length;     //!< of the kernel, in spacings: each anchor is smoothed with its neighbours
-    float ridge;      //!< the least: a larger one keeps the solver quick
-    float iterations; //!< of the solver, per anchor
-    float tubeNoise;  //!< the tube is no wider than this many deviations
-};
+//! Of the kernel, in spacings: each anchor is smoothed with its neighbours.
+const float LENGTH = 2.5f;
 
-// The first tells right matches from gross errors. The second shows whether near misses hide in the
-// first's errors, and the third tells them apart. Each costs about four times the one before.
-const Detail DETAILS[] = {{448, 30, 2.5f, 2, 2.5f, 0.01f, 1.3f, 2},
-                          {1200, 96, 2.5f, 2, 2, 0.01f, 1.3f, 2},
-                          {1200, 120, 0.4f, 1, 2.3f, 0.002f, 4, 0.5f}};
-
-//! A finer view is learnt if this share of the members are near misses.
-const float STRAY_SHARE = 0.1f;
+//! The least ridge keeps the solver quick, so that these iterations per anchor do.
+const float MIN_RIDGE = 0.01f, ITERATIONS = 1.3f;
 
 //! An anchor's ridge is its squared noise over that of the signal, times this.
 const float MATCH_RIDGE = 2;
 
-//! The regression's tube. Errors within about a pixel decide no match.
-const float TUBE = 0.8f;
+//! The regression's tube, and its most deviations. Errors within about a pixel decide no match.
+const float TUBE = 0.8f, TUBE_DEVIATIONS = 2;
 
 //! The bound C on the weights, as a multiple of the tube plus the anchors' rms departure from the
 //! homography. Whole regions can then bend the view, but not single anchors.
@@ -66,15 +52,10 @@ const float ACCURACY = 0.5f;
 //! The backward view is a second chance for what the forward one refused, so it needs better odds.
 const float BACKWARD_ODDS = 8;
 
-bool isFinest(int detail)
-{
-    return DETAILS + detail + 1 == std::end(DETAILS);
-}
-
-//! Makes an anchor of each cell of a grid that has `least` members, and aims at `wanted` of them.
+//! Makes an anchor of each cell of a grid that has two members, and aims at `wanted` of them.
 //! If a match alone in its cell makes none, no wrong match can bend the view towards itself.
 //! Returns the side of a cell.
-float placeAnchors(const PairSpan& members, const Errors& errors, int wanted, int least,
+float placeAnchors(const PairSpan& members, const Errors& errors, int wanted,
                    std::vector<Anchor>& anchors)
 {
     const Box box = boundsOf(members);
@@ -107,24 +88,22 @@ float placeAnchors(const PairSpan& members, const Errors& errors, int wanted, in
     int largest = 0;
     for (const Anchor& anchor : anchors)
         largest = std::max(largest, anchor.count);
-    const auto isThin = [&](const Anchor& anchor) {
-        return anchor.count < std::min(largest, least);
-    };
+    const auto isThin = [&](const Anchor& anchor) { return anchor.count < std::min(largest, 2); };
     anchors.erase(std::remove_if(anchors.begin(), anchors.end(), isThin), anchors.end());
     return spacing;
 }
 
 void train(ViewLearner& learner, View& view, const PairSpan& samples,
-           const std::vector<Anchor>& anchors, float spacing, float noise, const Detail& detail)
+           const std::vector<Anchor>& anchors, float spacing, float noise)
 {
-    view.gamma = 1 / square(detail.length * spacing);
+    view.gamma = 1 / square(LENGTH * spacing);
     const float departure = learner.setSamples(view, samples);
     const float noiseShare = square(noise) / (square(departure) + square(noise));
     AutoBuffer<float> ridge(samples.size);
     for (int i = 0; i < samples.size; ++i)
-        ridge[i] = detail.ridge + MATCH_RIDGE * noiseShare / static_cast<float>(anchors[i].count);
-    const double tube = std::min<double>(TUBE, static_cast<double>(detail.tubeNoise) * noise);
-    const int iterations = cvCeil(detail.iterations * static_cast<float>(samples.size));
+        ridge[i] = MIN_RIDGE + MATCH_RIDGE * noiseShare / static_cast<float>(anchors[i].count);
+    const double tube = std::min(TUBE, TUBE_DEVIATIONS * noise);
+    const int iterations = cvCeil(ITERATIONS * static_cast<float>(samples.size));
     learner.train(view, ridge.data(),
                   {tube, WEIGHT_BOUND * (tube + departure), tube * ACCURACY, iterations});
 }
@@ -134,7 +113,6 @@ void train(ViewLearner& learner, View& view, const PairSpan& samples,
 bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Piece& piece)
 {
     const Tolerance& tolerance = piece.forward.tolerance;
-    detail_ = 0;
     membership_.start(patch, piece.forward);
     if (!converge(pool, piece))
         return false;
@@ -148,6 +126,7 @@ bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Piece& piece)
     piece.exact = piece.forward.flat && tolerance.noise2 <= square(minNoise_);
     piece.scattered = membership_.localNoise2 > square(DETECTOR_NOISE);
 
+    piece.nearMissShare = membership_.nearMissShare;
     const float hits = static_cast<float>(count) * pool.weight();
     const float trials = std::max(membership_.candidates * pool.weight(), hits);
     const float chance =
@@ -170,16 +149,14 @@ bool PieceGrower::converge(const Pool& pool, Piece& piece)
         const float noise2Before = view.tolerance.noise2;
         const float learntFrom = static_cast<float>(membership_.sample().size);
         relearn(view);
-        membership_.update(pool, piece, scale2_, DETAILS[detail_].maxSample);
+        membership_.update(pool, piece, scale2_, MAX_SAMPLE);
         if (membership_.members < MIN_MATCHES)
             return false;
-        if (membership_.takesAll && membership_.members == learntFrom && !needsFinerView(view))
+        if (membership_.takesAll && membership_.members == learntFrom)
             break;
         if (membership_.members + membership_.plausible > before * (1 + MIN_GROWTH))
             continue;
-        if (needsFinerView(view))
-            ++detail_;
-        else if (view.tolerance.noise2 > IMPROVED * noise2Before)
+        if (view.tolerance.noise2 > IMPROVED * noise2Before)
         {
             if (rested || membership_.members > FEW_MEMBERS)
                 break;
@@ -189,29 +166,12 @@ bool PieceGrower::converge(const Pool& pool, Piece& piece)
     return true;
 }
 
-bool PieceGrower::needsFinerView(const View& view) const
-{
-    if (isFinest(detail_))
-        return false;
-    // Right matches stray up to four deviations, and a user's threshold must not cut them off.
-    const float noise2 = view.tolerance.noise2;
-    if (threshold_ > 0 && square(threshold_) < 16 * noise2 &&
-        (!view.flat || noise2 > square(NOISE_DEVIATIONS) * membership_.localNoise2))
-        return true;
-    // The finer view refuses about half of the near misses by itself.
-    return membership_.members > DENSE_MEMBERS && !view.flat &&
-           membership_.strayShare() > (detail_ == 0 ? STRAY_SHARE : STRAY_SHARE / 2);
-}
-
 void PieceGrower::relearn(View& view)
 {
-    const Detail& detail = DETAILS[detail_];
     const PairSpan sample = membership_.sample();
-    const int wanted =
-        std::max(cvRound(static_cast<float>(sample.size) / detail.membersPerAnchor), 1);
+    const int wanted = std::max(cvRound(static_cast<float>(sample.size) / MEMBERS_PER_ANCHOR), 1);
     const float spacing =
-        placeAnchors(sample, membership_.errors(), std::min(wanted, detail.maxAnchors),
-                     detail.leastPerAnchor, anchors_);
+        placeAnchors(sample, membership_.errors(), std::min(wanted, MAX_ANCHORS), anchors_);
     samples_ = samplesOf(anchors_, view);
     centre_ = Point2f();
     for (const Anchor& anchor : anchors_)
@@ -221,10 +181,7 @@ void PieceGrower::relearn(View& view)
     fitHomography(sample, membership_.errors().weight.data(), USUAL_PERSPECTIVE, view.homography);
     scale2_ = squaredScaleAt(view.homography, centre_);
     noise_ = std::sqrt(std::min(membership_.localNoise2, view.tolerance.noise2));
-    // Members are right by now, so the finest view follows them as closely as the user demands.
-    if (isFinest(detail_) && threshold_ > 0)
-        noise_ = std::min(noise_, std::max(threshold_ / 4, 1e-3f));
-    train(learner_, view, samples_.span(), anchors_, spacing, noise_, detail);
+    train(learner_, view, samples_.span(), anchors_, spacing, noise_);
     view.tolerance.spacing2 = square(spacing);
 }
 
@@ -237,17 +194,15 @@ void PieceGrower::deferBackward(Piece& piece) const
     const Tolerance tolerance = {forward.noise2 / scale2_, forward.drift2 / scale2_,
                                  forward.spacing2 * scale2_,
                                  forward.chance * scale2_ * BACKWARD_ODDS};
-    // A second chance is not worth the finest detail.
-    const Detail detail = DETAILS[detail_ - isFinest(detail_)];
     const Pairs& samples = samples_;
     const std::vector<Anchor>& anchors = anchors_;
     const float spacing = std::sqrt(tolerance.spacing2), noise = noise_ / scale;
-    piece.setBackward(tolerance, [inverse, tolerance, samples, anchors, spacing, noise, detail] {
+    piece.setBackward(tolerance, [inverse, tolerance, samples, anchors, spacing, noise] {
         View view;
         view.homography = inverse;
         view.tolerance = tolerance;
         ViewLearner learner;
-        train(learner, view, swapped(samples.span()), anchors, spacing, noise, detail);
+        train(learner, view, swapped(samples.span()), anchors, spacing, noise);
         return view;
     });
 }

@@ -13,34 +13,22 @@
 namespace cv {
 namespace svmcv {
 
-//! What a search must know of the call.
-struct Precision
-{
-    float minNoise;  //!< what rounding alone would cause
-    float threshold; //!< the user's, in image 2's units; 0 if there is none
-};
-
 class PieceGrower
 {
 public:
-    explicit PieceGrower(const Precision& precision)
-        : minNoise_(precision.minNoise), threshold_(precision.threshold),
-          membership_(precision.minNoise)
-    {
-    }
+    //! `minNoise` is what rounding alone would cause.
+    explicit PieceGrower(float minNoise) : minNoise_(minNoise), membership_(minNoise) {}
 
     //! Learns the view, and claims the members from the pool. False if too few are left.
     bool grow(Pool& pool, const SeedPatch& patch, Piece& piece);
 
 private:
     bool converge(const Pool& pool, Piece& piece);
-    bool needsFinerView(const View& view) const;
     void relearn(View& view);
     void deferBackward(Piece& piece) const;
 
-    float minNoise_, threshold_;
+    float minNoise_;
     float scale2_ = 1, noise_ = 0; //!< of the last round
-    int detail_ = 0;               //!< an index into the table of details
     Membership membership_;
     std::vector<Anchor> anchors_;
     Pairs samples_;

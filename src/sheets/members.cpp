@@ -47,7 +47,7 @@ void Membership::start(const SeedPatch& patch, View& view)
     sample_.assign(patch.members.span());
     errors_.measure(view, sample());
     std::fill_n(roomFor(errors_.weight, sample_.size()), sample_.size(), 1.f);
-    members = plausible = 0;
+    members = plausible = nearMissShare = 0;
 }
 
 void Membership::update(const Pool& pool, Piece& piece, float scale2, int maxSample)
@@ -76,6 +76,7 @@ void Membership::update(const Pool& pool, Piece& piece, float scale2, int maxSam
     if (count < MIN_MATCHES)
         return;
     estimateLocalNoise();
+    countNearMisses();
     if (pool.hasCues())
         piece.keypointPrior = learnKeypointPrior(pool.cues(), places, count);
     keepPlausible(pool, piece);
@@ -142,6 +143,10 @@ void Membership::calibrate(const Pool& pool, View& view)
     prior.candidates = candidates * static_cast<float>(sample_.size()) /
                        static_cast<float>(std::max(nearCount_, 1));
     prior.targetArea = pool.targetArea();
+    // Where near misses abound and nothing else is wrong, they follow the surface too. The view is
+    // then learnt from them all, and sharpened in the end.
+    prior.keepsNearMisses = nearMissShare > MANY_NEAR_MISSES &&
+                            histogram.countWithin(prior.seen2) > TRACKED_SHARE * prior.candidates;
     estimateTolerance(histogram, prior, tolerance);
     tolerance.drift2 = square(DRIFT) * tolerance.noise2;
     radius2_ = squaredRadius(tolerance, 0);
@@ -181,20 +186,22 @@ void Membership::estimateLocalNoise()
     localNoise2 = std::max(steps.errorOf(static_cast<float>(probes) / 4), minNoise2_);
 }
 
-float Membership::strayShare() const
+void Membership::countNearMisses()
 {
-    const float far2 = std::max(square(SAME_POINT), 2 * square(NOISE_DEVIATIONS) * localNoise2);
+    // A keypoint's noise is about a unit.
+    const float far2 = square(NOISE_DEVIATIONS) * std::max(scale2_, 1.f);
     // The doubled angles of errors along one line add up. Those are steps in depth, not misses.
     Point2f alongLine;
     int strays = 0;
-    for (int k = 2; k + 2 < acceptedCount_; ++k)
+    const int step = divUp(acceptedCount_, 4 * SMALL_SAMPLE);
+    for (int k = 2; k + 2 < acceptedCount_; k += step)
         if (leastStep2(k, 2) > far2)
         {
             const float u = errors_.u[accepted_[k]], v = errors_.v[accepted_[k]];
             alongLine += Point2f(u * u - v * v, 2 * u * v) / std::max(u * u + v * v, FLT_MIN);
             ++strays;
         }
-    return static_cast<float>((strays - norm(alongLine)) / std::max(acceptedCount_, 1));
+    nearMissShare = static_cast<float>((strays - norm(alongLine)) * step / acceptedCount_);
 }
 
 void Membership::keepPlausible(const Pool& pool, const Piece& piece)

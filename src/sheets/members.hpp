@@ -43,7 +43,7 @@ public:
     float localNoise2 = 0;
 
     //! The share of the members that are near misses: their error is unlike their neighbours'.
-    float strayShare() const;
+    float nearMissShare = 0;
 
 private:
     void gatherNear(const Pool& pool, const View& view, int maxSample);
@@ -51,6 +51,7 @@ private:
     void weigh(const Pool& pool, const Piece& piece, const Tolerance& tolerance, const int* places);
     float leastStep2(int member, int neighbours) const;
     void estimateLocalNoise();
+    void countNearMisses();
     void keepPlausible(const Pool& pool, const Piece& piece);
 
     float minNoise2_;

@@ -13,6 +13,7 @@
 #include "../base/piece.hpp"
 #include "grouping.hpp"
 #include "search.hpp"
+#include "sharpening.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -77,21 +78,21 @@ std::vector<Array<int>> splitIntoTiles(const Matches& matches, const Array<int>&
 }
 
 //! Searches all candidates, a tile at a time, for objects of which a sample holds too few matches.
-void searchTiles(const Matches& matches, const Array<int>& candidates, const Precision& precision,
+void searchTiles(const Matches& matches, const Array<int>& candidates, float minNoise,
                  std::vector<Piece>& pieces)
 {
     for (const Array<int>& tile : splitIntoTiles(matches, candidates, Pool::CAPACITY / 2))
     {
         Pool pool(matches, &tile);
         const size_t known = pieces.size();
-        findPieces(pool, precision, false, pieces);
+        findPieces(pool, minNoise, false, pieces);
         if (pieces.size() == known)
             return;
     }
 }
 
 //! Searches one pool after another, and gives each match to a piece or to none.
-void search(const Matches& matches, const Precision& precision, Verdict& verdict)
+void search(const Matches& matches, float minNoise, Verdict& verdict)
 {
     const Array<int> winners = findWinners(matches);
     std::vector<Piece>& pieces = verdict.pieces;
@@ -102,13 +103,13 @@ void search(const Matches& matches, const Precision& precision, Verdict& verdict
             listed ? listCandidates(winners, verdict.owner) : Array<int>();
         Pool pool(matches, listed ? &candidates : nullptr);
         const size_t known = pieces.size();
-        const bool holdsSmallObjects = findPieces(pool, precision, pass == 0, pieces);
+        const bool holdsSmallObjects = findPieces(pool, minNoise, pass == 0, pieces);
         judgeMatches(matches, pieces, known, 0, NO_PIECE, verdict.owner);
 
         const size_t judged = pieces.size();
         if (holdsSmallObjects)
         {
-            searchTiles(matches, listCandidates(winners, verdict.owner), precision, pieces);
+            searchTiles(matches, listCandidates(winners, verdict.owner), minNoise, pieces);
             judgeMatches(matches, pieces, judged, 0, NO_PIECE, verdict.owner);
             return;
         }
@@ -166,18 +167,18 @@ Array<int> findWinners(const Matches& matches)
     return winners;
 }
 
-Verdict learnSheets(const Matches& matches, const Settings& settings)
+Verdict learnSheets(const Matches& matches, const Settings& settings, bool sharp)
 {
     Verdict verdict;
     freeAll(matches, verdict);
-    const Precision precision = {
-        leastNoise(matches),
-        static_cast<float>(std::min(settings.threshold / matches.frame2.unit, 1e9))};
-    search(matches, precision, verdict);
-    splitMovers(matches, precision, verdict.owner, verdict.pieces);
+    const float minNoise = leastNoise(matches);
+    search(matches, minNoise, verdict);
+    splitMovers(matches, minNoise, verdict.owner, verdict.pieces);
     keepSheets(matches, INT_MAX, 0, verdict);
     assignSheets(matches.pairs.span(), verdict.owner, verdict.pieces);
     keepSheets(matches, INT_MAX, 0, verdict);
+    if (sharp || settings.threshold > 0)
+        sharpenViews(matches, settings.threshold, verdict);
     // The search keeps its own scale, so a user's threshold comes in only now.
     if (settings.threshold > 0)
     {

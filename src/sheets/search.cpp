@@ -41,8 +41,8 @@ const float ACCIDENTAL_NATS = 2;
 class SeedSearch
 {
 public:
-    SeedSearch(Pool& pool, const Precision& precision, std::vector<Piece>& pieces)
-        : pool_(pool), pieces_(pieces), grower_(precision)
+    SeedSearch(Pool& pool, float minNoise, std::vector<Piece>& pieces)
+        : pool_(pool), pieces_(pieces), grower_(minNoise)
     {
     }
 
@@ -153,12 +153,12 @@ float relativeScale(const Pool& pool, const std::vector<Piece>& pieces)
 
 } // namespace
 
-bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vector<Piece>& pieces)
+bool findPieces(Pool& pool, float minNoise, bool thorough, std::vector<Piece>& pieces)
 {
     const int size = pool.size();
     const auto explained = [&] { return static_cast<float>(size - pool.size() + pool.claimed()); };
     const float smallPart = SMALL_SHARE * static_cast<float>(size);
-    SeedSearch search(pool, precision, pieces);
+    SeedSearch search(pool, minNoise, pieces);
     search.trySeeds(1, 1, PATIENCE);
     // Small objects stand out only in small neighbourhoods.
     if (thorough || explained() > 0)

@@ -13,7 +13,7 @@ namespace svmcv {
 //! Appends the pieces of surface that the pool holds. A `thorough` search also looks for sparse
 //! surfaces. Returns whether the pool is too thin a sample for the small objects that it seems to
 //! hold.
-bool findPieces(Pool& pool, const Precision& precision, bool thorough, std::vector<Piece>& pieces);
+bool findPieces(Pool& pool, float minNoise, bool thorough, std::vector<Piece>& pieces);
 
 } // namespace svmcv
 } // namespace cv

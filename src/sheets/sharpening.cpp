@@ -1,0 +1,190 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "sharpening.hpp"
+
+#include "../base/detail.hpp"
+#include "../base/grid.hpp"
+#include "../base/judge.hpp"
+#include "../base/parallel.hpp"
+#include "../base/sampling.hpp"
+#include "grouping.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! Fewer members lie too far apart to tell near misses from bends.
+const int DENSE_MEMBERS = 150;
+
+//! The coarsest cells of the detail, in spacings of the view's anchors.
+const float FIRST_CELL = 0.6f;
+
+//! A match is lone if the 3 x 3 such cells around it hold fewer. A sharp view rejects lone matches
+//! that it could not learn, so near misses must be several times as many.
+const int LONE_NEIGHBOURS = 18;
+const float NEAR_MISSES_PER_LONE = 4;
+
+//! A sharp view accepts errors up to this many times its noise, and up to this radius in any case.
+//! A misfit of a third of that radius decides no match.
+const float SHARP_DEVIATIONS = 4, SHARP_RADIUS = 2.2f;
+
+//! Beyond this parallaxShare(), errors are the depth of rough ground. Flow that slides along the
+//! edges of a building stays under it.
+const float ROUGH_PARALLAX = 0.8f;
+
+float loneShare(const PairSpan& members, float side)
+{
+    const Box box = boundsOf(members);
+    const Size cells(cvFloor((box.right - box.left) / side) + 1,
+                     cvFloor((box.bottom - box.top) / side) + 1);
+    const Grid grid(Point2f(box.left, box.top), Size2f(side, side), cells);
+    std::vector<int> counts(grid.size());
+    for (int i = 0; i < members.size; ++i)
+        ++counts[grid.cellOf(members.x[i], members.y[i])];
+    int lone = 0;
+    for (int cell = 0; cell < grid.size(); ++cell)
+    {
+        int around = 0;
+        grid.forAround(cell, 1, [&](int other) { around += counts[other]; });
+        lone += around < LONE_NEIGHBOURS ? counts[cell] : 0;
+    }
+    return static_cast<float>(lone) / static_cast<float>(members.size);
+}
+
+//! How far the errors beyond a radius lie along lines through one epipole, from 0 to 1: the mean
+//! cosine of their doubled angles from those lines.
+float parallaxShare(const PairSpan& pairs, const Errors& errors, float radius2)
+{
+    const std::vector<int> far =
+        listWhere(pairs.size, [&](int i) { return errors.error2[i] > radius2; });
+    const auto directionOf = [&](int i) { return normalize(Vec2d(errors.u[i], errors.v[i])); };
+    Matx22d normal = Matx22d::eye() * FLT_EPSILON;
+    Vec2d offsets;
+    for (const int i : far)
+    {
+        const Vec2d along = directionOf(i), across(along[1], -along[0]);
+        normal += across * across.t();
+        offsets += across * across.dot(Vec2d(pairs.u[i], pairs.v[i]));
+    }
+    const Vec2d epipole = normal.inv() * offsets;
+    double radial = 0;
+    for (const int i : far)
+        radial +=
+            2 * square(directionOf(i).dot(normalize(Vec2d(pairs.u[i], pairs.v[i]) - epipole))) - 1;
+    const double parallel = std::hypot(normal(0, 0) - normal(1, 1), 2 * normal(0, 1));
+    return static_cast<float>(std::max(radial, parallel) / static_cast<double>(far.size() + 1));
+}
+
+//! Narrows the view's tolerance to its noise, unless that would reject rough ground or nothing.
+bool narrowTolerance(const PairSpan& members, float scale2, float minNoise, View& view)
+{
+    Errors errors;
+    errors.measure(view, members);
+    ErrorHistogram histogram;
+    for (int i = 0; i < members.size; ++i)
+        histogram.add(errors.error2[i]);
+    histogram.accumulate();
+
+    const float least2 =
+        std::max(square(SHARP_RADIUS) * std::max(scale2, 1.f), square(SHARP_DEVIATIONS * minNoise));
+    float radius2 = least2;
+    for (int step = 0; step < 3; ++step)
+        radius2 = std::max(square(SHARP_DEVIATIONS) *
+                               noise2Among(histogram, histogram.countWithin(radius2)),
+                           least2);
+    if (radius2 > squaredRadius(view.tolerance, 0) ||
+        histogram.countWithin(radius2) > static_cast<float>(members.size - 1) ||
+        parallaxShare(members, errors, radius2) > ROUGH_PARALLAX)
+        return false;
+
+    const float noise2 = radius2 / square(SHARP_DEVIATIONS);
+    view.tolerance.drift2 *= noise2 / view.tolerance.noise2;
+    view.tolerance.noise2 = noise2;
+    view.tolerance.chance = chanceAt(radius2, noise2);
+    return true;
+}
+
+//! Adds detail to both views of a piece. Returns whether it has narrowed their tolerance.
+bool sharpen(const Pairs& members, DetailGoal goal, float minNoise, Piece& piece)
+{
+    View& forward = piece.forward;
+    const Tolerance coarse = forward.tolerance;
+    Tolerance tolerance = piece.backwardTolerance();
+    const float scale2 = tolerance.spacing2 / coarse.spacing2;
+    // Anchors that lie within the tube of a plane leave nothing to learn, but for a threshold.
+    if (!forward.flat || goal.tolerable < SHARP_RADIUS / 3)
+        addMesh(learnDetail(members.span(), forward, goal), forward);
+    const bool narrowed =
+        goal.nearMisses && narrowTolerance(members.span(), scale2, minNoise, forward);
+
+    tolerance.noise2 *= forward.tolerance.noise2 / coarse.noise2;
+    tolerance.drift2 *= forward.tolerance.noise2 / coarse.noise2;
+    tolerance.chance *= forward.tolerance.chance / coarse.chance;
+    goal.spacing *= std::sqrt(scale2);
+    goal.tolerable /= std::sqrt(scale2);
+    const Piece former = piece;
+    piece.setBackward(tolerance, [=] {
+        View view = former.backward();
+        view.tolerance = tolerance;
+        if (former.forward.mesh)
+            addMesh(learnDetail(swapped(members.span()), view, goal), view);
+        return view;
+    });
+    return narrowed;
+}
+
+//! Whether the matches are bare points, and the sheets hold nearly all of them.
+bool areTracks(const Matches& matches, const Verdict& verdict)
+{
+    if (matches.list || !matches.deviation.empty())
+        return false;
+    const std::vector<int> owners = evenSample(verdict.owner, DENSE_MEMBERS);
+    const auto rejected = std::count(owners.begin(), owners.end(), NO_PIECE);
+    return static_cast<float>(rejected) < (1 - TRACKED_SHARE) * static_cast<float>(owners.size());
+}
+
+} // namespace
+
+void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
+{
+    std::vector<Piece>& pieces = verdict.pieces;
+    const bool tracks = areTracks(matches, verdict);
+    const auto isSuspect = [=](const Piece& piece) {
+        return tracks || piece.nearMissShare > MANY_NEAR_MISSES;
+    };
+    if (threshold == 0 && std::none_of(pieces.begin(), pieces.end(), isSuspect))
+        return;
+
+    const double radius = threshold > 0 ? threshold / matches.frame2.unit : HUGE_VAL;
+    const float tolerable = static_cast<float>(std::min<double>(radius, SHARP_RADIUS)) / 3;
+    const std::vector<std::vector<int>> rows = listMembers(verdict.owner, pieces.size());
+    std::vector<int> narrowed(pieces.size());
+    for (size_t p = 0; p < pieces.size(); ++p)
+    {
+        const Tolerance& tolerance = pieces[p].forward.tolerance;
+        const Pairs members(matches.pairs.span(), rows[p]);
+        const float side = FIRST_CELL * std::sqrt(tolerance.spacing2);
+        const bool nearMisses =
+            isSuspect(pieces[p]) && members.size() > DENSE_MEMBERS &&
+            NEAR_MISSES_PER_LONE * loneShare(members.span(), side) <= pieces[p].nearMissShare;
+        if (nearMisses || SHARP_DEVIATIONS * std::sqrt(tolerance.noise2) > radius)
+            narrowed[p] =
+                sharpen(members, {side, tolerable, nearMisses}, leastNoise(matches), pieces[p]);
+    }
+
+    // A threshold has all matches judged again anyway.
+    if (threshold > 0 || std::count(narrowed.begin(), narrowed.end(), 1) == 0)
+        return;
+    const int open = NO_PIECE - 1;
+    for (int& owner : verdict.owner)
+        owner = owner != NO_PIECE && narrowed[owner] ? open : owner;
+    judgeMatches(matches, pieces, 0, 0, open, verdict.owner);
+    std::replace(verdict.owner.begin(), verdict.owner.end(), open, NO_PIECE);
+}
+
+} // namespace svmcv
+} // namespace cv

@@ -6,14 +6,12 @@
 
 #include "views.hpp"
 
-#include "geometry/algebra.hpp"
-#include "geometry/covariance.hpp"
+#include "geometry/answer.hpp"
 #include "io/arguments.hpp"
 #include "io/files.hpp"
 #include "io/outputs.hpp"
 #include "io/storage.hpp"
 #include "mapping/derived_models.hpp"
-#include "mapping/deviations.hpp"
 #include "mapping/pixel_map.hpp"
 #include "mapping/refinement.hpp"
 #include "mapping/territory.hpp"

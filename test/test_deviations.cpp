@@ -152,6 +152,18 @@ TEST(Svmcv_Deviations, grow_with_the_distance_from_the_matches)
     }
 }
 
+TEST(Svmcv_Deviations, of_a_rough_view_include_the_scatter_of_the_depths)
+{
+    const Scene all = foliageScene(1, 400);
+    const Views views = viewsOf(selectedIf(all, [](int i) { return i % 2 == 0; }));
+    PointVector mapped;
+    views->transform(all.points1, mapped);
+    const double error = cv::norm(mapped, all.points2),
+                 predicted = cv::norm(deviationsOf(views, all.points1));
+    EXPECT_LT(error, 2 * predicted);
+    EXPECT_GT(error, predicted / 2);
+}
+
 TEST(Svmcv_Deviations, of_a_translation_are_those_of_a_mean)
 {
     const int count = 800;

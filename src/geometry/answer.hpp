@@ -27,6 +27,14 @@ TwoViewGeometry makeGeometry(int kind, const Matx33d& matrix, const Frame& frame
 //! The geometry from image 2 to image 1.
 TwoViewGeometry invertGeometry(TwoViewGeometry geometry);
 
+//! The covariance of the model's first pose, or an empty matrix. For a rotation, that of t is 0.
+Mat poseCovarianceOf(const Model& model);
+
+//! The expected squared error at each source of `points`, of a homography that the method fitted to
+//! the matches, which left these squared errors.
+std::vector<double> mapVariances(const Matx33d& homography, int method, const PairSpan& matches,
+                                 const float* error2, const PairSpan& points);
+
 } // namespace svmcv
 } // namespace cv
 

@@ -2,11 +2,12 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// How well the kept matches fix a pose or a map (Hartley and Zisserman, 5.2).
+
 #include "../precomp.hpp"
 
-#include "covariance.hpp"
-
 #include "../base/sampling.hpp"
+#include "answer.hpp"
 #include "essential_model.hpp"
 #include "lens.hpp"
 
@@ -15,8 +16,9 @@ namespace svmcv {
 namespace {
 
 using Vec8d = Vec<double, 8>;
+using Matx88d = Matx<double, 8, 8>;
 
-//! The sample size of a covariance. The search for a second pose takes twice SMALL_SAMPLE.
+//! The sample size of a covariance.
 const int COVARIANCE_SAMPLE = 2048;
 
 //! Robust least squares of the Sampson or the transfer errors, linearised about a matrix. The
@@ -24,30 +26,28 @@ const int COVARIANCE_SAMPLE = 2048;
 class LeastSquares
 {
 public:
-    //! `pairs` is a sample that stands for `total` matches.
+    //! `pairs` is a sample that stands for `total` matches. Their squared errors may be given.
     LeastSquares(const std::function<Matx33d(const Vec8d&)>& matrixAt, int parameters,
-                 bool epipolar, const PairSpan& pairs, int total)
+                 bool epipolar, const PairSpan& pairs, int total, std::vector<float> error2 = {})
         : matrices_(1, matrixAt(Vec8d())), epipolar_(epipolar)
     {
         for (int p = 0; p < parameters; ++p)
-            matrices_.push_back(
-                matrixAt(Vec8d(Matx<double, 8, 8>::eye().col(p).val) * FLT_EPSILON));
-        std::vector<float> error2(pairs.size);
-        for (int i = 0; i < pairs.size; ++i)
-            error2[i] = saturate_cast<float>(norm(errorOf(matrices_[0], pairs, i), NORM_L2SQR));
+            matrices_.push_back(matrixAt(Vec8d(Matx88d::eye().col(p).val) * FLT_EPSILON));
+        for (int i = static_cast<int>(error2.size()); i < pairs.size; ++i)
+            error2.push_back(saturate_cast<float>(square(norm(errorOf(matrices_[0], pairs, i)))));
         const float scale2 = NOISE_DEVIATIONS * median(error2) + square(LEAST_NOISE);
-        Matx<double, 8, 8> normal;
+        const double share = static_cast<double>(total) / pairs.size;
+        Matx88d normal;
         double sum2 = 0;
         for (int i = 0; i < pairs.size; ++i)
         {
             const Matx<double, 8, 2> slope = slopeOf(pairs, i);
-            const double weight = robustWeight(error2[i], scale2) * total / pairs.size;
+            const double weight = share * robustWeight(error2[i], scale2);
             normal += slope * slope.t() * weight;
             step -= slope * errorOf(matrices_[0], pairs, i) * weight;
-            sum2 += std::min(error2[i], square(NOISE_DEVIATIONS) * scale2);
+            sum2 += share * std::min(error2[i], square(NOISE_DEVIATIONS) * scale2);
         }
         // The variance of Student's t. With no redundancy, the noise is that of any detector.
-        sum2 *= static_cast<double>(total) / pairs.size;
         const int redundancy = (epipolar ? total : 2 * total) - parameters;
         noise2 = redundancy > 0 ? sum2 / std::max(redundancy - 2., 0.5) : square(DETECTOR_NOISE);
         noise2 = std::max<double>(noise2, square(LEAST_NOISE));
@@ -68,7 +68,7 @@ public:
         return slope;
     }
 
-    Matx<double, 8, 8> covariance;
+    Matx88d covariance;
     Vec8d step; //!< of Gauss-Newton
     double noise2;
 
@@ -198,16 +198,24 @@ Mat poseCovarianceOf(const Model& model)
                                                                : tangents * tangents.t());
 }
 
-std::vector<double> mapVariances(const Matx33d& homography, int parameters, const PairSpan& matches,
-                                 const PairSpan& points)
+std::vector<double> mapVariances(const Matx33d& homography, int method, const PairSpan& matches,
+                                 const float* error2, const PairSpan& points)
 {
     const auto matrixAt = [&](const Vec8d& s) {
         return homography * Matx33d(1 + s[3] + s[4], s[5] - s[2], s[0] * SPREAD, s[5] + s[2],
                                     1 + s[3] - s[4], s[1] * SPREAD, s[6] / SPREAD, s[7] / SPREAD,
                                     1);
     };
-    const LeastSquares fit(matrixAt, parameters, false,
-                           evenSample(matches, COVARIANCE_SAMPLE).span(), matches.size);
+    const int parameters = method == METHOD_TRANSLATION  ? 2
+                           : method == METHOD_EUCLIDEAN  ? 3
+                           : method == METHOD_SIMILARITY ? 4
+                           : method == METHOD_AFFINE     ? 6
+                                                         : 8;
+    const std::vector<int> sample = evenSample(matches.size, COVARIANCE_SAMPLE);
+    std::vector<float> sampled(sample.size());
+    std::transform(sample.begin(), sample.end(), sampled.begin(), [=](int i) { return error2[i]; });
+    const LeastSquares fit(matrixAt, parameters, false, Pairs(matches, sample).span(), matches.size,
+                           sampled);
     std::vector<double> variances(points.size);
     for (int i = 0; i < points.size; ++i)
     {

@@ -10,6 +10,8 @@
 #include "../base/parallel.hpp"
 #include "algebra.hpp"
 
+#include <tuple>
+
 namespace cv {
 namespace svmcv {
 namespace {
@@ -46,25 +48,26 @@ public:
         for (; distorts_ && size > 0; size -= PADDING, xs += PADDING, ys += PADDING)
         {
             Lanes lanes;
-            const int count = std::min<int>(size, PADDING);
             for (int i = 0; i < PADDING; ++i)
             {
                 const Point2f ray = project(toRay, Point2f(xs[i], ys[i]));
                 lanes.x[i] = lanes.goalX[i] = ray.x;
                 lanes.y[i] = lanes.goalY[i] = ray.y;
             }
-            int step = 0;
-            while (undo ? advance<true>(lanes, count) && ++step < UNDISTORT_STEPS
-                        : advance<false>(lanes, 0))
-            {
-            }
-            for (int i = 0; i < count; ++i)
+            if (!undo)
+                advance<false>(lanes, 0);
+            for (int step = 0; undo && step < UNDISTORT_STEPS; ++step)
+                if (!advance<true>(lanes, size))
+                    break;
+            for (int i = 0; i < PADDING; ++i)
             {
                 const Point2f point = project(toPoint, Point2f(lanes.x[i], lanes.y[i]));
-                const bool sound = !lanes.open[i] && point.dot(point) < FLT_MAX;
-                xs[i] = sound ? point.x : xs[i];
-                ys[i] = sound ? point.y : ys[i];
+                lanes.open[i] |= !(point.dot(point) < FLT_MAX);
+                std::tie(lanes.x[i], lanes.y[i]) = std::tie(point.x, point.y);
             }
+            for (int i = 0; i < PADDING; ++i)
+                if (!lanes.open[i])
+                    std::tie(xs[i], ys[i]) = std::tie(lanes.x[i], lanes.y[i]);
         }
     }
 
@@ -98,15 +101,15 @@ private:
                         riseY = y * rise + 2 * (prismY + s * k[11]);
             const float a = factor + x * (riseX + 2 * k[3]), b = y * riseX + x * (2 * k[2]);
             const float c = x * riseY + y * (2 * k[3]), d = factor + y * (riseY + 2 * k[2]);
-            const float area = a * d - b * c, perArea = 1 / area;
-            const float du = lanes.goalX[i] - u, dv = lanes.goalY[i] - v;
-            const float dx = (d * du - b * dv) * perArea, dy = (a * dv - c * du) * perArea;
-            // A step that is this short leaves only rounding. From beyond the fold a ray retreats.
+            const float du = lanes.goalX[i] - u, dv = lanes.goalY[i] - v, area = a * d - b * c;
+            // The step, times that determinant. A long one is damped, and a short one leaves only
+            // rounding. From beyond the fold a ray retreats.
+            const float dx = d * du - b * dv, dy = a * dv - c * du, step2 = dx * dx + dy * dy;
             const int folded = !((area > 0) & (factor > 0));
-            lanes.open[i] = folded | (UNDO & !(dx * dx + dy * dy < FLT_EPSILON));
+            lanes.open[i] = folded | (UNDO & !(step2 < FLT_EPSILON * area * area));
             open |= lanes.open[i] & (i < count);
-            const float retreat = static_cast<float>(folded) / 4,
-                        share = (1 - static_cast<float>(folded)) / (1 + dx * dx + dy * dy);
+            const float retreat = static_cast<float>(folded) / 4;
+            const float share = (1 - 4 * retreat) * area / (area * area + step2);
             lanes.x[i] = UNDO ? x + dx * share - x * retreat : u;
             lanes.y[i] = UNDO ? y + dy * share - y * retreat : v;
         }

@@ -7,7 +7,7 @@
 #include "storage.hpp"
 
 #include "../base/view.hpp"
-#include "../geometry/covariance.hpp"
+#include "../geometry/answer.hpp"
 #include "../geometry/lens.hpp"
 #include "../mapping/derived_models.hpp"
 #include "arguments.hpp"

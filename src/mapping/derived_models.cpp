@@ -8,7 +8,6 @@
 
 #include "../base/residuals.hpp"
 #include "../geometry/answer.hpp"
-#include "../geometry/covariance.hpp"
 #include "refinement.hpp"
 
 namespace cv {

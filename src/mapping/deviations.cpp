@@ -4,14 +4,14 @@
 
 #include "../precomp.hpp"
 
-#include "deviations.hpp"
-
 #include "../base/anchors.hpp"
 #include "../base/cholesky.hpp"
 #include "../base/curve.hpp"
 #include "../base/parallel.hpp"
-#include "../base/sampling.hpp"
-#include "../geometry/covariance.hpp"
+#include "../geometry/answer.hpp"
+#include "transform.hpp"
+
+#include <tuple>
 
 namespace cv {
 namespace svmcv {
@@ -20,156 +20,132 @@ namespace {
 //! The matches are averaged in at most this many groups. The time grows with its cube.
 const int MAX_GROUPS = 96;
 
-//! The true map as an affine one plus a Gaussian process, whose length and power are those of the
-//! highest marginal likelihood (Rasmussen and Williams, 2006, 2.2 and 5.4). A view errs by the
-//! process's uncertainty, and by what the process finds in the view's residuals.
-class Posterior
+//! The true map, as a free affine one plus a Gaussian process (Rasmussen and Williams, 2006, 2.2).
+struct Process
 {
-public:
-    Posterior(const View& view, const PairSpan& matches)
-    {
-        const auto groups = groupNeighbours(matches, divUp(matches.size, MAX_GROUPS));
-        std::vector<int> groupOf(matches.size);
-        for (size_t g = 0; g < groups.size(); ++g)
-            for (const int i : groups[g])
-                groupOf[i] = static_cast<int>(g);
-        Errors errors;
-        errors.measure(view, matches);
-        errors.weight.assign(matches.size, 1);
-        size_ = static_cast<int>(groups.size());
-        average(
-            matches, errors, size_, [&](int i) { return groupOf[i]; }, anchors_);
-        scatters_.assign(size_, 2 * square(LEAST_NOISE));
-        for (int i = 0; i < matches.size; ++i)
-            scatters_[groupOf[i]] +=
-                square(norm(Point2f(errors.u[i], errors.v[i]) - anchors_[groupOf[i]].error));
-        const double scatter = std::accumulate(scatters_.begin(), scatters_.end(), 0.);
-        samples_ = samplesOf(anchors_, view);
-        bends_.measure(view.homography, samples_.span());
-        const Box box = boundsOf(matches);
-        centre_ = Point2d(box.left + box.right, box.top + box.bottom) / 2;
-        span_ = diagonal(box) + SAME_CORNER;
-
-        const double freedom = std::max(2 * matches.size - 8, 1);
-        double least = HUGE_VAL;
-        Vec3d best(1, 0, HUGE_VAL);
-        std::vector<double> rows;
-        for (int octave = 0; octave < 5; ++octave)
-            for (double last = DBL_MAX, power = 1. / matches.size; power < 1e9; power *= 4)
-            {
-                kernel_ = Vec3d(std::ldexp(span_, -octave), power, 0);
-                const double logDeterminant = whiten(PairSpan(), rows);
-                double sum2 = scatter;
-                for (int i = 0, at = size_; i < size_; ++i, at += size_ + 4)
-                    sum2 += square(rows[at]) + square(rows[at + 1]);
-                const double loss = logDeterminant + freedom / 2 * std::log(sum2);
-                if (loss < least)
-                    best = Vec3d(kernel_[0], power, sum2 / freedom);
-                least = std::min(least, loss);
-                if (!(loss < last + 1))
-                    break;
-                last = std::min(last, loss);
-            }
-        kernel_ = best;
-        for (int g = 0; g < size_; ++g)
-            scatters_[g] = (scatters_[g] + 2 * kernel_[2]) / anchors_[g].weight;
-        usualScatter_ = median(scatters_);
-    }
-
-    //! Each variance comes as that of a homography, and leaves as the expected squared error.
-    void predict(const PairSpan& points, double* variances) const
-    {
-        std::vector<double> rows;
-        whiten(points, rows);
-        std::vector<Vec3d> sums(points.size);
-        const double* row = rows.data() + size_;
-        for (int i = 0; i < size_; ++i, row += size_ + 4 + points.size)
-            for (int k = 0; k < points.size; ++k)
-                sums[k] += Vec3d(row[2], row[3], row[4 + k]) * row[4 + k];
-        for (int k = 0; k < points.size; ++k)
-        {
-            const Point2d point(points.x[k], points.y[k]);
-            const double variance = 2 * kernel_[2] * (covarianceOf(point, point) - sums[k][2]);
-            // Near a group, its own scatter tells more than a process that is alike everywhere.
-            const int g = std::max(nearestSource(samples_.span(), points.x[k], points.y[k]), 0);
-            const double t = square(norm(point - Point2d(anchors_[g].place)) / span_) * size_;
-            const double local = scatters_[g] / anchors_[g].weight * (3 + 32 * t * t);
-            variances[k] = std::max(std::min(variance, local), variances[k]) + square(sums[k][0]) +
-                           square(sums[k][1]) + std::max(scatters_[g] - 2 * usualScatter_, 0.);
-        }
-    }
-
-private:
-    //! In units of a match's noise. The affine part is as good as free.
+    //! In units of a match's variance.
     double covarianceOf(const Point2d& p, const Point2d& q) const
     {
-        return kernel_[1] / std::sqrt(1 + (p - q).dot(p - q) / square(kernel_[0])) + square(span_) +
-               (p - centre_).dot(q - centre_);
+        return power / std::sqrt(1 + (p - q).dot(p - q) / square(length)) + square(span) +
+               (p - centre).dot(q - centre);
     }
 
-    //! Factorises the groups' covariance beside their bends, their residuals, and their
-    //! covariances with the points.
-    double whiten(const PairSpan& points, std::vector<double>& rows) const
+    //! Factorises the groups' covariance beside their errors and their covariances with the points.
+    double whiten(const std::vector<Anchor>& groups, const PairSpan& points, Mat1d& rows) const
     {
-        const int width = size_ + 4 + points.size;
-        rows.resize(static_cast<size_t>(size_) * width);
-        double* row = rows.data();
-        for (int i = 0; i < size_; ++i, row += width)
+        const int size = static_cast<int>(groups.size());
+        rows.create(size, size + 2 + points.size);
+        for (int i = 0; i < size; ++i)
         {
-            const Anchor& group = anchors_[i];
-            for (int j = i; j < size_; ++j)
-                row[j] = covarianceOf(group.place, anchors_[j].place);
-            row[i] += 1 / group.weight;
-            std::copy_n(Vec4d(bends_.u[i], bends_.v[i], group.error.x, group.error.y).val, 4,
-                        row + size_);
+            for (int j = i; j < size; ++j)
+                rows(i, j) = covarianceOf(groups[i].place, groups[j].place);
+            rows(i, i) += 1 / groups[i].weight;
+            std::copy_n(Vec2f(groups[i].error).val, 2, rows[i] + size);
             for (int k = 0; k < points.size; ++k)
-                row[size_ + 4 + k] = covarianceOf(group.place, Point2d(points.x[k], points.y[k]));
+                rows(i, size + 2 + k) = covarianceOf(groups[i].place, {points.x[k], points.y[k]});
         }
-        return factorise(rows.data(), size_, width);
+        return factorise(rows[0], size, rows.cols);
     }
 
-    int size_;
-    std::vector<Anchor> anchors_;
-    Pairs samples_;
-    std::vector<double> scatters_; //!< the variance of the residuals in each group
-    double usualScatter_;
-    Errors bends_; //!< from the view's homography to the groups' targets
-    Point2d centre_;
-    double span_;
-    Vec3d kernel_; //!< its length, its power, and the variance of the noise
+    //! Takes the length and the power of the highest marginal likelihood. Returns the variance of
+    //! the noise. `scatter` is the sum of the squared errors within the groups.
+    double fit(const std::vector<Anchor>& bends, double scatter, int matches)
+    {
+        const double freedom = std::max(2 * matches - 8, 1);
+        double least = HUGE_VAL, noise2 = HUGE_VAL;
+        Process next = *this;
+        Mat1d rows;
+        for (int octave = 0; octave < 5; ++octave)
+        {
+            next.length = std::ldexp(span, -octave);
+            next.power = 1. / matches;
+            for (double loss = 0, low = DBL_MAX; loss < low + 1 && next.power < 1e9;
+                 next.power *= 4)
+            {
+                loss = next.whiten(bends, PairSpan(), rows);
+                const double sum2 = scatter + norm(rows.colRange(rows.rows, rows.cols), NORM_L2SQR);
+                low = std::min(low, loss += freedom / 2 * std::log(sum2));
+                if (loss < least)
+                    std::tie(least, noise2, *this) = std::make_tuple(loss, sum2 / freedom, next);
+            }
+        }
+        return noise2;
+    }
+
+    Point2d centre;
+    double span, length, power;
 };
 
-//! The expected squared errors of a piece's view, in working units.
+//! The expected squared errors of a piece's view, in working units: the uncertainty of the true
+//! map, the error that shows in the view's residuals, and what they scatter beyond the usual.
 std::vector<double> variancesOf(const Model& model, const Piece& piece, const PairSpan& matches,
                                 const PairSpan& points)
 {
     const View& view = piece.forward;
-    const TwoViewGeometry& geometry = model.geometry;
+    const int kind = model.geometry.kind;
     const bool isMatrix =
-        geometry.binding && geometry.kind != GEOMETRY_GENERAL && view.flat && !view.mesh;
-    const int method = isMatrix ? model.method : METHOD_HOMOGRAPHY;
-    const int parameters =
-        method == METHOD_TRANSLATION                                                     ? 2
-        : method == METHOD_EUCLIDEAN || (isMatrix && geometry.kind == GEOMETRY_ROTATION) ? 3
-        : method == METHOD_SIMILARITY                                                    ? 4
-        : method == METHOD_AFFINE                                                        ? 6
-                                                                                         : 8;
-    // The matches with the view's residuals about its homography, so that no bend counts as noise.
-    Errors errors, bends;
+        model.geometry.binding && kind != GEOMETRY_GENERAL && view.flat && !view.mesh;
+    const int method = !isMatrix                   ? METHOD_HOMOGRAPHY
+                       : kind == GEOMETRY_ROTATION ? METHOD_EUCLIDEAN
+                                                   : model.method;
+    Errors errors;
     errors.measure(view, matches);
-    bends.measure(view.homography, matches);
-    Pairs flat(matches);
-    for (int i = 0; i < matches.size; ++i)
-    {
-        flat.u()[i] += errors.u[i] - bends.u[i];
-        flat.v()[i] += errors.v[i] - bends.v[i];
-    }
-    std::vector<double> variances = mapVariances(view.homography, parameters, flat.span(), points);
+    std::vector<double> variances =
+        mapVariances(view.homography, method, matches, errors.error2.data(), points);
     if (isMatrix)
         return variances;
-    const Posterior posterior(view, matches);
+
+    const auto members = groupNeighbours(matches, divUp(matches.size, MAX_GROUPS));
+    const int size = static_cast<int>(members.size());
+    std::vector<int> groupOf(matches.size);
+    for (int g = 0; g < size; ++g)
+        for (const int i : members[g])
+            groupOf[i] = g;
+    std::vector<Anchor> groups;
+    errors.weight.assign(matches.size, 1);
+    average(
+        matches, errors, size, [&](int i) { return groupOf[i]; }, groups);
+    std::vector<double> scatters(size, square(LEAST_NOISE));
+    for (int i = 0; i < matches.size; ++i)
+        scatters[groupOf[i]] +=
+            square(norm(Point2f(errors.u[i], errors.v[i]) - groups[groupOf[i]].error));
+
+    const Pairs samples = samplesOf(groups, view);
+    errors.measure(view.homography, samples.span());
+    std::vector<Anchor> bends = groups;
+    for (int g = 0; g < size; ++g)
+        bends[g].error = Point2f(errors.u[g], errors.v[g]);
+    Process process = {bends[size / 2].place, diagonal(boundsOf(matches)) + SAME_CORNER, 1, 0};
+    const double noise2 = process.fit(bends, sum(scatters)[0], matches.size);
+    for (int g = 0; g < size; ++g)
+        scatters[g] = (scatters[g] + 2 * noise2) / groups[g].weight;
+    // Around a rough view the matches scatter because their depths do.
+    const double usual = piece.rough ? view.tolerance.noise2 : median(scatters);
+
     const auto predict = [&](const Range& block, int) {
-        posterior.predict(slice(points, block.start, block.size()), &variances[block.start]);
+        Mat1d rows;
+        process.whiten(groups, slice(points, block.start, block.size()), rows);
+        for (int k = block.start, column = size + 2; k < block.end; ++k, ++column)
+        {
+            Vec3d sums; // the mean error along u and v, and the variance that the groups explain
+            for (int g = 0; g < size; ++g)
+                sums += Vec3d(rows(g, size), rows(g, size + 1), rows(g, column)) * rows(g, column);
+            const Point2f p(points.x[k], points.y[k]);
+            const double posterior = 2 * noise2 * (process.covarianceOf(p, p) - sums[2]);
+            // One crease makes the process unsure everywhere, but a view is about as sure as the
+            // mean of the nearest group, out to half the spacing of the groups.
+            const int g = std::max(nearestSource(samples.span(), p.x, p.y), 0);
+            const double spacings2 = square(norm(p - groups[g].place) / process.span) * 2 * size;
+            const double local = 3 * scatters[g] / groups[g].weight * (1 + square(2 * spacings2));
+            // Detail that curves within a group rests on a few matches, and shares their noise.
+            const Point2f c = groups[g].place, q = 2 * c - p;
+            const Mesh* mesh = view.mesh.get();
+            const double curve =
+                mesh ? norm(mesh->at(p.x, p.y) + mesh->at(q.x, q.y) - 2 * mesh->at(c.x, c.y)) : 0;
+            variances[k] = std::max(std::min(posterior, local), variances[k]) + square(sums[0]) +
+                           square(sums[1]) + std::max(scatters[g] - 2 * usual, 0.) +
+                           std::min(square(curve / 2), scatters[g]);
+        }
     };
     forEachBlock(points.size, predict, {4 * MAX_GROUPS, 2});
     return variances;
@@ -181,32 +157,28 @@ Mat1f predictDeviations(const Model& model, const Territory* territory, const Po
 {
     Mat1f deviations(points.size(), 1, HUGE_VALF);
     const std::vector<Pairs> matches = matchesOfPieces(model);
-    std::vector<std::vector<int>> rows(matches.size());
+    std::vector<std::vector<int>> rows(model.hasDeviations ? matches.size() : 0);
     Pairs all;
     all.resize(points.size());
-    for (int i = 0; i < points.size() && model.hasDeviations && !rows.empty(); ++i)
+    for (int i = 0; i < points.size() && !rows.empty(); ++i)
         if (isFinite(points[i]))
         {
             const Point2f p = model.frame1.toWorking(points[i]);
+            const Grid grid = territory ? territory->grid() : Grid();
+            rows[territory ? territory->piece(grid.rowOf(p.y), grid.columnOf(p.x)) : 0].push_back(
+                i);
             all.set(i, p.x, p.y, 0, 0);
-            rows[territory ? territory->piece(territory->grid().rowOf(p.y),
-                                              territory->grid().columnOf(p.x))
-                           : 0]
-                .push_back(i);
         }
     for (size_t p = 0; p < rows.size(); ++p)
-    {
-        if (rows[p].empty() || matches[p].size() == 0)
-            continue;
-        const std::vector<double> variances = variancesOf(model, model.pieces[p], matches[p].span(),
-                                                          Pairs(all.span(), rows[p]).span());
-        for (size_t k = 0; k < variances.size(); ++k)
+        if (!rows[p].empty() && matches[p].size() > 0)
         {
-            const double deviation = std::sqrt(variances[k]) * model.frame2.unit;
-            deviations(rows[p][k]) =
-                deviation < FLT_MAX ? static_cast<float>(deviation) : HUGE_VALF;
+            const Pairs own(all.span(), rows[p]);
+            const int* row = rows[p].data();
+            for (const double variance :
+                 variancesOf(model, model.pieces[p], matches[p].span(), own.span()))
+                deviations(*row++) =
+                    finite<float>(std::fmin(std::sqrt(variance) * model.frame2.unit, DBL_MAX));
         }
-    }
     return deviations;
 }
 

@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Applies the forward views to a list of points.
+// Applies the forward views to a list of points, and predicts their errors there.
 
 #ifndef OPENCV_SVMCV_TRANSFORM_HPP
 #define OPENCV_SVMCV_TRANSFORM_HPP
@@ -39,6 +39,9 @@ inline void setPoint(Mat& points, int i, const Point2d& point)
 //! every point stays where it is.
 void mapPoints(const Model& model, const Territory* territory, const PointList& points, Mat& mapped,
                Mat& valid);
+
+//! As CorrespondenceViews::computeDeviations. `territory` may be null for fewer than two pieces.
+Mat1f predictDeviations(const Model& model, const Territory* territory, const PointList& points);
 
 } // namespace svmcv
 } // namespace cv

@@ -70,6 +70,27 @@ struct Calibration
     std::vector<double> ratios;
 };
 
+//! Parallax over rough ground: waves from 1,500 px long down to 100, the shorter the lower.
+inline Scene terrainScene(int seed, int count)
+{
+    SceneBuilder builder(seed, STANDARD_SIZE, STANDARD_SIZE);
+    std::vector<Point3d> waves(30);
+    for (size_t k = 0; k < waves.size(); ++k)
+    {
+        const Point2d frequency = gaussianStep(builder.rng, 0.004 * std::pow(1.1, k));
+        waves[k] = Point3d(frequency.x, frequency.y, builder.rng.uniform(0., CV_2PI));
+    }
+    const Warp ground = [=](Point2d p) {
+        double height = 0;
+        for (size_t k = 0; k < waves.size(); ++k)
+            height += 5 / std::pow(1.1, k) * std::sin(waves[k].dot(Point3d(p.x, p.y, 1)));
+        return p + Point2d(1, 0.1) * height;
+    };
+    builder.addSurface(count, evenIn(frameOf(STANDARD_SIZE)), ground, 0.5);
+    builder.addEvenClutter(count / 2);
+    return builder.finish();
+}
+
 struct CalibrationKind
 {
     std::string result, name;
@@ -128,6 +149,8 @@ inline std::vector<CalibrationKind> calibrationKinds()
         "crease", [](int seed) { return creaseScene(seed, 1000); }, 0);
     addViews(
         "parallax", [](int seed) { return parallaxScene(seed, 1000, 5); }, 0);
+    addViews(
+        "terrain", [](int seed) { return terrainScene(seed, 2000); }, 0);
     return kinds;
 }
 

@@ -144,6 +144,8 @@ inline SweepCase poseCase(int seed)
                   KeyPoint(Point2d(seen[0], seen[1]) / seen[2] + gaussianStep(rng, sweep.noise), 1),
                   RIGHT);
     }
+    sweep.rounded = rng.uniform(0., 1.) < 0.2;
+    sweep.noise = std::hypot(sweep.noise, sweep.rounded ? 0.3 : 0);
     finishCase(rng, oneOf(rng, {0., 0.1, 0.4, 1.}), sweep);
     return sweep;
 }

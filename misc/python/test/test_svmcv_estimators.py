@@ -56,6 +56,7 @@ class Estimators(unittest.TestCase):
             for layout in (
                 lambda p: p[:, None],
                 lambda p: p[None],
+                cv2.UMat,
                 lambda p: p.astype(np.float64),
                 lambda p, w=w: np.c_[p * w, w],
                 lambda p, w=w: np.c_[p * w, w][:, None],

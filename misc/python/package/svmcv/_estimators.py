@@ -26,7 +26,7 @@ USAC_MAGSAC = 38
 
 def _points(given: Any) -> Any:
     """To cv2, three columns always mean homogeneous points, and it leaves those with w = 0."""
-    points = np.asarray(given)
+    points = np.asarray(given.get() if type(given).__name__ == "UMat" else given)
     if points.ndim < 2 or points.shape[-1] != 3 or points.size != 3 * max(points.shape[:-1]):
         return points
     rows = points.reshape(-1, 3).astype(np.float64)

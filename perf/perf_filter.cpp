@@ -4,6 +4,8 @@
 
 #include "perf_precomp.hpp"
 
+#include "../test/support/near_misses.hpp"
+
 namespace opencv_test {
 namespace {
 
@@ -35,6 +37,16 @@ PERF_TEST_P(Svmcv_Points, find_correspondence_views,
     const Scene scene = standardScene(0, get<1>(GetParam()), 1 - get<2>(GetParam()) / 100.);
     Mat mask;
     TEST_CYCLE() findCorrespondenceViews(scene.points1, scene.points2, method, 0, mask);
+    SANITY_CHECK_NOTHING();
+}
+
+//! The number of matches.
+using Svmcv_NearMisses = TestBaseWithParam<int>;
+
+PERF_TEST_P(Svmcv_NearMisses, find_correspondence_views, Values(500, 3000, 100000))
+{
+    const Scene scene = nearMissWaves(0, GetParam(), 30, 0.8);
+    TEST_CYCLE() findCorrespondenceViews(scene.points1, scene.points2);
     SANITY_CHECK_NOTHING();
 }
 

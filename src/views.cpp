@@ -42,8 +42,13 @@ public:
     bool empty() const CV_OVERRIDE { return model_.sheets == 0; }
     void clear() CV_OVERRIDE { reset(Model()); }
     int getNumSheets() const CV_OVERRIDE { return model_.sheets; }
-    double getThreshold() const CV_OVERRIDE { return thresholdOf(model_); }
     int getGeometry() const CV_OVERRIDE { return model_.geometry.kind; }
+
+    double getThreshold() const CV_OVERRIDE
+    {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return threshold_ = threshold_ < 0 ? thresholdOf(model_) : threshold_;
+    }
 
     Mat getHomography() const CV_OVERRIDE
     {
@@ -220,6 +225,7 @@ private:
         model_ = std::move(model);
         seamless_.reset(model_.seamless ? new Model(seamlessModel(model_)) : nullptr);
         territory_.reset();
+        threshold_ = -1;
     }
 
     //! Null where it is of no use. Built at the first use, so that filtering never pays for it.
@@ -236,6 +242,7 @@ private:
     Model model_;
     std::unique_ptr<const Model> seamless_;
     mutable std::mutex mutex_;
+    mutable double threshold_ = -1; //!< until it is first asked for
     mutable std::unique_ptr<Territory> territory_;
 };
 

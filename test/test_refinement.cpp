@@ -131,20 +131,16 @@ TEST(Svmcv_Refine, follows_a_wide_lens_without_a_tear)
 
 TEST(Svmcv_Refine, joins_the_pieces_of_a_sheet_at_their_crease)
 {
-    // The walls may also come out as two sheets, which need not meet.
-    int joined = 0;
-    for (int seed = 0; seed < 40 && joined < 4; ++seed)
+    for (int seed = 0; seed < 4; ++seed)
     {
         const Scene scene = creaseScene(seed, 1000);
         const Views views = viewsOf(scene), refined = views->refine();
-        if (views->getNumSheets() > 1)
-            continue;
-        ++joined;
+        ASSERT_EQ(1, views->getNumSheets()) << seed;
         EXPECT_LT(Continuity(*refined, Rect(-100, -100, 700, 600)).longestStep, 1.7) << seed;
-        EXPECT_LT(Registration(*refined, Overlap(scene)).error, 0.5) << seed;
+        // The map errs less than a single match, whose noise is 0.3 px along each axis.
+        EXPECT_LT(Registration(*refined, Overlap(scene)).error, 0.4) << seed;
         EXPECT_NEAR(1, refined->getSignificance() / views->getSignificance(), 1e-5);
     }
-    EXPECT_EQ(4, joined);
 }
 
 TEST(Svmcv_Refine, is_no_more_flexible_than_a_few_matches_prove)
@@ -154,10 +150,9 @@ TEST(Svmcv_Refine, is_no_more_flexible_than_a_few_matches_prove)
         for (const int count : {8, 50})
             EXPECT_LT(extrapolationRatio(count, 0, truth, 40), 1.15)
                 << static_cast<int>(truth) << ", " << count;
-        // In a cluster, chance now and then mimics perspective. A free homography has 5 to 25.
-        const double clustered = truth == TRUE_AFFINE ? 1.7 : 1.3;
-        EXPECT_LT(extrapolationRatio(12, 1, truth, 40), clustered) << static_cast<int>(truth);
-        EXPECT_LT(extrapolationRatio(20, 2, truth, 40), clustered) << static_cast<int>(truth);
+        // In a cluster, chance now and then mimics perspective, so the mean takes many seeds.
+        EXPECT_LT(extrapolationRatio(12, 1, truth, 200), 1.3) << static_cast<int>(truth);
+        EXPECT_LT(extrapolationRatio(20, 2, truth, 40), 1.3) << static_cast<int>(truth);
     }
 }
 

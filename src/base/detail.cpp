@@ -29,9 +29,6 @@ const int MARGIN = 2;
 //! x STRIDE cells each way.
 const int MAX_ANCHORS = 256, STRIDE = 3;
 
-//! Of the kernel, in cells.
-const float LENGTH = 2.3f;
-
 //! Detail is proven if the agreement of neighbours exceeds chance by this many standard deviations:
 //! over a whole level, or in one of its many windows.
 const float LEVEL_PROOF = 4, WINDOW_PROOF = 5;
@@ -43,12 +40,8 @@ const float EXCESS_PROOF = 1.5f;
 //! variance.
 const float WORTH = 0.1f;
 
-//! The least ridge, which keeps the solver quick, and its iterations per anchor.
-const float MIN_RIDGE = 0.02f, ITERATIONS = 1.5f;
-
-//! The tube and the solver's accuracy as shares of the noise, and the bound C as a multiple of the
-//! bend: a region can pull the regression far, but one anchor cannot.
-const double TUBE = 0.05, ACCURACY = 0.2, WEIGHT_BOUND = 8;
+//! The tube and the solver's accuracy, as shares of the noise.
+const double TUBE = 0.05, ACCURACY = 0.2;
 
 //! A cell that is worth fewer matches than this is no anchor.
 const float MIN_WEIGHT = 0.01f;
@@ -114,7 +107,8 @@ public:
             weigh();
         for (; side >= finest_; side /= 2)
         {
-            for (bool again = false; learnLevel(side, again); again = true)
+            for (bool again = !goal_.nearMisses && !mesh_.offsets.empty(); learnLevel(side, again);
+                 again = true)
             {
                 const float before = misfit2_;
                 weigh();
@@ -243,7 +237,7 @@ private:
         const Point2f apart = cell.place - other.place;
         if (other.count == 0 || apart.dot(apart) < square(2 * SAME_POINT))
             return agreement;
-        const float kernel = std::exp(-apart.dot(apart) / square(LENGTH * side));
+        const float kernel = std::exp(-apart.dot(apart) / square(KERNEL_SPACINGS * side));
         const float weight = kernel * std::min(cell.weight, 1.f) * std::min(other.weight, 1.f);
         const float sizes = cell.error.dot(cell.error) * other.error.dot(other.error);
         agreement.product = weight * cell.error.dot(other.error);
@@ -323,12 +317,10 @@ private:
         samples_.resize(static_cast<int>(ridge_.size()));
         const float noise = std::sqrt(noise2_);
         for (float& ridge : ridge_)
-            ridge = MIN_RIDGE + ridge / bend2;
-        View local = offsetView(1 / square(LENGTH * side));
+            ridge /= bend2;
+        View local = offsetView(0);
         learner_.setSamples(local, samples_.span());
-        learner_.train(local, ridge_.data(),
-                       {TUBE * noise, WEIGHT_BOUND * std::sqrt(bend2), ACCURACY * noise,
-                        cvCeil(ITERATIONS * static_cast<float>(samples_.size()))});
+        learner_.smooth(local, ridge_, side, std::sqrt(bend2), TUBE * noise, ACCURACY * noise);
         subdivide(side);
         const int nodes = cvRound(side / mesh_.step);
         blend(local, centre * nodes, reach * nodes);

@@ -25,6 +25,9 @@ const double WILD_DISTANCE = 8;
 const double SMALL_DIAGONAL = 400;
 const double LARGE_DIAGONAL = 2000;
 
+//! With a smaller diagonal, coordinates are normalised and no pixels.
+const double NORMALISED_DIAGONAL = 12;
+
 bool isWhole(const Point2d& point)
 {
     return point.x == std::floor(point.x) && point.y == std::floor(point.y);
@@ -111,6 +114,14 @@ Matches collect(int size, const Reader& read)
 }
 
 } // namespace
+
+float Frame::pixel() const
+{
+    // Normalised coordinates are taken to come from an image midway between small and large.
+    return static_cast<float>(unit * SMALL_DIAGONAL < NORMALISED_DIAGONAL
+                                  ? std::sqrt(SMALL_DIAGONAL / LARGE_DIAGONAL)
+                                  : 1 / std::min(unit, 1.0));
+}
 
 Frame estimateFrame(Point2d* sample, int sampled)
 {

@@ -30,6 +30,9 @@ struct Frame
             static_cast<float>(std::min(std::max((point.x - origin.x) * scale, -limit), limit)),
             static_cast<float>(std::min(std::max((point.y - origin.y) * scale, -limit), limit)));
     }
+    //! The likely size of a pixel, which the unit hides if it was scaled up.
+    float pixel() const;
+
     Point2d toCaller(float x, float y) const { return origin + Point2d(x, y) * unit; }
 };
 

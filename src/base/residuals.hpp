@@ -15,7 +15,8 @@ namespace svmcv {
 //! The residual of a squared error in an image, in the caller's pixels.
 inline float residualOf(float error2, const Frame& frame)
 {
-    return static_cast<float>(std::min<double>(std::sqrt(error2 * square(frame.unit)), FLT_MAX));
+    return static_cast<float>(
+        std::min<double>(FLT_MAX, std::sqrt(static_cast<double>(error2)) * frame.unit));
 }
 
 //! Each match's distance from the prediction of the nearest view, in the caller's pixels.

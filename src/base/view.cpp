@@ -41,6 +41,13 @@ private:
 
 namespace {
 
+//! The least ridge keeps the solver quick, so that these iterations per anchor do.
+const float MIN_RIDGE = 0.01f, ITERATIONS = 1.3f;
+
+//! The bound C on the weights, as a multiple of the tube plus the anchors' rms bend. Whole regions
+//! can then bend the view, but not single anchors.
+const double WEIGHT_BOUND = 10;
+
 void measureAgainst(const View& view, bool distances, const PairSpan& pairs, Errors& errors)
 {
     float *u = roomFor(errors.u, pairs.size), *v = roomFor(errors.v, pairs.size);
@@ -149,6 +156,15 @@ void ViewLearner::train(View& view, const float* ridge, const Regression& settin
     view.bias.x = regress(view, errors_.u.data(), ridge, settings, view.anchors.u());
     view.bias.y = regress(view, errors_.v.data(), ridge, settings, view.anchors.v());
     view.flat = !gramReady_;
+}
+
+void ViewLearner::smooth(View& view, const std::vector<float>& noise, float spacing, double bend, double tube, double accuracy)
+{
+    view.gamma = 1 / square(KERNEL_SPACINGS * spacing);
+    AutoBuffer<float> ridge(noise.size());
+    for (size_t i = 0; i < noise.size(); ++i)
+        ridge[i] = MIN_RIDGE + noise[i];
+    train(view, ridge.data(), {tube, WEIGHT_BOUND * (tube + bend), accuracy, cvCeil(ITERATIONS * static_cast<float>(noise.size()))});
 }
 
 //! Sets the weights of the support vectors, and returns the bias.

@@ -63,10 +63,6 @@ const double TUBE = 0.02;
 const double ACCURACY = 0.5;
 const double WEIGHT_BOUND = 1000;
 
-//! A frame enlarges matches that span few pixels. Below this unit they would span under 20, and
-//! are taken to be in normalised coordinates.
-const double MIN_PIXEL_UNIT = 0.05;
-
 //! Rounds of reweighting and of Gauss-Newton for a flat view.
 const int FLAT_ROUNDS = 2;
 
@@ -110,9 +106,7 @@ double misfitOf(const View& view, const PairSpan& matches, const std::vector<flo
 }
 
 SmoothViewLearner::SmoothViewLearner(const Frame& frame)
-    : pixel_(frame.unit < 1 && frame.unit > MIN_PIXEL_UNIT ? static_cast<float>(1 / frame.unit)
-                                                           : 1),
-      trend_(pixel_)
+    : pixel_(frame.pixel()), trend_(pixel_)
 {
 }
 

@@ -13,10 +13,6 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Points are mapped in blocks that stay in the processor's cache, yet fill the vectors of hundreds
-//! of pieces.
-constexpr int POINT_BLOCK = 8192;
-
 class PointMapper
 {
 public:
@@ -111,9 +107,9 @@ void mapPoints(const Model& model, const Territory* territory, const PointList& 
     }
     forEachRun(points.size(), [&](const Range& run) {
         PointMapper mapper(model, territory);
-        for (int start = run.start; start < run.end; start += POINT_BLOCK)
+        for (int start = run.start; start < run.end; start += MATCH_BLOCKS.size)
         {
-            const Range block(start, std::min(start + POINT_BLOCK, run.end));
+            const Range block(start, std::min(start + MATCH_BLOCKS.size, run.end));
             uchar* flags = valid.empty() ? nullptr : valid.data + start;
             if (mapped.depth() == CV_64F)
                 mapper.map(points, block, mapped.ptr<Point2d>(start), flags);

@@ -19,11 +19,11 @@ namespace {
 const struct Prior
 {
     double shear, perspective, cost;
-} PRIORS[] = {{1e-6, 1e-9, 0},                      // a similarity
-              {0.15, 1e-9, 0},                      // an affine map
-              {0.015, 0.1 * USUAL_PERSPECTIVE, 3},  // a slight change of viewpoint
-              {0.15, 0.5 * USUAL_PERSPECTIVE, 2.5}, // an ordinary one
-              {0.5, 3 * USUAL_PERSPECTIVE, 6}};     // a steep one
+} PRIORS[] = {{1e-6, 1e-9, 0},                     // a similarity
+              {0.15, 1e-9, 0},                     // an affine map
+              {0.015, 0.1 * USUAL_PERSPECTIVE, 3}, // a slight change of viewpoint
+              {0.15, 0.5 * USUAL_PERSPECTIVE, 3},  // an ordinary one
+              {0.5, 3 * USUAL_PERSPECTIVE, 6}};    // a steep one
 
 const Prior& FREEST = PRIORS[4];
 

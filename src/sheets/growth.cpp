@@ -30,24 +30,11 @@ const float FEW_MEMBERS = 120;
 const int MAX_SAMPLE = 448, MAX_ANCHORS = 30;
 const float MEMBERS_PER_ANCHOR = 2.5f;
 
-//! Of the kernel, in spacings: each anchor is smoothed with its neighbours.
-const float LENGTH = 2.5f;
-
-//! The least ridge keeps the solver quick, so that these iterations per anchor do.
-const float MIN_RIDGE = 0.01f, ITERATIONS = 1.3f;
-
 //! An anchor's ridge is its squared noise over that of the signal, times this.
 const float MATCH_RIDGE = 2;
 
 //! The regression's tube, and its most deviations. Errors within about a pixel decide no match.
 const float TUBE = 0.8f, TUBE_DEVIATIONS = 2;
-
-//! The bound C on the weights, as a multiple of the tube plus the anchors' rms departure from the
-//! homography. Whole regions can then bend the view, but not single anchors.
-const float WEIGHT_BOUND = 10;
-
-//! The solver stops within this share of the tube.
-const float ACCURACY = 0.5f;
 
 //! The backward view is a second chance for what the forward one refused, so it needs better odds.
 const float BACKWARD_ODDS = 8;
@@ -96,16 +83,13 @@ float placeAnchors(const PairSpan& members, const Errors& errors, int wanted,
 void train(ViewLearner& learner, View& view, const PairSpan& samples,
            const std::vector<Anchor>& anchors, float spacing, float noise)
 {
-    view.gamma = 1 / square(LENGTH * spacing);
-    const float departure = learner.setSamples(view, samples);
-    const float noiseShare = square(noise) / (square(departure) + square(noise));
-    AutoBuffer<float> ridge(samples.size);
-    for (int i = 0; i < samples.size; ++i)
-        ridge[i] = MIN_RIDGE + MATCH_RIDGE * noiseShare / static_cast<float>(anchors[i].count);
+    const float bend = learner.setSamples(view, samples);
+    const float noiseShare = square(noise) / (square(bend) + square(noise));
+    std::vector<float> ridge(anchors.size());
+    for (size_t i = 0; i < anchors.size(); ++i)
+        ridge[i] = MATCH_RIDGE * noiseShare / static_cast<float>(anchors[i].count);
     const double tube = std::min(TUBE, TUBE_DEVIATIONS * noise);
-    const int iterations = cvCeil(ITERATIONS * static_cast<float>(samples.size));
-    learner.train(view, ridge.data(),
-                  {tube, WEIGHT_BOUND * (tube + departure), tube * ACCURACY, iterations});
+    learner.smooth(view, ridge, spacing, bend, tube, tube / 2);
 }
 
 } // namespace

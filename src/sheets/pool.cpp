@@ -17,9 +17,6 @@ namespace {
 //! chance.
 const float MIN_WINDOW = 7.5f;
 
-//! With a smaller unit, coordinates span under 8 and cannot be pixels.
-const double NORMALISED_UNIT = 0.02;
-
 //! A search ran along rows or columns if its displacements spread this many times further that way.
 const float ROW_ASPECT = 8;
 
@@ -42,9 +39,7 @@ const int COPY_CELL_BITS = 6;
 
 TrackerPrior::TrackerPrior(const Frame& frame1, const Frame& frame2)
     : unitRatio_(static_cast<float>(std::min(frame1.unit / frame2.unit, 1e6))),
-      least_(frame2.unit < NORMALISED_UNIT
-                 ? MIN_WINDOW
-                 : MIN_WINDOW / static_cast<float>(std::min(frame2.unit, 1.0)))
+      least_(MIN_WINDOW * std::max(frame2.pixel(), 1.f))
 {
 }
 

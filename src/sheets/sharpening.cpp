@@ -28,7 +28,7 @@ const float FIRST_CELL = 0.6f;
 const int LONE_NEIGHBOURS = 18;
 const float NEAR_MISSES_PER_LONE = 4;
 
-//! A sharp view accepts errors up to this many times its noise, and up to this radius in any case.
+//! A sharp view accepts errors up to this many times its noise, and up to this many pixels in any case.
 //! A misfit of a third of that radius decides no match.
 const float SHARP_DEVIATIONS = 4, SHARP_RADIUS = 2.2f;
 
@@ -80,7 +80,7 @@ float parallaxShare(const PairSpan& pairs, const Errors& errors, float radius2)
 }
 
 //! Narrows the view's tolerance to its noise, unless that would reject rough ground or nothing.
-bool narrowTolerance(const PairSpan& members, float scale2, float minNoise, View& view)
+bool narrowTolerance(const PairSpan& members, float least, View& view)
 {
     Errors errors;
     errors.measure(view, members);
@@ -89,8 +89,7 @@ bool narrowTolerance(const PairSpan& members, float scale2, float minNoise, View
         histogram.add(errors.error2[i]);
     histogram.accumulate();
 
-    const float least2 =
-        std::max(square(SHARP_RADIUS) * std::max(scale2, 1.f), square(SHARP_DEVIATIONS * minNoise));
+    const float least2 = square(least);
     float radius2 = least2;
     for (int step = 0; step < 3; ++step)
         radius2 = std::max(square(SHARP_DEVIATIONS) *
@@ -109,17 +108,19 @@ bool narrowTolerance(const PairSpan& members, float scale2, float minNoise, View
 }
 
 //! Adds detail to both views of a piece. Returns whether it has narrowed their tolerance.
-bool sharpen(const Pairs& members, DetailGoal goal, float minNoise, Piece& piece)
+bool sharpen(const Pairs& members, DetailGoal goal, const Matches& matches, Piece& piece)
 {
     View& forward = piece.forward;
     const Tolerance coarse = forward.tolerance;
     Tolerance tolerance = piece.backwardTolerance();
     const float scale2 = tolerance.spacing2 / coarse.spacing2;
+    const float radius = SHARP_RADIUS * matches.frame2.pixel();
     // Anchors that lie within the tube of a plane leave nothing to learn, but for a threshold.
-    if (!forward.flat || goal.tolerable < SHARP_RADIUS / 3)
+    if (!forward.flat || goal.tolerable < radius / 3)
         addMesh(learnDetail(members.span(), forward, goal), forward);
+    const float least = std::max(radius * std::max(std::sqrt(scale2), 1.f), SHARP_DEVIATIONS * leastNoise(matches));
     const bool narrowed =
-        goal.nearMisses && narrowTolerance(members.span(), scale2, minNoise, forward);
+        goal.nearMisses && narrowTolerance(members.span(), least, forward);
 
     tolerance.noise2 *= forward.tolerance.noise2 / coarse.noise2;
     tolerance.drift2 *= forward.tolerance.noise2 / coarse.noise2;
@@ -160,7 +161,7 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
         return;
 
     const double radius = threshold > 0 ? threshold / matches.frame2.unit : HUGE_VAL;
-    const float tolerable = static_cast<float>(std::min<double>(radius, SHARP_RADIUS)) / 3;
+    const float tolerable = static_cast<float>(std::min<double>(radius, SHARP_RADIUS * matches.frame2.pixel())) / 3;
     const std::vector<std::vector<int>> rows = listMembers(verdict.owner, pieces.size());
     std::vector<int> narrowed(pieces.size());
     for (size_t p = 0; p < pieces.size(); ++p)
@@ -173,7 +174,7 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
             NEAR_MISSES_PER_LONE * loneShare(members.span(), side) <= pieces[p].nearMissShare;
         if (nearMisses || SHARP_DEVIATIONS * std::sqrt(tolerance.noise2) > radius)
             narrowed[p] =
-                sharpen(members, {side, tolerable, nearMisses}, leastNoise(matches), pieces[p]);
+                sharpen(members, {side, tolerable, nearMisses}, matches, pieces[p]);
     }
 
     // A threshold has all matches judged again anyway.

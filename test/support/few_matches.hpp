@@ -56,7 +56,8 @@ inline Matx33d fitLinearMap(const Scene& scene, bool similar)
 }
 
 //! The refined map's rms error over the whole image, over that of the best of a similarity, an
-//! affine map and a homography on the same matches. Each is a mean over the seeds.
+//! affine map and a homography on the same matches. Each is a mean over the seeds. Infinite if the
+//! filter refuses one.
 inline double extrapolationRatio(int count, int clusters, TrueMap truth, int seeds)
 {
     Vec4d errors;
@@ -65,7 +66,7 @@ inline double extrapolationRatio(int count, int clusters, TrueMap truth, int see
         const Scene scene = fewMatchesScene(seed, count, clusters, truth);
         const Views views = viewsOf(scene);
         if (views->empty())
-            continue;
+            return HUGE_VAL;
         const Views sheet = views->getSheet(1);
         std::vector<int> labels;
         sheet->getLabels(labels);

@@ -5,82 +5,168 @@
 #ifndef OPENCV_SVMCV_BENCH_BENCH_HPP
 #define OPENCV_SVMCV_BENCH_BENCH_HPP
 
-#include "contestants.hpp"
+#include "datasets.hpp"
 #include "table.hpp"
 
+#include "../../test/support/filtering.hpp"
+
 // The benchmark is a set of named sections. To add one, write a file section_NAME.cpp with
-//     const bool registered = addSection("NAME", "What it measures", run);
-// where run(Bench&) gives its tables to Bench::report(). A section for a folder of photographs
-// calls addPhotoSection() instead, and photo_tables.hpp does most of its work.
+//     const bool registered = addSection("NAME", "What it measures", {measure});
+// where measure(const Bench&) runs methods by Bench::run(), adds each sample to a Table, and gives
+// that to Bench::report(). On pairs of photographs, a Comparison does all but the scoring.
 
 namespace svmcv_test {
 
-enum Clock
-{
-    CPU_TIME, //!< Leaves out the time that other programs take. For one thread.
-    WALL_TIME
-};
-
-//! How one contestant did on one scene.
+//! What a method gave. Whatever it does not give is empty.
 struct Result
 {
+    Result(const Ptr<svmcv::CorrespondenceViews>& found = {}) : views(found) {}
+
+    Ptr<svmcv::CorrespondenceViews> views;
+    Mat H, F, E;
+    std::vector<uchar> mask;        //!< A peer's inliers.
+    std::vector<DMatch> neighbours; //!< Of a descriptor search.
+
+    // These are added after the call, and so are not timed.
+    std::string method;
     Labels labels;
-    double ms;
+    Scene inliers;
+    double ms = 0;
 };
 
-using Names = std::vector<std::string>;
+//! One method on one case, which must outlive it.
+using Call = std::function<Result()>;
 
-//! The settings of the sections on photographs. An empty list leaves the choice to the section.
-struct PhotoOptions
+//! Does all that is not to be timed. Throws on an unknown name.
+//! @param threshold In pixels, or 0 for the method's usual one.
+Call prepareMethod(const std::string& name, const Case& input, double threshold = 0);
+
+//! Adds the labels, the inliers and the matrices of the views to what a call returned.
+Result completed(Result result, const Case& input);
+
+//! Runs a method once, without timing it.
+Result runMethod(const std::string& name, const Case& input, double threshold = 0);
+
+//! Those that are compared on a corpus: svmcv's, and the peers that this OpenCV has.
+Names corpusMethods();
+
+//! The names, for the help.
+std::string describeMethods();
+
+//! Points in normalised camera coordinates.
+std::vector<Point2d> normalised(const std::vector<Point2f>& points, const Matx33d& K);
+
+//! Another library's search for each descriptor's two nearest, in one direction, on one thread.
+struct SearchPeer
 {
-    std::string folder;
-    Names methods, detectors;
-    Names scenes; //!< "aside" stands for those set aside, and "tuning" for the others.
-    bool byScene = false;
-    std::string picturesFolder;
-
-    bool includesScene(const std::string& scene) const;
-    Names detectorsAmong(const Names& offered) const;
+    std::string name;
+    bool exact;
+    //! CV_32F is compared by L2 and CV_8U by Hamming distance; the train set has two rows or more.
+    //! Returns each query's nearest neighbour, with Lowe's ratio as its distance.
+    std::vector<DMatch> (*search)(const Mat& queries, const Mat& train);
 };
 
-//! The settings of a run, and the scenes that its sections share.
-class Bench
-{
-public:
-    std::string corpusFolder; //!< Empty for scenes from the sample images.
-    std::string csvFolder;    //!< Where tables are also written, if it is not empty.
-    std::vector<Contestant> contestants;
-    PhotoOptions photos;
-    int repeats = 1;
-    int worstCases = 0;
+//! openblas and faiss where the build found them, then bfmatcher and flann.
+std::vector<SearchPeer> searchPeers();
 
-    //! The cases of the corpus but its jobs, or else photoScenes() and generated ones.
-    const std::vector<Scene>& cases();
+//! The widest that svmcv uses on this processor.
+std::string instructionSet();
 
-    //! The jobs of the corpus if it has any, or else those of photoJobs().
-    const std::vector<Scene>& photoJobCases();
-
-    //! The best time of each call, in ms. The calls take turns, so that noise hits all alike.
-    std::vector<double> bestTimes(const std::vector<std::function<void()>>& calls,
-                                  Clock clock = CPU_TIME) const;
-
-    //! Runs and times each of the entrants on a scene.
-    std::vector<Result> race(const std::vector<Contestant>& entrants, const Scene& scene) const;
-
-    void report(const Table& table) const;
-
-private:
-    std::vector<Scene> corpus(bool jobs) const;
-
-    std::vector<Scene> loadedCases, loadedJobs;
-};
-
-//! Returns true, so that it can initialise a constant.
-bool addSection(const std::string& name, const std::string& summary, void (*run)(Bench&));
-bool addPhotoSection(const std::string& name, const std::string& summary, void (*run)(Bench&));
+//! Names svmcv's instruction set and OpenBLAS's kernel, which should be its equal.
+std::string describeSearchKernels();
 
 //! Figures on generated scenes are means over so many seeds.
 const int SEEDS = 40;
+
+//! The options of a run, and what its sections share.
+struct Bench
+{
+    std::string folder;                    //!< The photographs or the corpus, if any.
+    std::string csvFolder, picturesFolder; //!< Where tables and pictures are written, if anywhere.
+    Names methods, detectors, scenes;      //!< An empty list leaves the choice to the section.
+    bool byScene = false;
+    int repeats = 1, worstCases = 0;
+
+    //! Whether the options leave in a detector and a scene of the photographs.
+    bool includes(const std::string& detector, const std::string& scene) const;
+
+    //! Those of the corpus, or else of sampleScenes() and generated ones, by family.
+    const Scenes& cases() const;
+
+    //! The best time of each call, in ms. The calls take turns, so that noise hits all alike.
+    //! @param threads 0 gives this thread's CPU time, which leaves out what other programs take.
+    //! Any other number gives the time on so many threads, by the wall clock.
+    std::vector<double> bestTimes(const std::vector<std::function<void()>>& calls,
+                                  int threads = 0) const;
+
+    //! Runs and times methods on a case, with a threshold for each if their usual ones will not do.
+    std::vector<Result> run(const Names& names, const Case& input,
+                            std::vector<double> thresholds = {}) const;
+
+    void report(const Table& table) const;
+
+    //! Returns the path of the file.
+    std::string writePicture(const std::string& name, const Mat& picture) const;
+};
+
+enum SectionInput
+{
+    MATCHES,    //!< A corpus, or without a folder the sample images and generated scenes.
+    PHOTOGRAPHS //!< A folder of photographs.
+};
+
+//! Its parts run in turn. Returns true, so that it can initialise a constant.
+bool addSection(const std::string& name, const std::string& summary,
+                const std::vector<void (*)(const Bench&)>& parts, SectionInput input = MATCHES);
+
+//! A match is right within the first of these distances from the truth, and wrong beyond the other.
+const double RIGHT_PIXELS = 2, WRONG_PIXELS = 10;
+
+//! A model that is given and is off by over so many times the limit of its AUC is a blunder.
+const double BLUNDER = 2;
+
+//! The distance of each match from the truth, in pixels: the transfer error of a homography, the
+//! Sampson error with cameras, and else infinite.
+std::vector<double> trueErrors(const Scene& truth, const Scene& matches);
+
+//! A model's samples of the AUC, the AUC on the scenes set aside, the blunders and the refusals.
+Row scoreError(const Case& input, bool found, double error, double aucLimit);
+
+//! The two images with the inliers: green if they are right, red if wrong, and else yellow.
+Mat drawInliers(const Case& input, const Result& result);
+
+//! Methods on pairs of photographs. The options may narrow the pairs, detectors and methods.
+struct Comparison
+{
+    template <typename Value>
+    using OfResult = std::function<Value(const Case&, const Result&)>;
+
+    Comparison(const std::string& tableName, const std::string& heading, const Names& compared)
+        : name(tableName), title(heading), methods(compared)
+    {
+    }
+
+    //! Reports its table and, if the options ask, the scenes and the worst pairs.
+    void run(const Bench& bench, const std::vector<Case>& pairs) const;
+
+    std::string name, title;
+    Names methods, detectors = {"sift", "orb", "aliked"};
+    bool poolsDetectors = false; //!< Adds rows for all detectors together.
+    int minFeatures = 0;         //!< Leaves out the pairs with fewer in an image.
+
+    Row columns;         //!< The time follows them.
+    OfResult<Row> score; //!< A sample for each column.
+
+    //! A last column may give the time as a share of that of the fastest of some methods.
+    std::string referenceColumn;
+    Names references;
+
+    //! For the list of worst pairs, if there is one: a figure that grows as a result gets worse.
+    OfResult<double> loss;
+    std::string lossName = "error";
+    double lossCap = HUGE_VAL; //!< Beyond it, all results are equally useless.
+    OfResult<Mat> draw = drawInliers;
+};
 
 } // namespace svmcv_test
 

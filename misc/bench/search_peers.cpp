@@ -2,9 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "search_peers.hpp"
-
-#include "../../test/support/modules.hpp"
+#include "bench.hpp"
 
 #include "opencv2/core/hal/intrin.hpp"
 
@@ -17,21 +15,12 @@
 #include <omp.h>
 #endif
 
-#include <cfloat>
-
 namespace svmcv_test {
 namespace {
-
-using namespace cv;
 
 bool isBinary(const Mat& descriptors)
 {
     return descriptors.depth() == CV_8U;
-}
-
-float ratioOf(float nearest, float second)
-{
-    return second > 0 ? std::max(nearest, 0.f) / second : 1;
 }
 
 #ifdef SVMCV_HAVE_OPENBLAS
@@ -113,7 +102,7 @@ std::vector<DMatch> searchByOpenBlas(const Mat& queries, const Mat& train)
     std::vector<DMatch> matches(rows1.rows);
     for (int i = 0; i < rows1.rows; ++i)
     {
-        const float ratio = ratioOf(found[i].nearest + norms1[i], found[i].second + norms1[i]);
+        const float ratio = loweRatio(found[i].nearest + norms1[i], found[i].second + norms1[i]);
         matches[i] = DMatch(i, found[i].index, isBinary(queries) ? ratio : std::sqrt(ratio));
     }
     return matches;
@@ -132,8 +121,8 @@ std::vector<DMatch> searchFlatIndex(const Mat& queries, const Mat& train, int di
     std::vector<DMatch> matches(queries.rows);
     for (size_t i = 0; i < matches.size(); ++i)
     {
-        const float ratio =
-            ratioOf(static_cast<float>(distances[2 * i]), static_cast<float>(distances[2 * i + 1]));
+        const float ratio = loweRatio(static_cast<float>(distances[2 * i]),
+                                      static_cast<float>(distances[2 * i + 1]));
         matches[i] = DMatch(static_cast<int>(i), static_cast<int>(found[2 * i]),
                             isBinary(queries) ? ratio : std::sqrt(ratio));
     }
@@ -152,54 +141,47 @@ std::vector<DMatch> searchByFaiss(const Mat& queries, const Mat& train)
 }
 #endif
 
-std::vector<DMatch> searchByMatcher(const DescriptorMatcher& matcher, const Mat& queries,
-                                    const Mat& train)
+//! FLANN has its default k-d trees, and for bits LSH with 6 tables, keys of 12 bits and one level
+//! of probes.
+template <bool exact>
+std::vector<DMatch> searchByOpenCv(const Mat& queries, const Mat& train)
 {
     std::vector<std::vector<DMatch>> rows;
-    matcher.knnMatch(queries, train, rows, 2);
-    std::vector<DMatch> matches;
-    for (const std::vector<DMatch>& row : rows)
-        if (row.size() == 2) // LSH may find fewer.
-            matches.emplace_back(row[0].queryIdx, row[0].trainIdx,
-                                 ratioOf(row[0].distance, row[1].distance));
-    return matches;
-}
-
-std::vector<DMatch> searchByBruteForce(const Mat& queries, const Mat& train)
-{
-    return searchByMatcher(BFMatcher(isBinary(queries) ? NORM_HAMMING : NORM_L2), queries, train);
-}
-
-//! The default k-d trees, and for bits LSH with 6 tables, keys of 12 bits and one level of probes.
-std::vector<DMatch> searchByFlann(const Mat& queries, const Mat& train)
-{
-    return searchByMatcher(isBinary(queries)
-                               ? FlannBasedMatcher(makePtr<flann::LshIndexParams>(6, 12, 1))
-                               : FlannBasedMatcher(),
-                           queries, train);
+    if (exact)
+        BFMatcher(isBinary(queries) ? NORM_HAMMING : NORM_L2).knnMatch(queries, train, rows, 2);
+    else if (isBinary(queries))
+        FlannBasedMatcher(makePtr<flann::LshIndexParams>(6, 12, 1))
+            .knnMatch(queries, train, rows, 2);
+    else
+        FlannBasedMatcher().knnMatch(queries, train, rows, 2);
+    return withRatios(rows, 2); // LSH may find fewer.
 }
 
 } // namespace
 
 std::vector<SearchPeer> searchPeers()
 {
-    std::vector<SearchPeer> peers;
+    return {
 #ifdef SVMCV_HAVE_OPENBLAS
-    peers.push_back({"openblas", true, searchByOpenBlas});
+        {"openblas", true, searchByOpenBlas},
 #endif
 #ifdef SVMCV_HAVE_FAISS
-    peers.push_back({"faiss", true, searchByFaiss});
+        {"faiss", true, searchByFaiss},
 #endif
-    peers.push_back({"bfmatcher", true, searchByBruteForce});
-    peers.push_back({"flann", false, searchByFlann});
-    return peers;
+        {"bfmatcher", true, searchByOpenCv<true>},
+        {"flann", false, searchByOpenCv<false>}};
+}
+
+std::string instructionSet()
+{
+    if (checkHardwareSupport(CV_CPU_AVX512_SKX))
+        return "AVX-512";
+    return checkHardwareSupport(CV_CPU_AVX2) ? "AVX2" : "baseline";
 }
 
 std::string describeSearchKernels()
 {
-    std::string text = checkHardwareSupport(CV_CPU_AVX512_SKX) ? "svmcv on AVX-512"
-                       : checkHardwareSupport(CV_CPU_AVX2)     ? "svmcv on AVX2"
-                                                               : "svmcv on baseline SIMD";
+    std::string text = "svmcv on " + instructionSet();
 #ifdef SVMCV_HAVE_OPENBLAS
     text += std::string(", OpenBLAS on its ") + openblas_get_corename() + " kernel";
 #endif

@@ -4,86 +4,179 @@
 
 #include "bench.hpp"
 
-#include "../../test/support/generated.hpp"
+#include "../../test/support/job_scenes.hpp"
+
+// The filter on generated scenes and random sets, and the paper's experiment.
 
 namespace svmcv_test {
 namespace {
 
-Table standardTable(const Bench& bench)
+const int RANDOM_SETS = 1000;
+
+//! The experiment of Li, Li and Xu has so many matches, and sets RANSAC to keep as many as they do.
+const int PAPER_MATCHES = 399;
+
+void measureStandard(const Bench& bench)
 {
-    const std::vector<std::pair<int, double>> countsAndRightShares = {
-        {12, 0.8},   {20, 0.8},   {50, 0.5},    {150, 0.2},   {2000, 0.9},
-        {2000, 0.5}, {2000, 0.1}, {2000, 0.05}, {2000, 0.02}, {20000, 0.02}};
-    const std::vector<Contestant> entrants = {contestantNamed("sheets-points")};
-    Table table{"generated",
-                format("Generated scenes, from points alone, over %d seeds", SEEDS),
-                {{"matches", "right, %", "F1", "worst seed", "ms"}}};
-    for (const auto& row : countsAndRightShares)
-    {
-        std::vector<double> f1, ms;
+    const std::vector<std::pair<int, int>> countsAndRightPercents = {
+        {12, 80},   {20, 80},   {50, 50},  {150, 20}, {2000, 90},
+        {2000, 50}, {2000, 10}, {2000, 5}, {2000, 2}, {20000, 2}};
+    Table table("generated", format("Generated scenes, from points alone, over %d seeds", SEEDS),
+                {"matches", "right, %", "F1", "worst seed", "ms"});
+    for (const auto& row : countsAndRightPercents)
         for (int seed = 0; seed < SEEDS; ++seed)
         {
-            const Scene scene = standardScene(seed, row.first, row.second);
-            const Result result = bench.race(entrants, scene)[0];
-            f1.push_back(scoreOf(scene, result.labels).f1());
-            ms.push_back(result.ms);
+            const Scene scene = standardScene(seed, row.first, row.second / 100.);
+            const Result result = bench.run({"sheets-points"}, scene)[0];
+            const double f1 = scoreOf(scene, result.labels).f1();
+            table.add(
+                {row.first, row.second, percent(f1), minimum(100 * f1, 1), average(result.ms)});
         }
-        table.rows.push_back({std::to_string(row.first), percent(row.second, 0),
-                              percent(meanOf(f1)), percent(*std::min_element(f1.begin(), f1.end())),
-                              figure(meanOf(ms))});
-    }
-    return table;
+    bench.report(table);
 }
 
-Table randomTable()
+void measureMovers(const Bench& bench)
 {
-    const int sets = 1000;
-    Table table{"random",
-                format("Of %d random sets of 10 to 3,000 matches, those with any kept", sets),
-                {{"method", "even", "clumped"}}};
-    for (const char* name : {"sheets", "sheets-points"})
-    {
-        const Contestant contestant = contestantNamed(name);
-        table.rows.push_back({name});
-        for (bool clumped : {false, true})
-        {
-            int fooled = 0;
-            for (int seed = 0; seed < sets; ++seed)
-                fooled += countKept(contestant.labelsFor(randomSet(seed, clumped))) > 0;
-            table.rows.back().push_back(std::to_string(fooled));
-        }
-    }
-    return table;
-}
-
-Table moversTable(const Bench& bench)
-{
-    const std::vector<Contestant> entrants = {contestantNamed("sheets-points")};
-    Table table{"movers",
-                "Objects that each move their own way, among 30% of wrong matches",
-                {{"objects", "matches each", "sheets", "F1", "ms"}}};
+    Table table("movers", "Objects that each move their own way, among 30% of wrong matches",
+                {"objects", "matches each", "sheets", "F1", "ms"});
     for (const int each : {10, 30})
         for (const int objects : {30, 300, 1000, 3000})
         {
             const Scene scene = moversScene(objects, objects, each, 0.3);
-            const Result result = bench.race(entrants, scene)[0];
-            table.rows.push_back(
-                {std::to_string(objects), std::to_string(each),
-                 std::to_string(*std::max_element(result.labels.begin(), result.labels.end())),
-                 percent(scoreOf(scene, result.labels).f1()), figure(result.ms)});
+            const Result result = bench.run({"sheets-points"}, scene)[0];
+            table.add({objects, each, result.views->getNumSheets(),
+                       percent(scoreOf(scene, result.labels).f1()), result.ms});
         }
-    return table;
+    bench.report(table);
 }
 
-void run(Bench& bench)
+Cell falsePositive(const std::string& method, const Scene& scene)
 {
-    bench.report(standardTable(bench));
-    bench.report(moversTable(bench));
-    bench.report(randomTable());
+    return total(countKept(runMethod(method, scene).labels) > 0);
+}
+
+void measureRandom(const Bench& bench)
+{
+    Table table(
+        "random",
+        format("Of %d random sets of 10 to 3,000 matches, those with any kept", RANDOM_SETS),
+        {"method", "even", "clumped"});
+    for (const char* method : {"sheets", "sheets-points"})
+        for (int seed = 0; seed < RANDOM_SETS; ++seed)
+            table.add({method, falsePositive(method, randomSet(seed, false)),
+                       falsePositive(method, randomSet(seed, true))});
+    bench.report(table);
+}
+
+void measureChance(const Bench& bench)
+{
+    const std::vector<std::pair<std::string, std::string>> models = {
+        {"sheets", "sheets"}, {"rigid", "f"},       {"rigid with cameras", "e"},
+        {"homography", "h"},  {"affine", "affine"}, {"similarity", "similarity"}};
+    Table table("chance", "Of 1,000 random sets of 20 to 3,000 matches, those with any match kept",
+                {"method", "even", "in clumps"});
+    for (int seed = 0; seed < 2 * RANDOM_SETS; ++seed)
+    {
+        const bool clumped = seed % 2 != 0;
+        const int count = cvRound(20 * std::pow(150, seededRng(~seed).uniform(0., 1.)));
+        Scene scene = randomSet(seed, clumped, count);
+        scene.K1 = scene.K2 = Mat(Matx33d(1000, 0, 500, 0, 1000, 375, 0, 0, 1));
+        for (const auto& model : models)
+        {
+            const Cell kept =
+                falsePositive((seed % 4 < 2 ? "points-" : "filter-") + model.second, scene);
+            table.add({model.first, onlyIf(!clumped, kept), onlyIf(clumped, kept)});
+        }
+    }
+    bench.report(table);
+}
+
+void measureThresholds(const Bench& bench)
+{
+    const std::vector<double> thresholds = {0, 0.5, 0.75, 1,  1.5, 2,  3,  4,
+                                            6, 8,   12,   16, 24,  32, 48, 64}; // px
+    Table table("threshold", "F1 with the automatic threshold and with the best fixed one",
+                {"scenes", "automatic", "best fixed", "at, px"});
+    const auto addRow = [&](const std::string& name, const std::function<Scene(int)>& make) {
+        std::vector<double> f1(thresholds.size(), 0);
+        for (int seed = 0; seed < SEEDS; ++seed)
+        {
+            const Case input = make(seed);
+            for (size_t i = 0; i < f1.size(); ++i)
+                f1[i] +=
+                    scoreOf(input, runMethod("sheets-points", input, thresholds[i]).labels).f1() /
+                    SEEDS;
+        }
+        const size_t best = std::max_element(f1.begin() + 1, f1.end()) - f1.begin();
+        table.add({name, percent(f1[0], 2), percent(f1[best], 2), thresholds[best]});
+    };
+    addRow("0.2 px of noise", [](int seed) { return standardScene(seed, 1000, 0.5, 0.2); });
+    addRow("0.2 px, wrong ones 3 to 15 px off", nearMissScene);
+    addRow("1 px of noise", [](int seed) { return standardScene(seed, 1000, 0.5); });
+    addRow("3 px of noise, 4,000 px images",
+           [](int seed) { return standardScene(seed, 1000, 0.5, 3, Size(4000, 3000)); });
+    bench.report(table);
+}
+
+//! Bisects for the threshold at which RANSAC keeps the nearest to so many matches.
+double thresholdKeeping(int wanted, const Case& input)
+{
+    const int steps = 10;
+    double low = 0.1, high = 100; // px
+    std::map<int, double> firstByGap;
+    for (int step = 0; step < steps && firstByGap.count(0) == 0; ++step)
+    {
+        const double threshold = std::sqrt(low * high);
+        const int kept = countKept(runMethod("ransac-f", input, threshold).labels);
+        (kept < wanted ? low : high) = threshold;
+        firstByGap.emplace(std::abs(kept - wanted), threshold);
+    }
+    return firstByGap.begin()->second;
+}
+
+void addPaperCase(const Bench& bench, Table& table, const std::string& name, const Case& input)
+{
+    const double tuned = thresholdKeeping(countKept(runMethod("global", input).labels), input);
+    std::vector<Result> results =
+        bench.run({"global", "ransac-f", "sheets-points", "ransac-f"}, input, {0, tuned, 0, 0});
+    results[1].method += ", keeping as many as global";
+    for (const Result& result : results)
+    {
+        const Score score = scoreOf(input, result.labels);
+        table.add({name, percent(1 - share(input.countRight(), input.count())).text(),
+                   result.method, average(countKept(result.labels)), percent(score.recall()),
+                   percent(score.wrongAmongKept(), 2), percent(score.f1()), average(result.ms)});
+    }
+}
+
+void measurePaper(const Bench& bench)
+{
+    Table table("paper", format("The paper's experiment, on %d matches", PAPER_MATCHES),
+                {"scenes", "wrong, %", "method", "kept", "right kept, %", "wrong among kept, %",
+                 "F1", "ms"});
+    const Scene real = graffitiPair().match("", "sift-nn");
+    // The paper's table gives the first share, and its text the second.
+    for (double wrongShare : {0.436, 0.796})
+    {
+        for (int seed = 0; seed < SEEDS; ++seed)
+            addPaperCase(bench, table, "generated",
+                         standardScene(seed, PAPER_MATCHES, 1 - wrongShare));
+        // As many of the real pair's nearest neighbours as the paper had, with its share wrong.
+        int wrong = cvRound(PAPER_MATCHES * wrongShare), right = PAPER_MATCHES - wrong;
+        const auto isNeeded = [&](int i) {
+            return real.labels[i] != UNDECIDED && (real.labels[i] == WRONG ? wrong : right)-- > 0;
+        };
+        addPaperCase(bench, table, "graf 1 to 3", selectedIf(real, isNeeded));
+    }
+    bench.report(table);
 }
 
 const bool registered =
-    addSection("generated", "Few matches, few right, many objects, and random sets", run);
+    addSection("generated", "Few matches, few right, many objects, and random sets",
+               {measureStandard, measureMovers, measureRandom}) &&
+    addSection("chance", "How often each method finds something in random sets", {measureChance}) &&
+    addSection("threshold", "The automatic threshold against fixed ones", {measureThresholds}) &&
+    addSection("paper", "The paper's experiment, beside RANSAC", {measurePaper});
 
 } // namespace
 } // namespace svmcv_test

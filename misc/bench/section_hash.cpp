@@ -3,9 +3,7 @@
 // of this distribution and at http://opencv.org/license.html.
 
 #include "bench.hpp"
-#include "corpus.hpp"
 
-#include "../../test/support/features.hpp"
 #include "../../test/support/jobs.hpp"
 #include "../../test/support/rigid_scenes.hpp"
 
@@ -19,9 +17,10 @@ namespace {
 const int REFINE_EVERY = 4, MAX_REFINED = 20000;
 
 //! The 32-bit FNV-1a hash.
-class Hash
+struct Hash
 {
-public:
+    unsigned value = 2166136261u;
+
     void add(const void* data, size_t size)
     {
         for (size_t i = 0; i < size; ++i)
@@ -35,9 +34,6 @@ public:
     }
 
     std::string text() const { return format("%08x", value); }
-
-private:
-    unsigned value = 2166136261u;
 };
 
 struct Hashes
@@ -62,10 +58,10 @@ struct Hashes
             addQueries(refined, scene, *views.refine());
     }
 
-    Cells cells(const std::string& input, const std::string& method) const
+    Row row(const std::string& input, const std::string& method) const
     {
-        return {input,           method,         std::to_string(scenes), labels.text(),
-                matrices.text(), queries.text(), saved.text(),           refined.text()};
+        return {input,           method,         scenes,       labels.text(),
+                matrices.text(), queries.text(), saved.text(), refined.text()};
     }
 
     static void addQueries(Hash& hash, const Scene& scene, const svmcv::CorrespondenceViews& views)
@@ -82,9 +78,9 @@ struct Hashes
     }
 };
 
-std::vector<Scene> generatedScenes()
+Scenes generatedScenes()
 {
-    std::vector<Scene> scenes;
+    Scenes scenes;
     for (int seed = 0; seed < 2; ++seed)
     {
         for (const int count : {12, 50, 400, 2000, 10000})
@@ -101,7 +97,7 @@ std::vector<Scene> generatedScenes()
     return scenes;
 }
 
-Hashes hashFiltering(const std::vector<Scene>& scenes, int method, Entry entry)
+Hashes hashFiltering(const Scenes& scenes, int method, Entry entry)
 {
     const auto filter = svmcv::CorrespondenceViewFilter::create(method);
     Hashes hashes;
@@ -111,7 +107,7 @@ Hashes hashFiltering(const std::vector<Scene>& scenes, int method, Entry entry)
     return hashes;
 }
 
-Hashes hashPoses(const std::vector<Scene>& scenes)
+Hashes hashPoses(const Scenes& scenes)
 {
     Hashes hashes;
     for (const Scene& scene : scenes)
@@ -136,37 +132,35 @@ Hashes hashMatching(int method)
     return hashes;
 }
 
-void run(Bench& bench)
+void hashResults(const Bench& bench)
 {
-    std::vector<std::pair<std::string, std::vector<Scene>>> inputs = {
-        {"generated", generatedScenes()}};
-    if (!bench.corpusFolder.empty())
-        inputs.emplace_back("corpus", readCorpus(bench.corpusFolder));
+    std::vector<std::pair<std::string, Scenes>> inputs = {{"generated", generatedScenes()}};
+    if (!bench.folder.empty())
+        inputs.emplace_back("corpus", readCorpus(bench.folder));
     const std::vector<std::pair<std::string, int>> methods = {
         {"sheets", svmcv::METHOD_SHEETS}, {"global", svmcv::METHOD_GLOBAL},
         {"rigid", svmcv::METHOD_RIGID},   {"homography", svmcv::METHOD_HOMOGRAPHY},
         {"affine", svmcv::METHOD_AFFINE}, {"similarity", svmcv::METHOD_SIMILARITY}};
-    Table table{
-        "hash",
-        "Hashes of the results",
-        {{"input", "method", "scenes", "labels", "matrices", "queries", "saved", "refined"}}};
+    Table table("hash", "Hashes of the results",
+                {"input", "method", "scenes", "labels", "matrices", "queries", "saved", "refined"});
     for (const auto& method : methods)
     {
         for (const auto& input : inputs)
             for (const Entry entry : {BY_POINTS, BY_MATCHES})
                 if (entry == BY_POINTS || method.second != svmcv::METHOD_GLOBAL)
-                    table.rows.push_back(
+                    table.add(
                         hashFiltering(input.second, method.second, entry)
-                            .cells(input.first + (entry == BY_POINTS ? " points" : " keypoints"),
-                                   method.first));
-        table.rows.push_back(hashMatching(method.second).cells("match()", method.first));
+                            .row(input.first + (entry == BY_POINTS ? " points" : " keypoints"),
+                                 method.first));
+        table.add(hashMatching(method.second).row("match()", method.first));
     }
     for (const auto& input : inputs)
-        table.rows.push_back(hashPoses(input.second).cells(input.first + " points", "pose"));
+        table.add(hashPoses(input.second).row(input.first + " points", "pose"));
     bench.report(table);
 }
 
-const bool registered = addSection("hash", "Hashes that prove that no result has changed", run);
+const bool registered =
+    addSection("hash", "Hashes that prove that no result has changed", {hashResults});
 
 } // namespace
 } // namespace svmcv_test

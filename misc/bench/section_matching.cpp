@@ -3,175 +3,187 @@
 // of this distribution and at http://opencv.org/license.html.
 
 #include "bench.hpp"
-#include "matching_pairs.hpp"
 
-#include "../../test/support/features.hpp"
-
-#include <map>
+// match() beside a full search, on collages of the sample images.
 
 namespace svmcv_test {
 namespace {
 
-const std::vector<std::string> PHOTOS = {
+const Names COLLAGE_PHOTOS = {
     "starry_night.jpg", "baboon.jpg", "leuvenB.jpg", "squirrel_cls.jpg", "aero1.jpg",
     "rubberwhale1.png", "aloeL.jpg",  "messi5.jpg",  "fruits.jpg",       "left.jpg"};
-
-const double RATIO = 0.8, MAGSAC_PIXELS = 5;
+const Size TILE(640, 480);
 
 //! An object counts if the full search has this many of its matches, and is lost with under half.
 const int MIN_OBJECT = 10;
 
-//! One matcher's result on a pair, or the sum of several.
-struct Count
+struct CollageFamily
 {
-    double right = 0, wrong = 0, ms = 0;
-
-    void add(const Count& other)
-    {
-        right += other.right;
-        wrong += other.wrong;
-        ms += other.ms;
-    }
+    std::string name;
+    double scale, tilt;     //!< Of the background. Without a scale, the images share none.
+    std::vector<int> sides; //!< Of the squares that move before it, in px.
 };
 
-struct Tally
+const std::vector<CollageFamily> COLLAGE_FAMILIES = {{"plane", 1.1, 0.25, {}},
+                                                     {"waves", 1, 0.1, {}},
+                                                     {"zoom", 0.55, 0.1, {}},
+                                                     {"objects", 1, 0.1, {340, 280, 220}},
+                                                     {"small movers", 1, 0.1, {130, 110, 90, 70}},
+                                                     {"small object", 0, 0, {160}},
+                                                     {"copies", 0, 0, {320}},
+                                                     {"30% overlap", 0, 0.1, {}},
+                                                     {"unrelated", 0, 0, {}}};
+
+//! Each object of an image has a quadrant to itself.
+Point2d placeIn(int quadrant, RNG& rng)
 {
-    Count guided, full, magsac;
-    double leastShare = HUGE_VAL; //!< of the full search's right matches, on one pair
-    int pairs = 0, objects = 0, lost = 0;
+    const int column = quadrant % 2, row = quadrant / 2 % 2;
+    return Point2d((column + 0.5) * TILE.width, (row + 0.5) * TILE.height) + randomStep(rng, 0, 30);
+}
 
-    void add(const Tally& other)
-    {
-        guided.add(other.guided);
-        full.add(other.full);
-        magsac.add(other.magsac);
-        leastShare = std::min(leastShare, other.leastShare);
-        pairs += other.pairs;
-        objects += other.objects;
-        lost += other.lost;
-    }
-
-    Cells cells(const std::string& name) const
-    {
-        const bool related = full.right > 0;
-        return {name,
-                std::to_string(pairs),
-                format("%.0f", (guided.right + guided.wrong) / pairs),
-                related ? percent(share(guided.right, guided.right + guided.wrong)) : "",
-                related ? format("%.2f", share(guided.right, magsac.right)) : "",
-                related ? format("%.2f", guided.right / full.right) : "",
-                related ? format("%.2f", leastShare) : "",
-                related ? format("%d of %d", lost, objects) : "",
-                figure(guided.ms / pairs),
-                figure(magsac.ms / guided.ms)};
-    }
-};
-
-std::vector<DMatch> ratioAndMagsac(const Features& features,
-                                   const std::vector<std::vector<DMatch>>& rows)
+//! Pastes a square of another photograph into both images. A template is image 1 by itself, and
+//! has three copies.
+void addSquare(PairBuilder& pair, int side, int quadrant, bool isTemplate)
 {
-    std::vector<DMatch> passed, kept;
-    std::vector<Point2f> points1, points2;
+    const Mat texture = pair.nextCollage(1)(boxAround(centreOf(frameOf(TILE)), side, side));
+    Point corner;
+    if (isTemplate)
+        pair.image1 = texture.clone();
+    else
+        corner = placeIn(quadrant, pair.rng) - Point2d(side, side) / 2;
+    texture.copyTo(pair.image1(Rect(corner, texture.size())));
+    for (int copy = 1; copy <= (isTemplate ? 3 : 1); ++copy)
+    {
+        const Point2d place = placeIn(quadrant + copy, pair.rng);
+        const double scale = pair.rng.uniform(0.75, 1.);
+        const Matx33d H = randomHomography(pair.rng, frameOf(texture.size()), place, scale, 0.1);
+        paste(texture, H, pair.image2);
+        pair.addPlane(H * translation(-corner));
+    }
+}
+
+//! Two tiles a side have texture for 4,000 features, and three for 20,000.
+SamplePair collagePair(const CollageFamily& family, int seed, int tiles)
+{
+    PairBuilder pair(COLLAGE_PHOTOS, seed, 1, TILE * tiles, tiles);
+    const Rect2d frame = pair.frame;
+    pair.name = family.name;
+    if (family.scale > 0)
+    {
+        const Point2d centre = centreOf(frame) + randomStep(pair.rng, 0, 0.05 * frame.width);
+        const Warp view =
+            warpOf(randomHomography(pair.rng, frame, centre, family.scale, family.tilt));
+        pair.setBackground(family.name == "waves" ? withWaves(pair.rng, view, pair.size) : view);
+    }
+    else if (family.name == "30% overlap")
+    {
+        const Matx33d aside = translation(Point2d(0.7 * frame.width, 0));
+        pair.setBackground(aside * perspective(pair.rng, frame, family.tilt));
+        const Range covered(cvRound(0.3 * frame.width), pair.size.width);
+        pair.nextCollage(tiles).colRange(covered).copyTo(pair.image1.colRange(covered));
+    }
+    else if (family.name != "copies")
+        pair.image1 = pair.nextCollage(tiles);
+    for (size_t i = 0; i < family.sides.size(); ++i)
+        addSquare(pair, family.sides[i], static_cast<int>(i), family.name == "copies");
+    return pair.finish(1, 6, 0.8);
+}
+
+//! The ratio test, then findHomography.
+Scene ratioAndMagsac(const Features& features, const std::vector<std::vector<DMatch>>& rows)
+{
+    std::vector<DMatch> passed;
     for (const std::vector<DMatch>& row : rows)
-        if (row.size() == 2 && row[0].distance < RATIO * row[1].distance)
-        {
+        if (row.size() == 2 && row[0].distance < 0.8 * row[1].distance)
             passed.push_back(row[0]);
-            points1.push_back(features.keypoints1[row[0].queryIdx].pt);
-            points2.push_back(features.keypoints2[row[0].trainIdx].pt);
-        }
-    std::vector<uchar> mask;
-    if (passed.size() >= 4)
-        findHomography(points1, points2, USAC_MAGSAC, MAGSAC_PIXELS, mask);
-    for (size_t i = 0; i < mask.size(); ++i)
-        if (mask[i])
-            kept.push_back(passed[i]);
-    return kept;
+    return runMethod("magsac-h", sceneOf(features, passed)).inliers;
 }
 
-Tally compete(const Bench& bench, const PhotoPair& pair, const std::string& detector, int count)
-{
-    Features features;
-    const Ptr<Feature2D> finder = createDetector(detector, count);
-    finder->detectAndCompute(pair.image1, noArray(), features.keypoints1, features.descriptors1);
-    finder->detectAndCompute(pair.image2, noArray(), features.keypoints2, features.descriptors2);
+//! The columns from "precision" to "objects lost" mean nothing unless the full search matches.
+const int FIRST_RELATIVE = 3, LEAST_SHARE = 6, LAST_RELATIVE = 7;
 
-    const Ptr<svmcv::CorrespondenceViewFilter> filter = svmcv::CorrespondenceViewFilter::create();
-    std::vector<DMatch> guided, full, magsac;
+Row compareMatchers(const Bench& bench, const SamplePair& pair, const std::string& detector,
+                    int count)
+{
+    const Features features = pair.detect(detector, count);
+    const auto filter = svmcv::CorrespondenceViewFilter::create();
+    std::vector<DMatch> guidedMatches, fullMatches;
     std::vector<std::vector<DMatch>> rows;
-    const std::vector<double> times =
-        bench.bestTimes({[&] { features.match(*filter, guided); },
+    Scene magsac;
+    const std::vector<double> ms =
+        bench.bestTimes({[&] { features.match(*filter, guidedMatches); },
                          [&] { magsac = ratioAndMagsac(features, rows = features.fullSearch()); }});
-    filter->filterKnnMatches(features.keypoints1, features.keypoints2, rows, full);
+    filter->filterKnnMatches(features.keypoints1, features.keypoints2, rows, fullMatches);
 
-    const auto score = [&](const std::vector<DMatch>& matches, Count& result) {
-        std::map<int, int> byObject;
-        for (const DMatch& match : matches)
-        {
-            const int label =
-                pair.labelOf(features.keypoints1[match.queryIdx].pt,
-                             features.keypoints2[match.trainIdx].pt, detector == "orb" ? 5 : 3);
-            result.right += label >= RIGHT;
-            result.wrong += label == WRONG;
-            byObject[label] += label >= RIGHT;
-        }
-        return byObject;
+    const Scene guided = pair.labelled(sceneOf(features, guidedMatches), "", detector);
+    const Scene full = pair.labelled(sceneOf(features, fullMatches), "", detector);
+    const auto countIn = [](const Scene& scene, int label) {
+        return std::count(scene.labels.begin(), scene.labels.end(), label);
     };
-    Tally tally;
-    tally.pairs = 1;
-    tally.guided.ms = times[0];
-    tally.magsac.ms = times[1];
-    score(magsac, tally.magsac);
-    std::map<int, int> found = score(guided, tally.guided);
-    for (const auto& object : score(full, tally.full))
-        if (object.second >= MIN_OBJECT)
+    int objects = 0, lost = 0;
+    for (int label = RIGHT; label <= static_cast<int>(pair.surfaces.size()); ++label)
+        if (countIn(full, label) >= MIN_OBJECT)
         {
-            ++tally.objects;
-            tally.lost += 2 * found[object.first] < object.second;
+            ++objects;
+            lost += 2 * countIn(guided, label) < countIn(full, label);
         }
-    if (tally.full.right > 0)
-        tally.leastShare = tally.guided.right / tally.full.right;
-    return tally;
+    const double right = guided.countRight(), decided = right + countIn(guided, WRONG);
+    return {pair.name,
+            total(1),
+            average(decided, 0),
+            ratio(100 * right, decided, 1),
+            ratio(right, pair.labelled(magsac, "", detector).countRight(), 2),
+            ratio(right, full.countRight(), 2),
+            onlyIf(full.countRight() > 0, minimum(share(right, full.countRight()), 2)),
+            countOf(lost, objects),
+            average(ms[0]),
+            ratio(ms[1], ms[0])};
 }
 
-void report(const Bench& bench, const std::vector<PhotoPair>& pairs, const std::string& detector,
-            int count)
+void reportMatching(const Bench& bench, const std::vector<SamplePair>& pairs,
+                    const std::string& detector, int count)
 {
-    Table table{format("matching-%s-%d", detector.c_str(), count),
+    Table table(format("matching-%s-%d", detector.c_str(), count),
                 format("match() with %s features, about %d in each image", detector.c_str(), count),
-                {{"family", "pairs", "matches", "precision", "right / MAGSAC's", "right / full",
-                  "least", "objects lost", "ms", "times faster"}}};
-    Tally family, related, matchable;
-    for (size_t i = 0; i < pairs.size(); ++i)
+                {"family", "pairs", "matches", "precision", "right / MAGSAC's", "right / full",
+                 "least", "objects lost", "ms", "times faster"});
+    Table overall = table;
+    for (const SamplePair& pair : pairs)
     {
-        const Tally tally = compete(bench, pairs[i], detector, count);
-        family.add(tally);
-        if (!pairs[i].surfaces.empty())
-            related.add(tally);
-        if (tally.full.right > 0)
-            matchable.add(tally);
-        if (i + 1 < pairs.size() && pairs[i + 1].name == pairs[i].name)
-            continue;
-        table.rows.push_back(family.cells(pairs[i].name));
-        family = Tally();
+        Row row = compareMatchers(bench, pair, detector, count);
+        table.add(row);
+        row[0] = "all related";
+        if (!pair.surfaces.empty())
+            overall.add(row);
+        row[0] = "all that the full search matches";
+        if (!row[LEAST_SHARE].values.empty())
+            overall.add(row);
     }
-    table.rows.push_back(related.cells("all related"));
-    table.rows.push_back(matchable.cells("all that the full search matches"));
+    table.rows.insert(table.rows.end(), overall.rows.begin() + 1, overall.rows.end());
+    for (Row& row : table.rows)
+        if (row[LEAST_SHARE].text().empty())
+            std::fill(&row[FIRST_RELATIVE], &row[LAST_RELATIVE + 1], Cell());
     bench.report(table);
 }
 
-void run(Bench& bench)
+void measureMatching(const Bench& bench)
 {
-    std::vector<PhotoPair> pairs = matchingPairs(PHOTOS, 0), large = largeMatchingPairs(PHOTOS, 0);
-    pairs.insert(pairs.begin(), {graffitiPair(), aloePair()});
-    large.insert(large.begin(), aloePair());
+    std::vector<SamplePair> pairs = {graffitiPair(), aloePair()};
+    int seed = 0;
+    for (const CollageFamily& family : COLLAGE_FAMILIES)
+        for (const int step : {3, 4})
+            pairs.push_back(collagePair(family, seed += step, 2));
     for (const char* detector : {"sift", "orb", "akaze"})
-        report(bench, pairs, detector, 4000);
-    report(bench, pairs, "orb", 500);
+        reportMatching(bench, pairs, detector, 4000);
+    reportMatching(bench, pairs, "orb", 500);
+    pairs = {aloePair(), collagePair(COLLAGE_FAMILIES[0], 1, 3),
+             collagePair(COLLAGE_FAMILIES[1], 2, 3)};
     for (const char* detector : {"sift", "orb"})
-        report(bench, large, detector, 20000);
+        reportMatching(bench, pairs, detector, 20000);
 }
 
-const bool registered = addSection("matching", "match() beside brute force; takes minutes", run);
+const bool registered =
+    addSection("matching", "match() beside brute force; takes minutes", {measureMatching});
 
 } // namespace
 } // namespace svmcv_test

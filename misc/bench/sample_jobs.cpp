@@ -2,103 +2,76 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "photos.hpp"
+#include "datasets.hpp"
 
-#include "opencv2/imgproc.hpp"
 #include "opencv2/video/tracking.hpp"
-#include "opencv2/videoio.hpp"
-
-#include <stdexcept>
 
 namespace svmcv_test {
 namespace {
-
-using Scenes = std::vector<Scene>;
-
-PhotoPair pairOf(const std::string& name, const Mat& image1, const Mat& image2)
-{
-    PhotoPair pair;
-    pair.name = name;
-    pair.image1 = image1;
-    pair.image2 = image2;
-    return pair;
-}
 
 //! Pastes box.png into a large photograph, and matches in both directions.
 void addPastedBoxes(Scenes& scenes, const std::string& family, const std::string& background,
                     int copies, double scale, const std::string& kind)
 {
     RNG rng = seededRng(static_cast<int>(scenes.size()));
-    const Mat box = samplePhoto("box.png"), outline(box.size(), CV_8U, Scalar(255));
+    const Mat box = samplePhoto("box.png");
     const Mat smoothBox = degraded(box, rng, 0.4 / scale, 0); // Against aliasing.
     Mat scene = samplePhoto(background, Size(1400, 1000));
-    std::vector<Matx33d> placements;
+    const std::string name = format("%d-at-%d-percent", copies, cvRound(100 * scale));
+    SamplePair forward(name + "-from-box", box), backward(name + "-from-scene", Mat(), box);
     for (int copy = 0; copy < copies; ++copy)
     {
         const Point2d quadrant = Point(350 + copy % 2 * 700, 250 + copy / 2 * 500);
         const Point2d centre = quadrant + randomStep(rng, 0, 50);
-        placements.push_back(randomHomography(rng, frameOf(box.size()), centre, scale, 0.05));
-        const Warp toBox = warpOf(placements.back().inv());
-        pulled(smoothBox, toBox, scene.size())
-            .copyTo(scene, pulled(outline, toBox, scene.size()) == 255);
-    }
-    scene = degraded(scene, rng, 0, 2);
-    const std::string name = format("%d-at-%d-percent", copies, cvRound(100 * scale));
-    PhotoPair forward = pairOf(name + "-from-box", box, scene);
-    PhotoPair backward = pairOf(name + "-from-scene", scene, box);
-    for (const Matx33d& placement : placements)
-    {
+        const Matx33d placement = randomHomography(rng, frameOf(box.size()), centre, scale, 0.05);
+        paste(smoothBox, placement, scene);
         forward.addPlane(placement);
         backward.addPlane(placement.inv());
     }
-    scenes.push_back(matchPhotos(family, forward, kind));
-    scenes.push_back(matchPhotos(family, backward, kind));
+    forward.image2 = backward.image1 = degraded(scene, rng, 0, 2);
+    scenes.push_back(forward.match(family, kind));
+    scenes.push_back(backward.match(family, kind));
 }
 
 //! This pair has no published truth, so it is fitted to SIFT's matches.
 void addBoxInClutter(Scenes& scenes)
 {
-    PhotoPair pair =
-        pairOf("box-in-scene", samplePhoto("box_in_scene.png"), samplePhoto("box.png"));
-    const Scene sift = matchPhotos("", pair, "sift-ratio");
+    SamplePair pair("box-in-scene", samplePhoto("box_in_scene.png"), samplePhoto("box.png"));
+    const Scene sift = pair.match("", "sift-ratio");
     pair.addPlane(findHomography(sift.points1, sift.points2, RANSAC, 3));
     for (const char* kind : {"orb-nn", "akaze-nn", "brisk-nn"})
-        scenes.push_back(matchPhotos("job-clutter", pair, kind));
+        scenes.push_back(pair.match("job-clutter", kind));
 }
 
-//! The camera of vtest.avi stands still. Every second pair gets a known shake.
+//! Every second pair of frames gets a known shake.
 void addVideoFrames(Scenes& scenes)
 {
     const int gap = 3, spacing = 100, pairs = 6; // Frames, frames, and how many.
-    VideoCapture video(samplePath("vtest.avi"));
     RNG rng = seededRng(0);
-    Mat frame, first, last;
-    for (int number = 0; number < pairs * spacing; ++number)
-    {
-        if (!video.read(frame))
-            throw std::runtime_error("this OpenCV cannot decode vtest.avi");
+    Mat first;
+    forEachVideoFrame([&](int number, const Mat& frame) {
         if (number % spacing == 0)
-            cvtColor(frame, first, COLOR_BGR2GRAY);
-        if (number % spacing != gap)
-            continue;
-        cvtColor(frame, last, COLOR_BGR2GRAY);
+            first = frame;
+        if (number % spacing != gap || number >= pairs * spacing)
+            return;
         const int shaken = number / spacing % 2;
-        const Point2d centre = centreOf(frameOf(last.size()));
+        const Point2d centre = centreOf(frameOf(frame.size()));
         const Matx33d shake = similarity(centre, centre + randomStep(rng, 2, 5) * shaken,
                                          0.004 * shaken, 1 + 0.03 * shaken);
-        PhotoPair pair = pairOf(format("vtest-%03d", number - gap), first,
-                                pulled(last, warpOf(shake.inv()), last.size()));
+        SamplePair pair(format("vtest-%03d", number - gap), first,
+                        pulled(frame, warpOf(shake.inv()), frame.size()));
         pair.addPlane(shake);
-        scenes.push_back(matchPhotos("job-stabilise", pair, "tracks"));
-    }
+        scenes.push_back(pair.match("job-stabilise", "tracks"));
+    });
 }
 
 //! Searches for each corner's best block nearby, as a video coder does.
-Scene matchBlocks(const PhotoPair& pair, int radius)
+Scene matchBlocks(const SamplePair& pair, int radius)
 {
     const int block = 11, margin = radius + block; // px
     const Rect2d inner = shrunk(frameOf(pair.image1.size()), margin);
-    std::vector<Point2f> corners, from, to;
+    std::vector<Point2f> corners;
+    Scene blocks;
     goodFeaturesToTrack(pair.image1, corners, 1000, 0.01, block);
     for (const Point2f& corner : corners)
     {
@@ -110,20 +83,20 @@ Scene matchBlocks(const PhotoPair& pair, int radius)
         Point best;
         matchTemplate(pair.image2(window), pair.image1(patch), likeness, TM_CCOEFF_NORMED);
         minMaxLoc(likeness, nullptr, nullptr, nullptr, &best);
-        from.push_back(corner);
-        to.push_back(corner + Point2f(best - Point(radius, radius)));
+        blocks.points1.push_back(corner);
+        blocks.points2.push_back(corner + Point2f(best - Point(radius, radius)));
     }
-    return labelledPoints("job-scene-cut", pair, "blocks", from, to);
+    return pair.labelled(blocks, "job-scene-cut", "blocks");
 }
 
 void addSceneCut(Scenes& scenes, const std::string& before, const std::string& after)
 {
     const int radius = 15; // px
     const Size size(640, 480);
-    const PhotoPair pair = pairOf(before.substr(0, 4) + "-" + after.substr(0, 4),
-                                  samplePhoto(before, size), samplePhoto(after, size));
+    const SamplePair pair(before.substr(0, 4) + "-" + after.substr(0, 4), samplePhoto(before, size),
+                          samplePhoto(after, size));
     for (const char* kind : {"sift-nn", "orb-nn"})
-        scenes.push_back(matchPhotos("job-scene-cut", pair, kind, radius));
+        scenes.push_back(pair.match("job-scene-cut", kind, radius));
     scenes.push_back(matchBlocks(pair, radius));
 }
 
@@ -131,18 +104,18 @@ void addFacade(Scenes& scenes, int overlapPercent)
 {
     RNG rng = seededRng(overlapPercent);
     const Mat building = samplePhoto("building.jpg");
-    const int width = building.cols * (100 + overlapPercent) / 200, shift = building.cols - width;
-    PhotoPair pair = pairOf(format("overlap-%d-percent", overlapPercent),
-                            degraded(building.colRange(0, width), rng, 0, 2),
-                            degraded(building.colRange(shift, building.cols), rng, 0, 2));
-    pair.addPlane(translation(Point2d(-shift, 0)));
+    const int width = building.cols * (100 + overlapPercent) / 200, offset = building.cols - width;
+    SamplePair pair(format("overlap-%d-percent", overlapPercent),
+                    degraded(building.colRange(0, width), rng, 0, 2),
+                    degraded(building.colRange(offset, building.cols), rng, 0, 2));
+    pair.addPlane(translation(Point2d(-offset, 0)));
     for (const char* kind : {"sift-nn", "sift-ratio", "akaze-nn"})
-        scenes.push_back(matchPhotos("job-facade", pair, kind));
+        scenes.push_back(pair.match("job-facade", kind));
 }
 
 void addTextOverWall(Scenes& scenes)
 {
-    PhotoPair pair = graffitiPair();
+    SamplePair pair = graffitiPair();
     pair.name = "text-over-graf";
     int baseline = 0;
     for (const char* line :
@@ -157,7 +130,7 @@ void addTextOverWall(Scenes& scenes)
     }
     pair.addPlane(Matx33d::eye());
     for (const char* kind : {"sift-nn", "sift-ratio", "orb-nn", "akaze-nn"})
-        scenes.push_back(matchPhotos("job-two-layers", pair, kind));
+        scenes.push_back(pair.match("job-two-layers", kind));
 }
 
 //! Real flow has no truth here. It counts as right where the backward flow confirms it.
@@ -165,12 +138,12 @@ void addDenseFlow(Scenes& scenes)
 {
     const int step = 2;           // px
     const double confirmed = 0.3; // px
-    const PhotoPair pair =
-        pairOf("rubberwhale", samplePhoto("rubberwhale1.png"), samplePhoto("rubberwhale2.png"));
+    const SamplePair pair("rubberwhale", samplePhoto("rubberwhale1.png"),
+                          samplePhoto("rubberwhale2.png"));
     Mat2f forward, backward;
     DISOpticalFlow::create(DISOpticalFlow::PRESET_MEDIUM)->calc(pair.image1, pair.image2, forward);
     DISOpticalFlow::create(DISOpticalFlow::PRESET_MEDIUM)->calc(pair.image2, pair.image1, backward);
-    Scene scene = labelledPoints("job-dense", pair, "flow", {}, {});
+    Scene scene = pair.labelled(Scene(), "job-dense", "flow");
     for (int y = 0; y < forward.rows; y += step)
         for (int x = 0; x < forward.cols; x += step)
         {
@@ -186,7 +159,7 @@ void addDenseFlow(Scenes& scenes)
 
 } // namespace
 
-std::vector<Scene> photoJobs()
+Scenes sampleJobs()
 {
     Scenes scenes;
     addPastedBoxes(scenes, "job-small-object", "leuvenA.jpg", 1, 0.35, "sift-nn");

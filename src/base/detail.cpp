@@ -112,7 +112,8 @@ public:
             {
                 const float before = misfit2_;
                 weigh();
-                if (!goal_.nearMisses || !(misfit2_ < PROGRESS * before))
+                if (!goal_.nearMisses || !(misfit2_ < PROGRESS * before) ||
+                    misfit2_ < WORTH * square(goal_.tolerable))
                     break;
             }
             // The misfit includes the noise, so at twice that they are equal.

@@ -54,13 +54,9 @@ PERF_TEST_P(Svmcv_Lens, filter,
 {
     const int method = get<0>(GetParam()), count = get<1>(GetParam());
     const Mat lens(Vec4d(-0.28, 0.08, 0, 0) * (get<2>(GetParam()) ? 1 : 0), true);
-    Scene scene = courtyardScene(0, count / 2, count / 2);
-    if (method == METHOD_HOMOGRAPHY)
-    {
-        const Scene plane = planarScene(0, count, 0.5);
-        scene.points1 = plane.points1;
-        scene.points2 = plane.points2;
-    }
+    const Scene courtyard = courtyardScene(0, count / 2, count / 2);
+    Scene scene = method == METHOD_RIGID ? courtyard : planarScene(0, count, 0.5);
+    scene.K1 = scene.K2 = courtyard.K1;
     scene = withLens(scene, lens);
     const Ptr<CorrespondenceViewFilter> filter = CorrespondenceViewFilter::create(method);
     filter->setCameras(scene.K1, lens, scene.K2, lens);

@@ -27,6 +27,7 @@ const std::string OPTIONS =
     "{detectors |    | On photographs: some of sift, orb and aliked}"
     "{scenes    |    | On photographs: some scenes, or aside (those set aside) or tuning (the "
     "rest)}"
+    "{orders    | 1  | On photographs: run each pair in so many orders of its rows}"
     "{rows      |    | On photographs: scenes, for a row per scene too}"
     "{pictures  |    | On photographs: draw the worst pairs and the panoramas into this folder}";
 
@@ -108,9 +109,10 @@ Bench configuredBench(const CommandLineParser& parser, SectionInput input)
     bench.byScene = parser.has("rows");
     bench.repeats = parser.has("repeats") ? parser.get<int>("repeats") : input == MATCHES ? 3 : 1;
     bench.worstCases = parser.get<int>("worst");
+    bench.orders = parser.get<int>("orders");
 
-    require(parser.check() && bench.repeats >= 1 && bench.worstCases >= 0,
-            "expected --repeats=N from 1, and --worst=N from 0");
+    require(parser.check() && bench.repeats >= 1 && bench.orders >= 1 && bench.worstCases >= 0,
+            "expected --repeats=N and --orders=N from 1, and --worst=N from 0");
     require(!bench.byScene || option("rows") == "scenes", "expected --rows=scenes");
     for (const std::string& name : bench.detectors)
         require(name == "sift" || name == "orb" || name == "aliked",

@@ -85,7 +85,7 @@ struct Bench
     std::string csvFolder, picturesFolder; //!< Where tables and pictures are written, if anywhere.
     Names methods, detectors, scenes;      //!< An empty list leaves the choice to the section.
     bool byScene = false;
-    int repeats = 1, worstCases = 0;
+    int repeats = 1, orders = 1, worstCases = 0;
 
     //! Whether the options leave in a detector and a scene of the photographs.
     bool includes(const std::string& detector, const std::string& scene) const;

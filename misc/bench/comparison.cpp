@@ -7,6 +7,7 @@
 #include "../../test/support/rigid_builder.hpp"
 
 #include <iostream>
+#include <numeric>
 
 namespace svmcv_test {
 namespace {
@@ -30,6 +31,29 @@ std::pair<double, double> rankOf(const std::vector<double>& losses, double cap)
     return {std::min(own, *std::min_element(losses.begin(), losses.end())) - own, -losses[0]};
 }
 
+//! The case with the features of image 1, and so its matches, in another order. 0 is their own.
+Case reordered(Case input, int order)
+{
+    if (order == 0)
+        return input;
+    RNG rng = seededRng(order);
+    static_cast<Scene&>(input) = shuffled(input, rng);
+    Features& features = input.features;
+    std::vector<int> rows(features.keypoints1.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    for (int i = 1; i < static_cast<int>(rows.size()); ++i)
+        std::swap(rows[i], rows[rng.uniform(0, i + 1)]);
+    features.keypoints1 = pick(features.keypoints1, rows);
+    input.nearest = pick(input.nearest, rows);
+    Mat descriptors;
+    for (const int row : rows)
+        descriptors.push_back(features.descriptors1.row(row));
+    features.descriptors1 = descriptors;
+    for (size_t i = 0; i < input.nearest.size(); ++i)
+        input.nearest[i].queryIdx = static_cast<int>(i);
+    return input;
+}
+
 } // namespace
 
 void Comparison::run(const Bench& bench, const std::vector<Case>& pairs) const
@@ -42,11 +66,13 @@ void Comparison::run(const Bench& bench, const std::vector<Case>& pairs) const
     Table scenes(name + "-scenes", name + ", by scene", joined({"features", "scene"}, heading));
     std::multimap<std::pair<double, double>, std::function<Row()>> worstRows; // Drawn when called.
     for (const std::string& detector : detectors)
-        for (const Case& pair : pairs)
+        for (size_t run = 0; run < pairs.size() * bench.orders; ++run)
         {
+            const Case& pair = pairs[run / bench.orders];
             if (!bench.includes(detector, pair.family))
                 continue;
-            const Case input = withMatches(pair, detector);
+            const Case input =
+                reordered(withMatches(pair, detector), static_cast<int>(run % bench.orders));
             const Features& features = input.features;
             if (std::min(features.descriptors1.rows, features.descriptors2.rows) < minFeatures)
                 continue;

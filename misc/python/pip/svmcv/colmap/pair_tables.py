@@ -134,10 +134,8 @@ class PairTables:
         # COLMAP 4 takes NULL for unknown, and the two halves of a pose only together.
         qvec = tvec = None
         if geometry.R is not None:
-            qvec, tvec = (
-                to_quaternion(geometry.R),
-                np.zeros(3) if geometry.t is None else geometry.t,
-            )
+            qvec = to_quaternion(geometry.R)
+            tvec = np.zeros(3) if geometry.t is None else geometry.t
         parts = geometry.F, geometry.E, geometry.H, qvec, tvec
         F, E, H, *pose = (None if part is None else part.tobytes() for part in parts)
         run(f"DELETE FROM two_view_geometries WHERE pair_id = ? AND {UNVERIFIED}", [pair_id])

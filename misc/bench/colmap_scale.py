@@ -136,7 +136,7 @@ def compare(name: str, path: Path, overlapping: list[Pair] | None = None) -> Non
     with closing(sqlite3.connect(path)) as database:
         (count,) = database.execute("SELECT count(*) FROM images").fetchone()
     total = count * (count - 1) // 2
-    rejected = total - len(found)
+    rejected = max(total - len(found), 1)
     if overlapping is None:
         clear(path)
         exhaustive = svmcv_colmap(path, "--exhaustive")
@@ -145,7 +145,7 @@ def compare(name: str, path: Path, overlapping: list[Pair] | None = None) -> Non
         match_listed(path, overlapping)
         every, _ = read_results(path)
         clear(path)
-        sample = {*itertools.combinations(range(1, min(count, TIMED_IMAGES) + 1), 2)}
+        sample = {*itertools.combinations(range(1, TIMED_IMAGES + 1), 2)}
         first, *others = sorted(sample - {*overlapping})
         idle = match_listed(path, [first])
         exhaustive = useful + rejected * (match_listed(path, others) - idle) / len(others)
@@ -202,6 +202,8 @@ def main() -> None:
     folder = options.photos and options.photos / "pose"
     if not (any(folder.glob("*/pairs.csv")) if folder else options.generated):
         parser.error("give a folder that holds pose/SCENE/pairs.csv, or --generated")
+    if options.generated and options.generated < TIMED_IMAGES:
+        parser.error(f"--generated takes at least {TIMED_IMAGES} images")
     print(
         "In brackets: --exhaustive.\n\n| | images | pairs matched in full | s | ms a rejected pair "
         f"| pairs of {STRONG} inliers | linked pairs | linked images |\n{'|---' * 8}|"

@@ -95,6 +95,42 @@ TEST_P(Svmcv_Match, unrelated_features_give_empty_views_with_every_method)
     }
 }
 
+TEST_P(Svmcv_Match, counts_a_corner_on_several_levels_once)
+{
+    for (int seed = 0; seed < 5; ++seed)
+    {
+        SceneBuilder builder(seed, STANDARD_SIZE, STANDARD_SIZE);
+        for (const Point2d& corner : cornersOf(Rect2d(300, 300, 25, 25)))
+            builder.addPlane(6, evenIn(boxAround(corner, 5, 5)), translation(Point2d(90, 40)), 0.3);
+        builder.addEvenClutter(500);
+        EXPECT_TRUE(Found(described(builder.finish(), GetParam(), seed)).matches.empty()) << seed;
+    }
+}
+
+TEST(Svmcv_MatchEvidence, needs_some_descriptors_that_are_clearly_alike)
+{
+    // Unit vectors of 64 entries are 1.41 apart, and the fourth nearest of 500 about 1.2.
+    Features features = described(planarScene(0, 500, 1), CV_32F, 0);
+    for (const double distance : {0.7, 1.1})
+    {
+        RNG rng = seededRng(0);
+        Mat1f first(static_cast<int>(features.keypoints1.size()), 64), second(first.size());
+        rng.fill(first, RNG::NORMAL, 0, 1);
+        rng.fill(second, RNG::NORMAL, 0, 1);
+        const double angle = 2 * std::asin(distance / 2);
+        for (int i = 0; i < first.rows; ++i)
+        {
+            Mat own = first.row(i), other = second.row(i);
+            normalize(own, own);
+            normalize(other - own.dot(other) * own, other);
+            addWeighted(own, std::cos(angle), other, std::sin(angle), 0, other);
+        }
+        features.descriptors1 = first;
+        features.descriptors2 = second;
+        EXPECT_EQ(Found(features).matches.empty(), distance > 1);
+    }
+}
+
 TEST_P(Svmcv_Match, finds_a_small_mover)
 {
     for (int seed = 0; seed < 3; ++seed)

@@ -120,6 +120,12 @@ std::vector<int> BlindSearch::listOpen(int image, const std::vector<Link>& expla
     return evenSample(open, MAX_QUERIES);
 }
 
+float BlindSearch::unrelatedDistance(int source) const
+{
+    return std::max(features_.distanceOf(rarity_.lastCost(source)),
+                    LAST_PER_MEDIAN * features_.distanceOf(rarity_.medianCost()));
+}
+
 float BlindSearch::ratioOf(float cost, float otherCost) const
 {
     return cost < otherCost ? features_.distanceOf(cost) / features_.distanceOf(otherCost) : 1;
@@ -137,7 +143,6 @@ void BlindSearch::listLinks()
     for (const int i : sought_)
         for (const Neighbour& target : shortlists_[i])
             nearestSources[target.feature()].offer(Neighbour(i, target.cost()));
-    const float leastLast = LAST_PER_MEDIAN * features_.distanceOf(rarity_.medianCost());
     links_.clear();
     links_.reserve(sought_.size());
     for (const int i : sought_)
@@ -147,8 +152,7 @@ void BlindSearch::listLinks()
             return nearestSources[target.feature()].feature() == i;
         };
         const float ratio = ratioOf(list[0].cost(), list[1].cost());
-        const float copyDistance =
-            COPY_RATIO * std::max(features_.distanceOf(list.back().cost()), leastLast);
+        const float copyDistance = COPY_RATIO * unrelatedDistance(i);
         // All mutual matches count: they are the clutter against which a sheet must prove itself.
         if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
             add(i, list[0].feature(), list[0].cost(), ratio);

@@ -80,6 +80,9 @@ public:
     const std::vector<Link>& links() const { return links_; }
     const Rarity& rarity() const { return rarity_; }
 
+    //! The distance at which descriptors that have nothing to do with a source begin.
+    float unrelatedDistance(int source) const;
+
     //! Seeks the features beyond the sample that are in none of the links. False if none is worth
     //! it.
     bool seekRest(const std::vector<Link>& explained);

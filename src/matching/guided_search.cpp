@@ -18,9 +18,6 @@ namespace {
 //! A window's cells hold a few features. This bounds the work where all are on one spot.
 constexpr int MAX_VISITED = 256;
 
-//! Beyond this radius, in working units, a view predicts too little to guide.
-const float MAX_WINDOW = 7;
-
 //! The supports hold down to this mean spacing of image 2's features, in working units.
 const float USUAL_SPACING = 8;
 
@@ -66,11 +63,12 @@ Box boxAround(Point2f centre, float radius)
     return inflated({centre.x, centre.y, centre.x, centre.y}, radius);
 }
 
-//! 0 outside the view's valid region. Large keypoints stray by SAME_POINT even from an exact view.
+//! 0 outside the view's valid region. Large keypoints stray by SAME_POINT even from an exact view,
+//! and beyond SAME_CORNER lie other features.
 float squaredWindow(const Tolerance& tolerance, float t)
 {
     const float radius2 = squaredRadius(tolerance, t);
-    return radius2 > 0 ? clamped(radius2, square(SAME_POINT), square(MAX_WINDOW)) : 0;
+    return radius2 > 0 ? clamped(radius2, square(SAME_POINT), square(SAME_CORNER)) : 0;
 }
 
 float maxCostFactorOf(Element element, const Rarity& rarity, const std::vector<Link>& blind)
@@ -123,7 +121,7 @@ GuidedSearch::GuidedSearch(const FeaturePair& features, const Rarity& rarity, co
     // The margin keeps rounding from taking a residual over the threshold.
     if (threshold > 0 && !model.geometry.binding)
         maxRadius2_ = static_cast<float>(
-            square(std::min<double>(threshold / model.frame2.unit, MAX_WINDOW)) * (1 - 1e-5));
+            square(std::min<double>(threshold / model.frame2.unit, SAME_CORNER)) * (1 - 1e-5));
     for (const int i : features[0].usable)
         ++population_[regions_.cellOf(place(0, i))];
 }

@@ -6,6 +6,7 @@
 
 #include "matcher.hpp"
 
+#include "../base/assumptions.hpp"
 #include "pairing.hpp"
 
 namespace cv {
@@ -59,7 +60,7 @@ private:
         }
         model_ =
             learn_(makeMatches(features_[0].keypoints, features_[1].keypoints, ranked), settings_);
-        if (model_.sheets == 0)
+        if (!isSupported(links))
         {
             model_ = Model();
             pairing_ = Pairing();
@@ -72,6 +73,28 @@ private:
         const GuidedSearch guided(features_, blind_.rarity(), model_, links, settings_.threshold);
         pairing_ = pairFeatures(features_, guided, model_, links);
         makeInput(pairing_.links, guided.pairsOf(pairing_.links));
+    }
+
+    //! Unrelated images share corners that were found on several levels, and runs of vaguely alike
+    //! features along their edges. So the model must keep clear matches at several places.
+    bool isSupported(const std::vector<Link>& links) const
+    {
+        const PairSpan kept = model_.kept.span();
+        std::vector<int> places;
+        for (int i = 0; i < kept.size && places.size() < MIN_MATCHES; ++i)
+        {
+            const auto isNear = [&](int j) {
+                return std::min(square(kept.x[i] - kept.x[j]) + square(kept.y[i] - kept.y[j]),
+                                square(kept.u[i] - kept.u[j]) + square(kept.v[i] - kept.v[j])) <
+                       square(SAME_CORNER);
+            };
+            const Link& link = links[model_.keptRow[i]];
+            if (features_.distanceOf(link.cost) <
+                    DISTINCTIVE_RATIO * blind_.unrelatedDistance(link.feature[0]) &&
+                std::none_of(places.begin(), places.end(), isNear))
+                places.push_back(i);
+        }
+        return places.size() == MIN_MATCHES;
     }
 
     //! Guided links agree with the views by construction, so they add no significance.

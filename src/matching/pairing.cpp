@@ -15,12 +15,6 @@ namespace {
 //! A piece reuses an image if stronger pieces match this share of its features there elsewhere.
 const double REUSED_SHARE = 0.2;
 
-//! With this share in image 1 alone, it is surely a copy, and there may be more.
-const double COPIED_SHARE = 0.5;
-
-//! Only a link with this support, in nats, is voted against. A weaker one may be there by chance.
-const float FIRM_SUPPORT = 6;
-
 //! A piece is ambiguous with this many votes against it for each vote for it.
 const double AMBIGUOUS_SHARE = 0.2;
 
@@ -59,7 +53,7 @@ struct Claim
     //! A repeated pattern matches features of both images a second time. A copy of an object has
     //! its own features in one image.
     bool isRepetition() const { return reuses(0) && reuses(1); }
-    bool isCopy() const { return reused[0] > COPIED_SHARE && !reuses(1); }
+    bool isCopy() const { return reuses(0) && !reuses(1); }
 
     //! The ratio test, for a whole piece. A facade that is matched to another like it, or one
     //! period off, overrules many nearest descriptors, and a true surface few.
@@ -131,7 +125,7 @@ private:
     {
         Neighbour partner;
         int piece = NO_PIECE;
-        bool firm = false; //!< see FIRM_SUPPORT
+        bool firm = false; //!< a weaker link may be there by chance, and is not voted against
     };
 
     int sheetOf(const Link& link) const { return model_.pieces[link.piece].sheet; }
@@ -183,7 +177,7 @@ private:
                 {
                     holder.partner = Neighbour(link.feature[1 - image], link.cost);
                     holder.piece = link.piece;
-                    holder.firm = link.support > FIRM_SUPPORT;
+                    holder.firm = link.support > SURE_SUPPORT;
                 }
             }
     }

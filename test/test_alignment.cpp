@@ -175,13 +175,12 @@ TEST(Svmcv_Align, leaves_the_matches_where_patches_cannot_be_aligned)
 {
     const WarpedImages pair = usualPair();
     const Views views = pair.roughViews(200, 0.7);
-    Mat noise(SIZE, CV_8U), edges;
+    Mat noise(SIZE, CV_8U);
     seededRng(0).fill(noise, RNG::UNIFORM, 0, 256);
-    morphologyEx(pair.image2, edges, MORPH_GRADIENT, Mat());
     const auto filter = CorrespondenceViewFilter::create();
-    for (const Mat& other : {Mat(SIZE, CV_8U, Scalar(7)), Mat(SIZE, CV_32F, Scalar(NAN)),
-                             Mat(1, 1, CV_8U, Scalar(1)), pair.image2(Rect(0, 0, 17, 16)), noise,
-                             edges, Mat(255 - pair.image2), texturedImage(9, SIZE)})
+    for (const Mat& other :
+         {Mat(SIZE, CV_8U, Scalar(7)), Mat(SIZE, CV_32F, Scalar(NAN)), Mat(1, 1, CV_8U, Scalar(1)),
+          pair.image2(Rect(0, 0, 17, 16)), noise, texturedImage(9, SIZE)})
     {
         expectUnmoved(views, filter->align(pair.image1, other, views));
         expectUnmoved(views, filter->align(other, pair.image2, views));

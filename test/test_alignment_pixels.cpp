@@ -110,5 +110,101 @@ TEST(Svmcv_Align, names_both_sizes_of_a_mask_that_does_not_fit)
     }
 }
 
+//! Texture below, and above it stripes that fix only x.
+Mat stripedImage(int seed)
+{
+    Mat photo = texturedImage(seed, SIZE);
+    const Mat row = photo.row(SIZE.height - 1).clone();
+    repeat(row, 140, 1).copyTo(photo.rowRange(0, 140));
+    return photo;
+}
+
+TEST(Svmcv_Align, does_not_bend_a_rigid_scene_on_stripes_and_blur)
+{
+    for (int seed = 0; seed < 6; ++seed)
+    {
+        Mat photo = stripedImage(seed);
+        GaussianBlur(photo.rowRange(0, 170), photo.rowRange(0, 170), Size(), 2);
+        WarpedImages pair(photo, warpOf(similarity(CENTRE, CENTRE, 0.02, 1.01)), SIZE, seed);
+        GaussianBlur(pair.image1, pair.image1, Size(), 0.8);
+        GaussianBlur(pair.image2, pair.image2, Size(), 0.5 + 0.3 * seed);
+        const Views rough = pair.roughViews(200, 0.3, seed), fine = aligned(pair, rough);
+        ASSERT_TRUE(fine->isAligned());
+        const std::vector<double> before = pair.errorsOf(*rough);
+        const Points points = pointsOf(fine, 1);
+        Points mapped;
+        fine->refine(REFINE_SEAMLESS)->transform(points, mapped);
+        double worst = 0;
+        for (size_t i = 0; i < points.size(); ++i)
+            worst = std::max(worst, cv::norm(mapped[i] - pair.warp(points[i])));
+        EXPECT_LT(worst, *std::max_element(before.begin(), before.end())) << seed;
+    }
+}
+
+TEST(Svmcv_Align, keeps_still_dust_out_of_a_sheet_that_moved)
+{
+    const Size tile(1280, 480);
+    const Point2d motion(-1100, 0);
+    const Mat slide = texturedImage(0, Size(tile.width + 1100, tile.height));
+    const Mat image1 = slide.colRange(0, tile.width).clone();
+    const Mat image2 = slide.colRange(1100, slide.cols).clone();
+    RNG rng = seededRng(0);
+    Points points1, points2;
+    for (int i = 0; i < 160; ++i)
+    {
+        const bool dust = i < 40;
+        const Point p =
+            evenPoint(rng, dust ? Rect2d(20, 20, 1240, 440) : Rect2d(1110, 10, 160, 460));
+        for (const Mat& image : {image1, image2})
+            if (dust)
+                texturedImage(i, Size(20, 20)).copyTo(image(Rect(p.x - 10, p.y - 10, 20, 20)));
+        points1.push_back(p);
+        points2.push_back(Point2d(p) + (dust ? Point2d() : motion) + gaussianStep(rng, 0.5));
+    }
+    const Views views = CorrespondenceViewFilter::create()->align(
+        image1, image2, findCorrespondenceViews(points1, points2));
+    int moving = 0;
+    for (int sheet = 1; sheet <= views->getNumSheets(); ++sheet)
+    {
+        views->getSheet(sheet)->getPoints(points1, points2);
+        int moved = 0;
+        for (size_t i = 0; i < points1.size(); ++i)
+            moved += cv::norm(points2[i] - points1[i] - motion) < 10;
+        EXPECT_TRUE(moved == 0 || moved == static_cast<int>(points1.size())) << sheet;
+        moving += moved;
+    }
+    EXPECT_GT(moving, 120);
+}
+
+TEST(Svmcv_Align, confirms_only_views_that_the_pixels_fix)
+{
+    WarpedImages pair = usualPair();
+    const Views views = pair.roughViews(100, 0.7);
+    EXPECT_FALSE(views->isAligned());
+    EXPECT_TRUE(aligned(pair, views)->isAligned());
+    warpAffine(pair.image2.clone(), pair.image2, Matx23d(1, 0, 25, 0, 1, 0), SIZE);
+    EXPECT_FALSE(aligned(pair, views)->isAligned()) << "the scene has moved on";
+
+    pair.warp = warpOf(Matx33d(1, 0, 0, 0, 1, 20, 0, 0, 1));
+    pair.image1 = pair.image2 = repeat(texturedImage(0, SIZE).row(0), SIZE.height, 1);
+    EXPECT_FALSE(aligned(pair, pair.roughViews(100, 0.7))->isAligned()) << "along stripes";
+}
+
+TEST(Svmcv_Align, follows_the_edges_where_brightness_does_not_carry_over)
+{
+    const WarpedImages original = usualPair();
+    const Views views = original.roughViews(200, 0.7);
+    Mat folded;
+    absdiff(original.image2, 128, folded);
+    for (const Mat& other : {Mat(255 - original.image2), folded})
+    {
+        WarpedImages pair = original;
+        pair.image2 = other;
+        const Views result = aligned(pair, views);
+        EXPECT_TRUE(result->isAligned());
+        EXPECT_LT(pair.rmsErrorOf(*result), pair.rmsErrorOf(*views) / 2);
+    }
+}
+
 } // namespace
 } // namespace opencv_test

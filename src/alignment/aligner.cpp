@@ -21,6 +21,9 @@ const double MIN_SHARE = 0.25;
 //! What no patch can tell, in pixels: the errors of the lens, and of a surface that is not flat.
 const float MIN_DEVIATION = 0.1f;
 
+//! A patch overrules a view from this many deviations on. Blur and stripes have long tails.
+const float OVERRULING_DEVIATIONS = 5.5f;
+
 //! The kept matches in order, each with the derivative of its view across half a patch.
 std::vector<Track> tracksOf(const Model& model)
 {
@@ -30,7 +33,7 @@ std::vector<Track> tracksOf(const Model& model)
     std::vector<Track> tracks(kept.size);
     forEachRun(kept.size, [&](const Range& run) {
         Pairs cross;
-        cross.resize(5);
+        cross.resize(4);
         Errors errors;
         for (int i = run.start; i < run.end; ++i)
         {
@@ -39,12 +42,10 @@ std::vector<Track> tracksOf(const Model& model)
             cross.set(1, x + step, y, u, v);
             cross.set(2, x, y - step, u, v);
             cross.set(3, x, y + step, u, v);
-            cross.set(4, x, y, u, v);
             errors.measure(model.pieces[model.keptPiece[i]].forward, cross.span());
             tracks[i].source = model.frame1.toCaller(x, y);
             tracks[i].target = model.frame2.toCaller(u, v);
-            tracks[i].residual =
-                std::sqrt(errors.error2[4]) * static_cast<float>(model.frame2.unit);
+            tracks[i].piece = model.keptPiece[i];
             tracks[i].shape = Matx22f(errors.u[0] - errors.u[1], errors.u[2] - errors.u[3],
                                       errors.v[0] - errors.v[1], errors.v[2] - errors.v[3]) *
                               scale;
@@ -60,28 +61,89 @@ int countFrom(const std::vector<Track>& tracks, Outcome least)
         tracks.begin(), tracks.end(), [=](const Track& track) { return track.outcome >= least; }));
 }
 
-bool enoughAlign(const std::vector<Track>& tracks)
+//! A patch on an edge agrees with many a wrong place, so it counts neither for nor against.
+bool enoughAlign(const std::vector<Track>& tracks, float pitch)
 {
-    const int aligned = countFrom(tracks, Outcome::ALIGNED);
-    return aligned >= std::min<int>(MIN_MATCHES, static_cast<int>(tracks.size())) &&
-           aligned >= MIN_SHARE * countFrom(tracks, Outcome::DISAGREES);
+    int vague = 0;
+    for (const Track& track : tracks)
+        vague += track.aligned() && track.deviation > NEAR * pitch;
+    const int fixed = countFrom(tracks, Outcome::ALIGNED) - vague;
+    return fixed >= std::min<int>(MIN_MATCHES, static_cast<int>(tracks.size())) &&
+           fixed >= MIN_SHARE * (countFrom(tracks, Outcome::DISAGREES) - vague);
 }
 
-//! Whether the matches came more precise than patches can make them: they moved by less than the
-//! patches' own error, and had followed their views far more closely still.
-bool cameMorePrecise(const std::vector<Track>& before, const std::vector<Track>& after)
+//! From the prediction of each track's view to its target, in the caller's pixels.
+std::vector<Vec2f> offsetsFromViews(const Model& model, const std::vector<Track>& tracks)
 {
-    const auto start = [&](const Track& track) -> const Track& {
-        return before[&track - after.data()];
-    };
-    const float correction = medianOfAligned(after, [&](const Track& track) {
-        return static_cast<float>(norm(track.target - start(track).target));
-    });
-    const float deviation = medianOfAligned(
-        after, [](const Track& track) { return track.deviation * std::max(1.f, track.scale()); });
-    return correction < deviation && medianOfAligned(after, [&](const Track& track) {
-                                         return start(track).residual;
-                                     }) < correction / 2;
+    std::vector<Vec2f> offsets;
+    Pairs pairs;
+    Errors errors;
+    for (size_t first = 0, end = 0; first < tracks.size(); first = end)
+    {
+        while (end < tracks.size() && tracks[end].piece == tracks[first].piece)
+            ++end;
+        pairs.resize(static_cast<int>(end - first));
+        for (int k = 0; k < pairs.size(); ++k)
+        {
+            const Point2f p = model.frame1.toWorking(tracks[first + k].source);
+            const Point2f q = model.frame2.toWorking(tracks[first + k].target);
+            pairs.set(k, p.x, p.y, q.x, q.y);
+        }
+        errors.measure(model.pieces[tracks[first].piece].forward, pairs.span());
+        for (int k = 0; k < pairs.size(); ++k)
+            offsets.push_back(Vec2f(errors.u[k], errors.v[k]) * model.frame2.unit);
+    }
+    return offsets;
+}
+
+//! Puts back each match that had followed its view more closely than its patch can place it, unless
+//! the patch clearly refutes it.
+void restorePrecise(const Model& model, const std::vector<Track>& starts,
+                    std::vector<Track>& tracks)
+{
+    const std::vector<Vec2f> offsets = offsetsFromViews(model, starts);
+    for (size_t i = 0; i < starts.size(); ++i)
+    {
+        const float deviation =
+            std::hypot(tracks[i].deviation, MIN_DEVIATION) * std::max(1.f, tracks[i].scale());
+        if (norm(offsets[i]) < deviation / 2 &&
+            norm(starts[i].target - tracks[i].target) < NOISE_DEVIATIONS * deviation)
+            tracks[i].target = starts[i].target;
+    }
+}
+
+//! Views weigh all points alike, and would follow vague ones. So a track leaves its former view
+//! only along the directions that its patch fixes better than that view does.
+void shrinkToViews(const Model& model, std::vector<Track>& tracks)
+{
+    const std::vector<Vec2f> offsets = offsetsFromViews(model, tracks);
+    const float usual = medianOfAligned(tracks, [](const Track& track) { return track.deviation; });
+    std::vector<float> errors2;
+    for (size_t i = 0; i < tracks.size(); ++i)
+        if (tracks[i].aligned() && tracks[i].deviation <= usual)
+            errors2.push_back(offsets[i].dot(offsets[i]));
+    // Where precise tracks leave the views by more than their noise, as under parallax, the views
+    // soon count for nothing.
+    const float typical2 = median(std::move(errors2));
+    const float viewError2 = typical2 * square(typical2 / square(usual)) + FLT_EPSILON;
+    for (size_t i = 0; i < tracks.size(); ++i)
+    {
+        if (!tracks[i].aligned())
+            continue;
+        const Matx22f& covariance = tracks[i].covariance;
+        const float angle =
+            std::atan2(2 * covariance(0, 1), covariance(0, 0) - covariance(1, 1)) / 2;
+        const Vec2f along(std::cos(angle), std::sin(angle));
+        for (const Vec2f& axis : {along, Vec2f(-along[1], along[0])})
+        {
+            const float offset = axis.dot(offsets[i]);
+            const float variance =
+                std::max(axis.dot(covariance * axis) - square(MIN_DEVIATION), 0.f);
+            const float odds =
+                square(square(OVERRULING_DEVIATIONS) * variance / (square(offset) + viewError2));
+            tracks[i].target -= Point2d(Point2f(axis * (offset - offset / (1 + odds))));
+        }
+    }
 }
 
 //! Drops each tested match that fares worse than most, by making it a row that is not finite.
@@ -161,30 +223,36 @@ Model alignModel(InputArray image1, InputArray image2, const Model& model, const
     const Mat used1 = readMask(mask1, pixels1, "mask1"), used2 = readMask(mask2, pixels2, "mask2");
     if (model.kept.size() == 0)
         return leaveUnmoved(model, settings, learn);
-    return alignPyramids(Pyramid(pixels1, used1), Pyramid(pixels2, used2), model, settings, learn);
+    const Pyramid pyramid1(pixels1, used1), pyramid2(pixels2, used2);
+    Model aligned = alignPyramids(pyramid1, pyramid2, model, settings, learn);
+    if (aligned.aligned || pyramid1.levels() == 0 || pyramid2.levels() == 0)
+        return aligned;
+    // Brightness may not carry over between sensors. Edges do, in cells of 2 pixels.
+    return alignPyramids(pyramid1.edges(), pyramid2.edges(), model, settings, learn, 2);
 }
 
 Model alignPyramids(const Pyramid& pyramid1, const Pyramid& pyramid2, const Model& model,
-                    const Settings& settings, Learner learn)
+                    const Settings& settings, Learner learn, double grain)
 {
     const int matches = model.kept.size();
     if (pyramid1.levels() == 0 || pyramid2.levels() == 0)
         return leaveUnmoved(model, settings, learn);
 
-    const Tracker tracker(pyramid1, pyramid2, std::min(model.frame1.unit, model.frame2.unit));
+    const Tracker tracker(pyramid1, pyramid2,
+                          std::max(grain, std::min(model.frame1.unit, model.frame2.unit)));
     const std::vector<Track> starts = tracksOf(model);
     std::vector<Track> tracks = starts;
     tracker.alignMatches(tracks);
-    if (!enoughAlign(tracks))
+    if (!enoughAlign(tracks, tracker.pitch()))
         return leaveUnmoved(model, settings, learn);
 
     const std::vector<Track> corners = propagate(tracker, tracks);
-    if (enoughAlign(tracks) && cameMorePrecise(starts, tracks))
-        for (int i = 0; i < matches; ++i)
-            if (tracks[i].aligned() && tracker.gapBetween(starts[i], tracks[i]) < 1)
-                tracks[i].target = starts[i].target;
+    restorePrecise(model, starts, tracks);
     dropRefuted(tracks);
     tracks.insert(tracks.end(), corners.begin(), corners.end());
+    // The estimators of the other methods weigh each point by its deviation.
+    if (settings.method == METHOD_SHEETS && countFrom(tracks, Outcome::ALIGNED) > 0)
+        shrinkToViews(model, tracks);
     Model aligned = learnTracks(tracks, tracker.pitch(), settings, learn);
 
     // Corners spread over creases, and may outvote the surface that was matched. Only a rigid

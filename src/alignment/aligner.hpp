@@ -18,9 +18,10 @@ CV_EXPORTS Model alignModel(InputArray image1, InputArray image2, const Model& m
                             const Settings& settings, Learner learn, InputArray mask1 = noArray(),
                             InputArray mask2 = noArray());
 
-//! The same for a model that keeps a match, on pyramids that the caller has built.
+//! The same for a model that keeps a match, on pyramids that the caller has built, and by
+//! brightness alone. They have no detail under `grain` pixels.
 Model alignPyramids(const Pyramid& pyramid1, const Pyramid& pyramid2, const Model& model,
-                    const Settings& settings, Learner learn);
+                    const Settings& settings, Learner learn, double grain = 0);
 
 } // namespace svmcv
 } // namespace cv

@@ -19,6 +19,10 @@ const float WINDOW_SIGMA = 4;
 //! Neighbouring residuals are correlated, so a patch counts as this many independent ones.
 const float INDEPENDENT_SAMPLES = 30;
 
+//! The squared gradient of a normalised patch of sharp texture. A smoother one has fewer
+//! independent residuals, in proportion.
+const float SHARP_GRADIENT2 = 0.3f;
+
 //! Interpolation alone leaves this share of a patch's variance unexplained.
 const float MIN_MISFIT = 0.005f;
 
@@ -357,6 +361,22 @@ float deviationOf(const Fit& fit)
     return std::min(std::sqrt(variance) / std::max(real, FLT_EPSILON), TRANSLATION_DEVIATION);
 }
 
+//! Of the translation, with the errors that neighbouring patches share: blur leaves few independent
+//! residuals, and the rounding and aliasing of an edge pass for texture along it.
+Matx22f sharedCovarianceOf(const Fit& fit, float texture)
+{
+    const float largest = largestEigenvalue(fit.covariance);
+    const float least = std::max(static_cast<float>(trace(fit.covariance)) - largest, FLT_EPSILON);
+    const float along2 = fit.noise / largest, across2 = fit.noise / least;
+    const float spurious2 =
+        NOISE_GRADIENT * (1 - fit.correlation + square(BLANK / texture)) + MIN_MISFIT * across2;
+    const float real = std::max(1 - spurious2 / along2, MIN_MISFIT);
+    const float stretch =
+        (largest / square(real) - largest) / std::max(largest - least, FLT_EPSILON);
+    return (fit.covariance + plusDiagonal(fit.covariance, -least) * stretch) *
+           clamped(SHARP_GRADIENT2 / std::sqrt(along2 * across2), 1, INDEPENDENT_SAMPLES);
+}
+
 //! The centroid of the squared gradients, where the translation least depends on the shape.
 Point2f focusOf(const PatchTemplate& source)
 {
@@ -420,6 +440,7 @@ Track alignPatch(const PatchKernels& kernel, const Pyramid& image1, const Pyrami
     track.shape = start.shape * linearPartOf(fit.warp);
     track.correlation = fit.correlation;
     track.deviation = pitch * deviationOf(fit);
+    track.covariance = axes * sharedCovarianceOf(fit, texture) * axes.t();
     track.focus = focusOf(source) * step1;
     return track;
 }

@@ -26,13 +26,14 @@ enum class Outcome
 struct Track
 {
     Point2d source, target;
-    Matx22f shape;      //!< the derivative of the target by the source
-    float residual = 0; //!< of the match as it came, from its view
+    Matx22f shape; //!< the derivative of the target by the source
+    int piece = 0; //!< of the match, or of the one from which a corner was reached
     Outcome outcome = Outcome::UNTESTED;
 
     // Of an aligned track:
     float correlation = 0;
     float deviation = 0; //!< of its error in the worst direction, in the coarser image
+    Matx22f covariance;  //!< of the target, with the errors that its neighbours share
     Point2f focus;       //!< from the source to the centre of the patch's texture
 
     bool aligned() const { return outcome == Outcome::ALIGNED; }

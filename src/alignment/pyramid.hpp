@@ -45,6 +45,9 @@ public:
     //! It is empty if there is none. The levels are of one grey there.
     const Mat1b& clearance() const { return clearance_; }
 
+    //! Of the strength of the edges, which images from different sensors share. It needs a level.
+    Pyramid edges() const;
+
 private:
     std::vector<Mat1w> levels_;
     Mat1b clearance_;

@@ -14,18 +14,12 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Two results within this many samples are the same maximum of the correlation.
-const float NEAR = 1.5f;
-
 //! A first result stands if it is near its start and correlates this well. Else it may be a side
 //! maximum, which a coarser patch steps over. A corner needs as much: no descriptor supports it.
 const float CONVINCING = 0.85f;
 
 //! Beyond this deviation, in samples, a larger patch may find the texture that a small one lacks.
 const float VAGUE = 0.5f;
-
-//! A larger patch may lie across two surfaces, so it must be this many times more precise.
-const float COARSE_HANDICAP = 1.5f;
 
 //! A block takes some 0.1 ms, and two are worth waking a thread for.
 const Blocks TRACK_BLOCKS = {32, 2};
@@ -34,7 +28,7 @@ const Blocks TRACK_BLOCKS = {32, 2};
 const Track& better(const Track& fine, const Track& coarse)
 {
     if (fine.aligned() && coarse.aligned())
-        return fine.deviation < COARSE_HANDICAP * coarse.deviation ? fine : coarse;
+        return fine.deviation < coarse.deviation ? fine : coarse;
     return fine.outcome >= coarse.outcome ? fine : coarse;
 }
 

@@ -16,6 +16,9 @@ namespace svmcv {
 //! most that a match is moved: if its patch lies further off, it was wrong.
 const float HALF_PATCH = PATCH_SIDE / 2.f;
 
+//! Two results within this many samples are the same maximum of the correlation.
+const float NEAR = 1.5f;
+
 class Tracker
 {
 public:

@@ -7,6 +7,7 @@
 #include "aligner.hpp"
 
 #include "../base/parallel.hpp"
+#include "../base/robust.hpp"
 #include "../mapping/derived_models.hpp"
 #include "tracker.hpp"
 
@@ -108,7 +109,10 @@ void restorePrecise(const Model& model, const std::vector<Track>& starts,
             std::hypot(tracks[i].deviation, MIN_DEVIATION) * std::max(1.f, tracks[i].scale());
         if (norm(offsets[i]) < deviation / 2 &&
             norm(starts[i].target - tracks[i].target) < NOISE_DEVIATIONS * deviation)
+        {
             tracks[i].target = starts[i].target;
+            tracks[i].covariance = Matx22f();
+        }
     }
 }
 
@@ -118,10 +122,26 @@ void shrinkToViews(const Model& model, std::vector<Track>& tracks)
 {
     const std::vector<Vec2f> offsets = offsetsFromViews(model, tracks);
     const float usual = medianOfAligned(tracks, [](const Track& track) { return track.deviation; });
+    const float span =
+        std::max({model.frame1.extent.width, model.frame1.extent.height, SAME_PIXELS}) / 2;
+    const auto basisOf = [&](const Track& track) {
+        const Point2d p = model.frame1.toWorking(track.source) / span;
+        return Vec6d(1, p.x, p.y, p.x * p.x, p.x * p.y, p.y * p.y);
+    };
+    // The precise tracks tell how far the views are off, and the quadratic part of that.
     std::vector<float> errors2;
+    Matx66d normal = Matx66d::eye();
+    Matx<double, 6, 2> sums;
     for (size_t i = 0; i < tracks.size(); ++i)
         if (tracks[i].aligned() && tracks[i].deviation <= usual)
+        {
             errors2.push_back(offsets[i].dot(offsets[i]));
+            const Vec6d basis = basisOf(tracks[i]);
+            const Vec6d weighted = basis * robustWeight(errors2.back(), square(usual));
+            normal += weighted * basis.t();
+            sums += weighted * Vec2d(offsets[i]).t();
+        }
+    const Matx<double, 2, 6> bias = normal.solve(sums, DECOMP_CHOLESKY).t();
     // Where precise tracks leave the views by more than their noise, as under parallax, the views
     // soon count for nothing.
     const float typical2 = median(std::move(errors2));
@@ -136,9 +156,11 @@ void shrinkToViews(const Model& model, std::vector<Track>& tracks)
         const Vec2f along(std::cos(angle), std::sin(angle));
         for (const Vec2f& axis : {along, Vec2f(-along[1], along[0])})
         {
-            const float offset = axis.dot(offsets[i]);
+            const float offset = axis.dot(offsets[i] - Vec2f(bias * basisOf(tracks[i])));
             const float variance =
-                std::max(axis.dot(covariance * axis) - square(MIN_DEVIATION), 0.f);
+                std::max(axis.dot(covariance * axis) -
+                             square(MIN_DEVIATION * std::max(1.f, tracks[i].scale())),
+                         0.f);
             const float odds =
                 square(square(OVERRULING_DEVIATIONS) * variance / (square(offset) + viewError2));
             tracks[i].target -= Point2d(Point2f(axis * (offset - offset / (1 + odds))));
@@ -264,7 +286,7 @@ Model alignPyramids(const Pyramid& pyramid1, const Pyramid& pyramid2, const Mode
     }
     const bool lost = aligned.kept.size() == 0 || (aligned.geometry.kind == GEOMETRY_NONE &&
                                                    model.geometry.kind != GEOMETRY_NONE);
-    aligned.aligned = !lost;
+    aligned.aligned = aligned.kept.size() > 0;
     return lost && suits(model, settings) ? leaveUnmoved(model, settings, learn) : aligned;
 }
 

@@ -204,7 +204,7 @@ Track Tracker::sharpen(Track track) const
     for (int octave = octave_ - 1; octave >= 0 && track.aligned(); --octave)
     {
         const Track fine = alignAt(track, octave);
-        if (!fine.aligned() || fine.deviation > track.deviation)
+        if (!fine.aligned() || fine.deviation > std::min(track.deviation, std::ldexp(NEAR, octave)))
             break;
         track = fine;
     }

@@ -23,9 +23,6 @@ const int MAX_UNSAMPLED = 16384, FIRST_SAMPLE = 4096;
 //! No search takes more queries, so that the time grows linearly beyond.
 const int MAX_QUERIES = 131072;
 
-//! A match that is not mutual counts only under this ratio. The rest are hardly ever right.
-const float ONE_WAY_RATIO = 0.85f;
-
 //! A runner-up suggests a copy if its distance is under this share of the shortlist's last.
 const float COPY_RATIO = 0.6f;
 
@@ -154,7 +151,7 @@ void BlindSearch::listLinks()
         const float ratio = ratioOf(list[0].cost(), list[1].cost());
         const float copyDistance = COPY_RATIO * unrelatedDistance(i);
         // All mutual matches count: they are the clutter against which a sheet must prove itself.
-        if (isMutual(list[0]) || ratio < ONE_WAY_RATIO)
+        if (isMutual(list[0]) || ratio < CLEAR_RATIO)
             add(i, list[0].feature(), list[0].cost(), ratio);
         for (int rank = 1;
              rank < SHORTLIST && features_.distanceOf(list[rank].cost()) < copyDistance; ++rank)

@@ -16,6 +16,9 @@ namespace svmcv {
 
 //! Lowe's ratio: a blind match is distinctive under the first, and plausible under the second.
 const float DISTINCTIVE_RATIO = 0.8f, PLAUSIBLE_RATIO = 0.9f;
+
+//! Above this ratio, a match is hardly ever right unless it is mutual, and proves no sheet.
+const float CLEAR_RATIO = 0.85f;
 const float NO_RATIO = 2;
 
 //! With this support, in nats, the descriptors alone carry a match.

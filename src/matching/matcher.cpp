@@ -90,7 +90,7 @@ private:
             };
             const Link& link = links[model_.keptRow[i]];
             if (features_.distanceOf(link.cost) <
-                    DISTINCTIVE_RATIO * blind_.unrelatedDistance(link.feature[0]) &&
+                    CLEAR_RATIO * blind_.unrelatedDistance(link.feature[0]) &&
                 std::none_of(places.begin(), places.end(), isNear))
                 places.push_back(i);
         }

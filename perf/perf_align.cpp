@@ -25,5 +25,34 @@ PERF_TEST_P(Svmcv_Images, align,
     SANITY_CHECK_NOTHING();
 }
 
+//! The width of the images, and what image 2 is to image 1.
+using Svmcv_Pairs = TestBaseWithParam<tuple<int, std::string>>;
+
+PERF_TEST_P(Svmcv_Pairs, matchImages,
+            Combine(Values(320, 1000, 4000), Values("warped", "negative", "unrelated")))
+{
+    const Size size(get<0>(GetParam()), get<0>(GetParam()) * 3 / 4);
+    RNG rng = seededRng(0);
+    const WarpedImages pair(texturedImage(0, size), standardWarp(rng, size), size);
+    const std::string kind = get<1>(GetParam());
+    const Mat second = kind == "warped"     ? pair.image2
+                       : kind == "negative" ? Mat(~pair.image2)
+                                            : texturedImage(1, size);
+    TEST_CYCLE() matchImages(pair.image1, second);
+    SANITY_CHECK_NOTHING();
+}
+
+using Svmcv_Width = TestBaseWithParam<int>;
+
+PERF_TEST_P(Svmcv_Width, channelFeatures, Values(320, 1000, 4000))
+{
+    const Mat image = texturedImage(0, Size(GetParam(), GetParam() * 3 / 4));
+    const Ptr<Feature2D> detector = ChannelFeatures::create();
+    std::vector<KeyPoint> keypoints;
+    Mat descriptors;
+    TEST_CYCLE() detector->detectAndCompute(image, noArray(), keypoints, descriptors);
+    SANITY_CHECK_NOTHING();
+}
+
 } // namespace
 } // namespace opencv_test

@@ -10,6 +10,7 @@
 #include "io/arguments.hpp"
 #include "base/parallel.hpp"
 #include "features.hpp"
+#include "images/image_matcher.hpp"
 #include "io/files.hpp"
 #include "matching/matcher.hpp"
 #include "methods.hpp"
@@ -133,6 +134,16 @@ public:
                                     mask1, mask2));
     }
 
+    Ptr<CorrespondenceViews> matchImages(InputArray image1, InputArray image2, InputArray mask1,
+                                         InputArray mask2) const CV_OVERRIDE
+    {
+        const Mat pixels1 = readImage(image1, "image1"), pixels2 = readImage(image2, "image2");
+        const Mat used1 = readMask(mask1, pixels1, "mask1"),
+                  used2 = readMask(mask2, pixels2, "mask2");
+        return makeViews(
+            matchPyramids(Pyramid(pixels1, used1), Pyramid(pixels2, used2), settings_, learnModel));
+    }
+
     void setCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray cameraMatrix2,
                     InputArray distCoeffs2) CV_OVERRIDE
     {
@@ -196,6 +207,12 @@ Ptr<CorrespondenceViews> findCorrespondenceViews(InputArray srcPoints, InputArra
                                                  int method, double threshold, OutputArray mask)
 {
     return Filter(method, threshold).filter(srcPoints, dstPoints, mask);
+}
+
+Ptr<CorrespondenceViews> matchImages(InputArray image1, InputArray image2, int method,
+                                     InputArray mask1, InputArray mask2)
+{
+    return Filter(method, 0).matchImages(image1, image2, mask1, mask2);
 }
 
 } // namespace svmcv

@@ -19,7 +19,7 @@ const int CELLS = 37, STRIDE = CELLS + PADDING;
 struct PooledRow
 {
     std::vector<uchar> channels = std::vector<uchar>(size_t{DIRECTIONS} * STRIDE);
-    std::vector<float> corners = std::vector<float>(STRIDE);
+    std::vector<float> brightness = std::vector<float>(STRIDE);
 };
 
 //! Pools five copies of the cells of four rows of pixels.
@@ -32,7 +32,7 @@ PooledRow pool(const ChannelKernels& path, const std::vector<ushort>& pixels, bo
     const std::vector<const float*> rows(5, planes.data());
     PooledRow row;
     path.poolCells(rows.data(), CELLS, STRIDE, &scratch[PADDING], row.channels.data(),
-                   row.corners.data());
+                   row.brightness.data());
     return row;
 }
 
@@ -90,12 +90,13 @@ TEST(Svmcv_ChannelKernels, pool_the_same_on_every_path)
             for (int i = 0; i < CELLS * DIRECTIONS; ++i)
                 ASSERT_NEAR(actual.channels[i], expected.channels[i], 1) << "trial " << trial;
             for (int i = 0; i < CELLS; ++i)
-                ASSERT_NEAR(actual.corners[i] / expected.corners[i], 1, 1e-3) << "trial " << trial;
+                ASSERT_NEAR(actual.brightness[i] / expected.brightness[i], 1, 1e-3)
+                    << "trial " << trial;
         }
     }
 }
 
-TEST(Svmcv_ChannelKernels, put_a_ramp_in_its_direction_and_find_no_corner)
+TEST(Svmcv_ChannelKernels, put_a_ramp_in_its_direction)
 {
     const int steps[DIRECTIONS] = {1, 1, 0, -1, -1, -1, 0, 1};
     for (int k = 0; k < DIRECTIONS; ++k)
@@ -112,8 +113,24 @@ TEST(Svmcv_ChannelKernels, put_a_ramp_in_its_direction_and_find_no_corner)
             EXPECT_EQ(std::max_element(cell, cell + DIRECTIONS) - cell, k);
             EXPECT_EQ(cell[(k + 2) % 8] + cell[(k + 4) % 8] + cell[(k + 6) % 8], 0);
             EXPECT_EQ(both.channels[(k + 4) % 8], cell[k]);
-            EXPECT_NEAR(row.corners[0], 0, 0.1);
+            const double middle = 30000 + 200 * (11.5 * steps[k] + 1.5 * steps[(k + 6) % 8]);
+            EXPECT_NEAR(row.brightness[5] / 1024, middle, 0.01);
         }
+    }
+}
+
+TEST(Svmcv_ChannelKernels, measure_the_hessian_of_a_quadric)
+{
+    std::vector<float> values;
+    for (int y = 0; y < 3; ++y)
+        for (int x = 0; x < STRIDE; ++x)
+            values.push_back(static_cast<float>(2 * x * x + 3 * x * y + 5 * y * y + 7 * x));
+    for (const ChannelKernels* path : allPaths())
+    {
+        std::vector<float> determinants(STRIDE);
+        path->hessians(&values[STRIDE + 1], CELLS, STRIDE, 2, determinants.data());
+        for (int x = 0; x < CELLS; ++x)
+            ASSERT_FLOAT_EQ(determinants[x], 2 * (4 * 10 - 3 * 3));
     }
 }
 

@@ -124,6 +124,22 @@ TEST(Svmcv_Stitching, a_narrow_overlap_implies_about_the_true_focal_length)
     }
 }
 
+TEST(Svmcv_Stitching, finds_the_focal_length_with_channel_features_and_either_matcher)
+{
+    const std::vector<Mat> shots = {shotOf(0, panned(-0.25)), shotOf(0, panned(0)),
+                                    shotOf(0, panned(0.25))};
+    for (const bool ownMatcher : {false, true})
+    {
+        const Ptr<Stitcher> stitcher = Stitcher::create();
+        stitcher->setFeaturesFinder(ChannelFeatures::create(500));
+        if (!ownMatcher)
+            stitcher->setFeaturesMatcher(createStitchingMatcher());
+        ASSERT_EQ(stitcher->estimateTransform(shots), Stitcher::OK);
+        ASSERT_EQ(stitcher->component().size(), 3u);
+        EXPECT_NEAR(stitcher->cameras()[0].focal, FOCAL_LENGTH, 0.03 * FOCAL_LENGTH);
+    }
+}
+
 TEST(Svmcv_Stitching, places_scans)
 {
     const Ptr<Stitcher> stitcher = Stitcher::create(Stitcher::SCANS);

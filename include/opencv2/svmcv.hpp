@@ -5,6 +5,7 @@
 #ifndef OPENCV_SVMCV_HPP
 #define OPENCV_SVMCV_HPP
 
+#include "opencv2/svmcv/channel_features.hpp"
 #include "opencv2/svmcv/feature_index.hpp"
 #include "opencv2/svmcv/filter.hpp"
 #include "opencv2/svmcv/views.hpp"

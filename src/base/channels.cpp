@@ -15,7 +15,7 @@ Channels computeChannels(const Mat1w& grey, const Mat1b& valid, float contrast, 
     const Rect cells(0, 0, width, height);
     Channels channels;
     channels.directions = Mat(height, stride, CV_8UC(DIRECTIONS))(cells);
-    channels.corners = Mat1f::zeros(height, stride)(cells);
+    channels.brightness = Mat1f::zeros(height, stride)(cells);
 
     // The pooling weighs 4 x 16 x 16 and Sobel's operator 8, so a slope of the whole contrast in
     // one pixel would give a pooled length of 255 squared.
@@ -42,7 +42,7 @@ Channels computeChannels(const Mat1w& grey, const Mat1b& valid, float contrast, 
             kernel.sumCells(pixels[0], weights.data(), width, stride, signless, newest);
             if (y >= run.start + 2)
                 kernel.poolCells(rows, width, stride, ring[taps] + PADDING,
-                                 channels.directions.ptr(y - 2), channels.corners[y - 2]);
+                                 channels.directions.ptr(y - 2), channels.brightness[y - 2]);
         }
     };
     forEachRun(height, poolRows, ROW_BLOCKS);

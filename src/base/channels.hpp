@@ -23,7 +23,7 @@ struct Channels
 {
     //! Byte k of a cell is the root of the pooled gradient at k x 45 degrees from x towards y.
     Mat_<Vec<uchar, DIRECTIONS>> directions;
-    Mat1f corners; //!< det / trace of the structure tensor
+    Mat1f brightness; //!< the sum of 1,024 grey levels, but in the two outer columns
 
     //! Where a cell's centre lies in the image.
     static Point2f pixelOf(const Point2f& cell) { return cell * 2 + Point2f(1.5f, 1.5f); }

@@ -12,8 +12,8 @@
 namespace cv {
 namespace svmcv {
 
-//! A row of cells is one plane for each direction, then xx, xy and yy of the structure tensor.
-const int DIRECTIONS = 8, CELL_PLANES = DIRECTIONS + 3;
+//! A row of cells is one plane for each direction, and one for the brightness.
+const int DIRECTIONS = 8, CELL_PLANES = DIRECTIONS + 1;
 
 //! A block is compared at this many shifts along each axis.
 const int SHIFTS = 11;
@@ -29,10 +29,13 @@ struct ChannelKernels
     void (*sumCells)(const ushort* pixels, const float* weights, int size, int stride,
                      bool signless, float* planes);
 
-    //! Smooths five rows of cells into one, and writes its channels and its corner strength.
+    //! Smooths five rows of cells into one, and writes its channels and its brightness.
     //! `scratch` has the size of a row, and zeros around each plane.
     void (*poolCells)(const float* const* rows, int size, int stride, float* scratch,
-                      uchar* channels, float* corners);
+                      uchar* channels, float* brightness);
+
+    //! The determinants of the Hessian along a row, times `gain`. It reads the entries around it.
+    void (*hessians)(const float* row, int size, int stride, float gain, float* determinants);
 
     //! Lists the entries from 1 to `size` - 2 of a row that exceed `least` and their 8 neighbours.
     int (*listPeaks)(const float* row, int size, int stride, float least, int* peaks);

@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Part of kernels.inl.hpp: channels of oriented gradients, their corners, and their correlation.
+// Part of kernels.inl.hpp: channels of oriented gradients, blobs, and their correlation.
 
 //! A channel holds the gradient along its direction less this share of the gradient's length, so
 //! it responds within 57 degrees.
@@ -31,11 +31,11 @@ void addSamples(const PixelSpan& image, const float* homography, float x, float 
 
 inline Floats squareRoot(Floats a)
 {
-    return a * inverseSqrt(a + all(FLT_MIN));
+    return a * inverseSqrt(a + all(FLT_EPSILON));
 }
 
 //! Adds a gradient that is divided by the root of its length, so that faint edges count too.
-inline void addGradient(Floats gx, Floats gy, Floats (&sums)[CELL_PLANES])
+inline void addGradient(Floats gx, Floats gy, Floats (&sums)[DIRECTIONS])
 {
     const Floats length = squareRoot(norm2(gx, gy)), factor = inverseSqrt(length + all(1.f));
     const Floats x = gx * factor, y = gy * factor, cut = length * factor * all(CHANNEL_CUT);
@@ -46,9 +46,6 @@ inline void addGradient(Floats gx, Floats gy, Floats (&sums)[CELL_PLANES])
         sums[k] = sums[k] + max(along[k] - cut, zero);
         sums[k + 4] = sums[k + 4] - min(along[k] + cut, zero);
     }
-    sums[DIRECTIONS] = fma(x, x, sums[DIRECTIONS]);
-    sums[DIRECTIONS + 1] = fma(x, y, sums[DIRECTIONS + 1]);
-    sums[DIRECTIONS + 2] = fma(y, y, sums[DIRECTIONS + 2]);
 }
 
 void sumCells(const ushort* pixels, const float* weights, int size, int stride, bool signless,
@@ -58,17 +55,16 @@ void sumCells(const ushort* pixels, const float* weights, int size, int stride, 
     for (int i = 0; i < size; i += LANES)
     {
         // Sobel's operator, first along the rows.
-        Floats slope[4][2], level[4][2], sums[CELL_PLANES];
+        Floats p[4][4], slope[4][2], level[4][2], sums[DIRECTIONS];
         for (int row = 0; row < 4; ++row)
         {
-            Floats p[4];
             const int first = 2 * (row * stride + i);
-            loadPixelPairs(pixels + first, p[0], p[1]);
-            loadPixelPairs(pixels + first + 2, p[2], p[3]);
+            loadPixelPairs(pixels + first, p[row][0], p[row][1]);
+            loadPixelPairs(pixels + first + 2, p[row][2], p[row][3]);
             for (int x = 0; x < 2; ++x)
             {
-                slope[row][x] = p[x + 2] - p[x];
-                level[row][x] = fma(two, p[x + 1], p[x] + p[x + 2]);
+                slope[row][x] = p[row][x + 2] - p[row][x];
+                level[row][x] = fma(two, p[row][x + 1], p[row][x] + p[row][x + 2]);
             }
         }
         setToZero(sums);
@@ -78,8 +74,10 @@ void sumCells(const ushort* pixels, const float* weights, int size, int stride, 
                             level[y + 2][x] - level[y][x], sums);
         for (int k = 0; signless && k < 4; ++k)
             sums[k] = sums[k + 4] = sums[k] + sums[k + 4];
-        for (int k = 0, at = i; k < CELL_PLANES; ++k, at += stride)
+        int at = i;
+        for (int k = 0; k < DIRECTIONS; ++k, at += stride)
             store(planes + at, sums[k] * load(weights + i));
+        store(planes + at, (p[1][1] + p[1][2]) + (p[2][1] + p[2][2]));
     }
 }
 
@@ -91,7 +89,7 @@ inline Floats binomial(const float* const* taps, int at)
 }
 
 void poolCells(const float* const* rows, int size, int stride, float* scratch, uchar* channels,
-               float* corners)
+               float* brightness)
 {
     for (int k = 0; k < CELL_PLANES; ++k)
         for (int i = 0; i < size; i += LANES)
@@ -111,9 +109,20 @@ void poolCells(const float* const* rows, int size, int stride, float* scratch, u
                    shiftLeft<24>(byte(k + 3));
         };
         storeBytePairs(channels + static_cast<size_t>(i) * DIRECTIONS, word(0), word(4));
-        const Floats xx = pooled(DIRECTIONS), xy = pooled(DIRECTIONS + 1),
-                     yy = pooled(DIRECTIONS + 2);
-        store(corners + i, (xx * yy - xy * xy) / (xx + yy + all(FLT_MIN)));
+        store(brightness + i, pooled(DIRECTIONS));
+    }
+}
+
+void hessians(const float* row, int size, int stride, float gain, float* determinants)
+{
+    for (int i = 0; i < size; i += LANES)
+    {
+        const float *at = row + i, *above = at - stride, *below = at + stride;
+        const Floats centre = load(at);
+        const Floats xx = (load(at - 1) - centre) + (load(at + 1) - centre);
+        const Floats yy = (load(above) - centre) + (load(below) - centre);
+        const Floats xy = (load(above - 1) - load(above + 1)) + (load(below + 1) - load(below - 1));
+        store(determinants + i, (xx * yy - xy * xy * all(1.f / 16)) * all(gain));
     }
 }
 
@@ -153,4 +162,4 @@ void correlate(const float* block, const float* target, int side, int stride, fl
     }
 }
 
-const ChannelKernels CHANNELS = {addSamples, sumCells, poolCells, listPeaks, correlate};
+const ChannelKernels CHANNELS = {addSamples, sumCells, poolCells, hessians, listPeaks, correlate};

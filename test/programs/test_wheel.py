@@ -12,18 +12,20 @@ from pathlib import Path
 WHEEL = Path(sys.argv[1])
 SYSTEM_OPENCV = sorted(Path("/usr/lib").glob("*/libopencv_*.so.*"))
 
-# Prints the errors of a pose in degrees, then the OpenCV libraries in the process.
+# Prints the errors in degrees of the pose between two images, then the OpenCV libraries in the
+# process. The camera moves sideways before a wavy wall.
 POSE = """
 import numpy as np, svmcv
 rng = np.random.default_rng(1)
-K = np.array([[800, 0, 500], [0, 800, 400], [0, 0, 1.0]])
-c, s = np.cos(0.2), np.sin(0.2)
-R, t = np.array([[c, 0, s], [0, 1, 0], [-s, 0, c]]), np.array([-0.96, 0, 0.28])
-points = rng.uniform((-3, -2, 4), (3, 2, 9), (600, 3))
-src, dst = ((p @ K.T)[:, :2] / p[:, 2:] + rng.normal(0, 0.4, (600, 2))
-            for p in (points, points @ R.T + t))
-dst[::3] = rng.uniform(0, 800, (200, 2))
-views, _ = svmcv.findRelativePose(src, dst, K, None, K, None)
+K = np.array([[500, 0, 320], [0, 500, 240], [0, 0, 1.0]])
+R, t = np.eye(3), np.array([-1.0, 0, 0])
+y, x = np.indices((480, 640))
+waves = rng.uniform((-0.5, -0.5, 0), (0.5, 0.5, 7), (100, 3))
+disparity = 30 + 10 * np.sin(x / 90) + 8 * np.cos(y / 70)
+images = (sum(np.sin(a * u + b * y + c) for a, b, c in waves) for u in (x - disparity, x))
+filter = svmcv.CorrespondenceViewFilter.create(svmcv.METHOD_RIGID)
+filter.setCameras(K, None, K, None)
+views = filter.matchImages(*images)
 cosines = (np.trace(views.getRotation() @ R.T) - 1) / 2, views.getTranslation().ravel() @ t
 print(*np.degrees(np.arccos(np.clip(cosines, -1, 1))))
 print(*{line.split("/")[-1].strip() for line in open("/proc/self/maps") if "libopencv" in line})

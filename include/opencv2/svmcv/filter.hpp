@@ -71,6 +71,24 @@ findRelativePose(InputArray srcPoints, InputArray dstPoints, InputArray cameraMa
                  InputArray distCoeffs1, InputArray cameraMatrix2, InputArray distCoeffs2,
                  double threshold = 0, OutputArray mask = noArray());
 
+/** @brief Finds the views of two images: it detects, matches, learns and aligns.
+
+It tries ChannelFeatures first. If the pixels do not confirm their matches, it goes on to ignore the
+sign of the contrast, as images from different sensors need, and to simulate steep angles. For a
+threshold or cameras, use CorrespondenceViewFilter::matchImages().
+@param image1 Grey or colour, of 8 or 16 bits or float. Pixels that are not finite are not used.
+@param image2 Likewise, of any size.
+@param method A #Method.
+@param mask1 One channel of the size of image 1, or none. Where it is 0, pixels are not used.
+@param mask2 The same for image 2.
+@return Never null. The views are empty() unless the pixels confirm them.
+CorrespondenceViews::getPoints() has their matches, in the images' own pixels.
+*/
+CV_EXPORTS_W Ptr<CorrespondenceViews> matchImages(InputArray image1, InputArray image2,
+                                                  int method = METHOD_SHEETS,
+                                                  InputArray mask1 = noArray(),
+                                                  InputArray mask2 = noArray());
+
 /** @brief The settings of findCorrespondenceViews, and its forms for keypoints and descriptors.
 
 An instance holds settings only. Its const calls are safe from any number of threads.
@@ -208,6 +226,16 @@ public:
     */
     CV_WRAP virtual void setCameras(InputArray cameraMatrix1, InputArray distCoeffs1,
                                     InputArray cameraMatrix2, InputArray distCoeffs2) = 0;
+
+    /** @brief Finds the views of two images as svmcv::matchImages does, with these settings.
+    @param image1 Grey or colour, of 8 or 16 bits or float.
+    @param image2 Likewise, of any size.
+    @param mask1 One channel of the size of image 1, or none. Where it is 0, pixels are not used.
+    @param mask2 The same for image 2.
+    */
+    CV_WRAP virtual Ptr<CorrespondenceViews> matchImages(InputArray image1, InputArray image2,
+                                                         InputArray mask1 = noArray(),
+                                                         InputArray mask2 = noArray()) const = 0;
 };
 
 //! @}

@@ -133,8 +133,28 @@ cv::Ptr<Views> align(const Filter& filter, Object image1, Object image2,
         [&] { return filter.align(first.mat, second.mat, views, used1.mat, used2.mat); });
 }
 
+cv::Ptr<Views> matchImages(const Filter& filter, Object image1, Object image2, Object mask1,
+                           Object mask2)
+{
+    const Input first = imageOf(image1, "image1"), second = imageOf(image2, "image2");
+    const Input used1 = imageOf(mask1, "mask1"), used2 = imageOf(mask2, "mask2");
+    return unlocked(
+        [&] { return filter.matchImages(first.mat, second.mat, used1.mat, used2.mat); });
+}
+
+cv::Ptr<Views> matchImagesBy(Object image1, Object image2, int method, Object mask1, Object mask2)
+{
+    return matchImages(*Filter::create(method), image1, image2, mask1, mask2);
+}
+
 void bindFunctions(py::module_& module)
 {
+    module.def(
+        "matchImages", &matchImagesBy, "image1"_a, "image2"_a, "method"_a = 0,
+        "mask1"_a = py::none(), "mask2"_a = py::none(),
+        "Finds the views of two images: it detects, matches, learns and aligns.\n\n"
+        "The images are grey or colour, and may come from different sensors. Where a mask is 0,\n"
+        "pixels are not used. The views are empty() unless the pixels confirm them.");
     module.def(
         "findCorrespondenceViews", &findViews, "srcPoints"_a, "dstPoints"_a, "method"_a = 0,
         "threshold"_a = 0.0, "mask"_a = py::none(),
@@ -186,6 +206,8 @@ void bindFilter(py::module_& module)
              "Moves the kept matches to sub-pixel accuracy on the images, and learns again.\n\n"
              "It also tracks further corners where matches are sparse. Returns new views, whose\n"
              "getPoints() gives the aligned matches. Where a mask is 0, pixels are not used.")
+        .def("matchImages", &matchImages, "image1"_a, "image2"_a, "mask1"_a = py::none(),
+             "mask2"_a = py::none(), "As svmcv.matchImages, with these settings and cameras.")
         .def("setMethod", &Filter::setMethod, "method"_a,
              "Sets METHOD_SHEETS, METHOD_GLOBAL (the paper's), METHOD_RIGID (for a camera pose),\n"
              "or, for one matrix, METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY,\n"

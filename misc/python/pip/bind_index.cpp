@@ -9,6 +9,8 @@
 namespace svmcv_python {
 namespace {
 
+using Detector = cv::svmcv::ChannelFeatures;
+
 //! A pickled keypoint: x, y, size, angle, response, octave and class_id.
 using KeypointState = cv::Vec<double, 7>;
 
@@ -77,6 +79,41 @@ Index indexOfState(const py::tuple& state)
     return unlocked([&] { return Index(keypoints, descriptors.rows.mat, normType); });
 }
 
+//! Detects keypoints unless they are given. Those that it finds are rows, which need no cv2.
+py::tuple describe(Detector& detector, Object image, Object mask, Keypoints keypoints, bool given)
+{
+    const Input pixels = imageOf(image, "image"), used = imageOf(mask, "mask");
+    cv::Mat descriptors;
+    unlocked([&] {
+        detector.detectAndCompute(pixels.mat, used.mat, keypoints.all, descriptors, given);
+    });
+    keypoints.places.clear();
+    keypoints.form = firstKnown(keypoints.form, FORM_ARRAY);
+    return py::make_tuple(keypoints.toPython(), descriptorsOrNone(descriptors));
+}
+
+void bindDetector(py::module_& module)
+{
+    py::class_<Detector, cv::Ptr<Detector>> bound(
+        module, "ChannelFeatures", "Blobs at all scales, described by 128 bytes for L2 distance.");
+    bound.attr("__module__") = "svmcv";
+    bound.def_static("create", &Detector::create, "maxFeatures"_a = 4000, "Creates the detector.")
+        .def(
+            "detectAndCompute",
+            [](Detector& self, Object image, Object mask) {
+                return describe(self, image, mask, Keypoints(), false);
+            },
+            "image"_a, "mask"_a = py::none(),
+            "Returns keypoints, (N, 4) rows of x, y, size and angle, and their descriptors.")
+        .def(
+            "compute",
+            [](Detector& self, Object image, Object keypoints) {
+                return describe(self, image, py::none(), Keypoints(keypoints, "keypoints"), true);
+            },
+            "image"_a, "keypoints"_a,
+            "Returns those of the keypoints that lie in the image, and their descriptors.");
+}
+
 } // namespace
 
 Index::Index(const Keypoints& keypoints, const cv::Mat& descriptors, int normType)
@@ -107,6 +144,7 @@ void bindIndex(py::module_& module)
              "Keypoints that came as an array return as (N, 4) float64 rows.")
         .def(py::pickle(&stateOfIndex, &indexOfState))
         .def("__reduce__", &reduce);
+    bindDetector(module);
 }
 
 } // namespace svmcv_python

@@ -1,4 +1,4 @@
-"""Feature indexes and alignment against ground truth, in both routes."""
+"""Images, feature indexes and alignment against ground truth, in both routes."""
 
 import pickle
 import unittest
@@ -7,6 +7,30 @@ import cv2
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from svmcv_support import Malformed, Scene, fields, images, svmcv, warp
+
+
+class Images(unittest.TestCase):
+    def assert_follow_the_warp(self, views, pixels):
+        first, second = (points.reshape(-1, 2) for points in views.getPoints())
+        self.assertGreater(len(first), 200)
+        self.assertLess(np.median(np.hypot(*(warp(first) - second).T)), pixels)
+        return first
+
+    def test_two_images_give_their_warp_within_the_mask(self):
+        self.assert_follow_the_warp(svmcv.matchImages(*images()), 0.2)
+        mask = np.zeros((480, 640), np.uint8)
+        mask[:, 300:] = 1
+        views = svmcv.CorrespondenceViewFilter.create().matchImages(*images(), mask1=mask)
+        self.assertGreater(self.assert_follow_the_warp(views, 0.2)[:, 0].min(), 299)
+        self.assertRaises(Malformed, svmcv.matchImages, *images(), mask2=mask[1:])
+
+    def test_channel_features_serve_match(self):
+        detector = svmcv.ChannelFeatures.create(1500)
+        first, second = (detector.detectAndCompute(image, None) for image in images())
+        self.assertEqual((first[1].shape, first[1].dtype), ((1500, 128), np.uint8))
+        assert_array_equal(detector.compute(images()[0], first[0])[1], first[1])
+        views, _ = svmcv.CorrespondenceViewFilter.create().match(*first, *second)
+        self.assert_follow_the_warp(views, 1)
 
 
 class Indexes(unittest.TestCase):

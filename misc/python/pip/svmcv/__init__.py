@@ -1,5 +1,6 @@
 """From the features of two images to right matches, a matrix, a pose or a warp.
 
+    views = svmcv.matchImages(image1, image2)
     views, mask = svmcv.findCorrespondenceViews(points1, points2)
 
 A malformed call raises ValueError or TypeError. Poor data gives empty views and a mask of zeros.
@@ -42,16 +43,19 @@ from ._svmcv import (
     MIN_MATCHES,
     REFINE_SEAMLESS,
     REFINE_SHEETS,
+    ChannelFeatures,
     CorrespondenceViewFilter,
     CorrespondenceViews,
     FeatureIndex,
     findCorrespondenceViews,
     findRelativePose,
     getNumThreads,
+    matchImages,
     setNumThreads,
 )
 
 # cv2 has each static method under a flat name too.
+ChannelFeatures_create = ChannelFeatures.create
 CorrespondenceViewFilter_create = CorrespondenceViewFilter.create
 CorrespondenceViewFilter_load = CorrespondenceViewFilter.load
 CorrespondenceViews_create = CorrespondenceViews.create
@@ -89,6 +93,8 @@ __all__ = [
     "USAC_MAGSAC",
     "USAC_PARALLEL",
     "USAC_PROSAC",
+    "ChannelFeatures",
+    "ChannelFeatures_create",
     "CorrespondenceViewFilter",
     "CorrespondenceViewFilter_create",
     "CorrespondenceViewFilter_load",
@@ -104,5 +110,6 @@ __all__ = [
     "findHomography",
     "findRelativePose",
     "getNumThreads",
+    "matchImages",
     "setNumThreads",
 ]

@@ -189,6 +189,13 @@ class CorrespondenceViewFilter(_Algorithm):
         mask1: ArrayLike | None = None,
         mask2: ArrayLike | None = None,
     ) -> CorrespondenceViews: ...
+    def matchImages(
+        self,
+        image1: ArrayLike,
+        image2: ArrayLike,
+        mask1: ArrayLike | None = None,
+        mask2: ArrayLike | None = None,
+    ) -> CorrespondenceViews: ...
     def setMethod(self, method: int) -> None: ...
     def getMethod(self) -> int: ...
     def setThreshold(self, threshold: float) -> None: ...
@@ -203,6 +210,24 @@ class CorrespondenceViewFilter(_Algorithm):
         distCoeffs2: ArrayLike | None,
     ) -> None: ...
 
+class ChannelFeatures:
+    @staticmethod
+    def create(maxFeatures: int = 4000) -> ChannelFeatures: ...
+    def detectAndCompute(
+        self, image: ArrayLike, mask: ArrayLike | None = None
+    ) -> tuple[_Doubles, NDArray[np.uint8] | None]: ...
+    # The keypoints come back in the form in which they were given.
+    def compute(
+        self, image: ArrayLike, keypoints: _Keypoints
+    ) -> tuple[Any, NDArray[np.uint8] | None]: ...
+
+def matchImages(
+    image1: ArrayLike,
+    image2: ArrayLike,
+    method: int = 0,
+    mask1: ArrayLike | None = None,
+    mask2: ArrayLike | None = None,
+) -> CorrespondenceViews: ...
 def findCorrespondenceViews(
     srcPoints: ArrayLike,
     dstPoints: ArrayLike,

@@ -1,0 +1,307 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+#include "../precomp.hpp"
+
+#include "image_matcher.hpp"
+
+#include "../alignment/aligner.hpp"
+#include "../base/sampling.hpp"
+#include "../matching/matcher.hpp"
+#include "block_matching.hpp"
+
+namespace cv {
+namespace svmcv {
+namespace {
+
+//! How closely one attempt looks at an image.
+struct Effort
+{
+    float area;   //!< the most pixels of the finest level
+    float finest; //!< the least size of those, in the image's
+    int levels, features;
+};
+
+//! Enough for most pairs.
+const Effort QUICK = {4e5f, 1, 8, 2000};
+
+//! Small features suffer least from a change of viewpoint, so small images are enlarged.
+const Effort THOROUGH = {12e5f, 0.5f, 8, 4000};
+
+//! Sensors share little fine detail. The levels allow for a scale of 2 either way.
+const Effort ACROSS_SENSORS = {1e5f, 1, 3, 1500};
+
+//! For the view from the front. A tilted one has less area, and gets as many fewer features.
+const Effort TILTED = {3e5f, 1, 5, 2500};
+
+//! Between sensors a blob's surroundings say little, so its descriptor covers three times as much.
+const Layout SIGNLESS_LAYOUT = {6, 6.5f, true};
+
+//! Further attempts seldom improve on so many aligned points.
+const int CONVINCING_POINTS = 300;
+
+//! The significance of blocks that confirms a map. Unrelated images reach about half of it.
+const float CONFIRMED = 10;
+
+//! Around some of an aligned model's points, squares of so many pixels are compared by blocks. The
+//! points were chosen for their likeness, so the sum must reach a far higher significance.
+const struct
+{
+    int count;
+    float side, significance;
+} SPOTS = {16, 68, 75};
+
+//! The least factor of a frame that keeps a level within the effort.
+float scaleFor(const Pyramid& image, const Effort& effort, const Matx22f& frame = Matx22f::eye())
+{
+    const double area = image.size().area() / std::abs(determinant(frame));
+    return std::max(static_cast<float>(std::sqrt(area / effort.area)), effort.finest);
+}
+
+Matx33f inPixels(const Model& model, const Matx33f& homography)
+{
+    const auto toPixels = [](const Frame& frame) {
+        return affineMap(Matx22f::eye() * frame.unit, frame.origin);
+    };
+    return toPixels(model.frame2) * homography * toPixels(model.frame1).inv();
+}
+
+//! The homography of the piece with the most matches, of which there is one.
+Proposal mainMapOf(const Model& model)
+{
+    std::vector<std::vector<Point2f>> sources(model.pieces.size());
+    const PairSpan kept = model.kept.span();
+    size_t largest = 0;
+    for (int i = 0; i < kept.size; ++i)
+    {
+        const size_t piece = model.keptPiece[i];
+        sources[piece].push_back(model.frame1.toCaller(kept.x[i], kept.y[i]));
+        largest = sources[piece].size() > sources[largest].size() ? piece : largest;
+    }
+    return {inPixels(model, model.pieces[largest].forward.homography), boxAround(sources[largest]),
+            static_cast<float>(kept.size)};
+}
+
+class ImageMatcher
+{
+public:
+    ImageMatcher(const Pyramid& image1, const Pyramid& image2, const Settings& settings,
+                 Learner learn)
+        : images_{{&image1, &image2}}, settings_(settings), learn_(learn)
+    {
+    }
+
+    //! From the cheap and usual attempts to the costly and rare ones.
+    Model run()
+    {
+        if (matchOriented(QUICK) || matchOriented(THOROUGH) || matchRectified(guess_) ||
+            (guess_.support > 0 && matchOnBlocks({guess_})) ||
+            matchOnBlocks(proposeAcrossSensors()) || best_.aligned)
+            return best_;
+        // Seen so steeply, a plane is a small part of its image, and too few blocks would agree.
+        const std::vector<Proposal> tilts = proposeTilts();
+        if (!tilts.empty() && tilts[0].support > 2 * MIN_MATCHES)
+            matchRectified(tilts[0]);
+        return best_;
+    }
+
+private:
+    bool matchOriented(const Effort& effort)
+    {
+        // At a power of sqrt(2), every other level is one of the pyramid's own.
+        const auto frameOf = [&](const Pyramid* image) {
+            return Matx22f::eye() *
+                   std::exp2(std::ceil(2 * std::log2(scaleFor(*image, effort))) / 2);
+        };
+        return matchDescriptors({{frameOf(images_[0]), frameOf(images_[1])}}, effort, true);
+    }
+
+    //! Undoes the rotation, scale and tilt of a guess, so that descriptors need not bear them. Even
+    //! a match to the wrong window of a facade has those about right.
+    bool matchRectified(const Proposal& guess)
+    {
+        const Matx22f first = commonFrame(guess.shape()), second = guess.shape() * first;
+        const float scale = std::max(scaleFor(*images_[0], THOROUGH, first),
+                                     scaleFor(*images_[1], THOROUGH, second));
+        return matchDescriptors({{first * scale, second * scale}}, THOROUGH, false);
+    }
+
+    //! Returns whether the best model so far convinces.
+    bool matchDescriptors(const Both<Matx22f>& finest, const Effort& effort, bool oriented)
+    {
+        Both<std::vector<KeyPoint>> keypoints;
+        Both<FeatureSet> features;
+        for (int i = 0; i < 2; ++i)
+        {
+            const ScaleSpace space(*images_[i], finest[i], effort.levels, PLAIN_LAYOUT);
+            keypoints[i] = space.detect(effort.features);
+            if (keypoints[i].empty())
+                return false;
+            if (oriented)
+                space.orient(keypoints[i]);
+            features[i] = makeFeatureSet(KeypointList(keypoints[i]), space.describe(keypoints[i]),
+                                         NORM_L2, "");
+        }
+        std::vector<DMatch> matches;
+        Model model = matchFeatures(features[0], features[1], settings_, learn_, matches);
+        if (matches.empty())
+            return false;
+        model = alignPyramids(*images_[0], *images_[1], model, settings_, learn_);
+        if (static_cast<float>(model.kept.size()) > guess_.support)
+            guess_ = mainMapOf(model);
+        if (model.aligned && model.kept.size() > best_.kept.size() && holdsAtSpots(model))
+            best_ = std::move(model);
+        return best_.kept.size() >= CONVINCING_POINTS;
+    }
+
+    //! Small patches also align along any two outlines of one shape, as of two skulls. So the
+    //! blocks around the points must agree too, under the affine map of each one's neighbours.
+    bool holdsAtSpots(const Model& model) const
+    {
+        if (model.kept.size() <= SPOTS.count)
+            return false;
+        // The side counts in the coarser image, and in its working units if it is large.
+        const double scale = std::sqrt(std::abs(determinant(mainMapOf(model).shape())));
+        const double side =
+            SPOTS.side * std::max({1., model.frame1.unit, std::max(1., model.frame2.unit) / scale});
+        const float sharpness = static_cast<float>(square(2 * model.frame1.unit / side));
+        const PairSpan kept = model.kept.span();
+        std::vector<float> weights(kept.size + PADDING);
+        float significance = 0;
+        for (const int spot : evenSample(kept.size, SPOTS.count))
+        {
+            for (int i = 0; i < kept.size; ++i)
+            {
+                const float distance2 =
+                    square(kept.x[i] - kept.x[spot]) + square(kept.y[i] - kept.y[spot]);
+                weights[i] = 1 / square(square(1 + distance2 * sharpness));
+            }
+            Matx33f map;
+            if (!fitHomography(kept, weights.data(), 0, map))
+                continue;
+            const Point2d place = model.frame1.toCaller(kept.x[spot], kept.y[spot]);
+            const Rect2f region = Rect2d(place.x - side / 2, place.y - side / 2, side, side);
+            significance += matchBlocks(*images_[0], *images_[1], {inPixels(model, map), region, 0},
+                                        region, square(SPOTS.side))
+                                .refined.support;
+            if (significance > SPOTS.significance)
+                return true;
+        }
+        return false;
+    }
+
+    //! Image 1 is described at every rotation, since sensors disagree on a blob's main direction.
+    std::vector<Proposal> proposeAcrossSensors() const
+    {
+        const auto spaceOf = [](const Pyramid* image) {
+            return ScaleSpace(*image, Matx22f::eye() * scaleFor(*image, ACROSS_SENSORS),
+                              ACROSS_SENSORS.levels, SIGNLESS_LAYOUT);
+        };
+        const ScaleSpace space1 = spaceOf(images_[0]), space2 = spaceOf(images_[1]);
+        FeatureGroups first, second;
+        second.add(space2, space2.detect(ACROSS_SENSORS.features));
+        first.add(space1, space1.detect(ACROSS_SENSORS.features));
+
+        // Half a step moves the rim of a descriptor by about half its spacing. Turned images are
+        // rare, and all their turns together get four times the features.
+        const int turns = cvRound(CV_PI * SIGNLESS_LAYOUT.side);
+        std::vector<KeyPoint> keypoints = space1.detect(4 * ACROSS_SENSORS.features / turns);
+        for (int turn = 1; turn < turns; ++turn)
+        {
+            for (KeyPoint& keypoint : keypoints)
+                keypoint.angle = 360 * static_cast<float>(turn) / static_cast<float>(turns);
+            first.add(space1, keypoints);
+        }
+        return propose(first, second);
+    }
+
+    //! Squeezes both images in every direction, as in ASIFT (Morel and Yu 2009). A descriptor bears
+    //! a tilt of about 1.6, and the stronger a tilt, the more directions it needs.
+    std::vector<Proposal> proposeTilts() const
+    {
+        Both<FeatureGroups> groups;
+        for (int i = 0; i < 2; ++i)
+            for (const int tilt : {1, 3, 6})
+                for (int k = 0, directions = tilt > 1 ? 2 * tilt : 1; k < directions; ++k)
+                {
+                    const Matx22f squeeze =
+                        rotationBy(180 * static_cast<float>(k) / static_cast<float>(directions)) *
+                        Matx22f(static_cast<float>(tilt), 0, 0, 1);
+                    const ScaleSpace space(*images_[i], squeeze * scaleFor(*images_[i], TILTED),
+                                           TILTED.levels, PLAIN_LAYOUT);
+                    std::vector<KeyPoint> keypoints = space.detect(TILTED.features / tilt);
+                    space.orient(keypoints);
+                    groups[i].add(space, keypoints);
+                }
+        return propose(groups[0], groups[1]);
+    }
+
+    //! Learns from the blocks of the first proposal that they confirm. Returns whether there is
+    //! one.
+    bool matchOnBlocks(std::vector<Proposal> proposals)
+    {
+        // Beyond the best and the two turns beside it, chance rules.
+        proposals.resize(std::min<size_t>(proposals.size(), 3));
+        for (const Proposal& proposal : proposals)
+        {
+            const BlockMatches blocks = sharpen(proposal);
+            if (blocks.refined.support < CONFIRMED)
+                continue;
+            Model model =
+                learn_(makeMatches(PointList(Mat(blocks.sources)), PointList(Mat(blocks.targets))),
+                       settings_);
+            // A method's model may be too simple for what the blocks have confirmed.
+            if (2 * model.kept.size() < model.inputSize)
+                continue;
+            Model aligned = alignPyramids(*images_[0], *images_[1], model, settings_, learn_);
+            if (aligned.kept.size() > model.kept.size())
+                model = std::move(aligned);
+            model.aligned = true;
+            if (model.kept.size() > best_.kept.size())
+                best_ = std::move(model);
+            return true;
+        }
+        return false;
+    }
+
+    //! Coarse blocks reach far and bear distortion, and fine ones are many and precise. So this
+    //! goes from coarse to fine while the significance grows, and gives up on a hopeless one.
+    BlockMatches sharpen(const Proposal& proposal) const
+    {
+        const Rect2f whole(Point2f(), Size2f(images_[0]->size() - Size(1, 1)));
+        BlockMatches best = {{proposal.homography, proposal.region, 0}, {}, {}};
+        for (int area = cvRound(ACROSS_SENSORS.area / 4); area <= cvRound(QUICK.area); area *= 2)
+        {
+            BlockMatches found = matchBlocks(*images_[0], *images_[1], best.refined, whole,
+                                             static_cast<float>(area));
+            if (found.refined.support <= best.refined.support)
+                break;
+            best = std::move(found);
+            if (best.refined.support < CONFIRMED / 4)
+                break;
+        }
+        return best;
+    }
+
+    Both<const Pyramid*> images_;
+    const Settings& settings_;
+    Learner learn_;
+    Model best_; //!< of those that are confirmed, the one with the most points
+
+    //! From the model with the most points, confirmed or not. At first, the images are upright.
+    Proposal guess_ = {Matx33f::eye(), Rect2f(), 0};
+};
+
+} // namespace
+
+Model matchPyramids(const Pyramid& image1, const Pyramid& image2, const Settings& settings,
+                    Learner learn)
+{
+    if (image1.levels() == 0 || image2.levels() == 0)
+        return Model();
+    return ImageMatcher(image1, image2, settings, learn).run();
+}
+
+} // namespace svmcv
+} // namespace cv

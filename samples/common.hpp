@@ -80,6 +80,10 @@ public:
     double detectionMs = 0;
 };
 
+//! For a sample that shows how to bring one's own features.
+const char* const FEATURE_KEYS = "{detector | sift | sift (as RootSIFT), orb or channels}"
+                                 "{features | 4000 | the most keypoints in an image}";
+
 const char* const FOCAL_KEY =
     "{focal | 0 | the focal length in pixels; 0 assumes a view of 60 degrees}";
 
@@ -257,38 +261,53 @@ inline Photo readPhoto(const std::string& path, const std::string& sampleName)
     return photo;
 }
 
+//! RootSIFT (Arandjelovic and Zisserman 2012) matches better than SIFT, at no cost.
+inline void toRootSift(cv::Mat& descriptors)
+{
+    for (int i = 0; i < descriptors.rows; i++)
+    {
+        cv::Mat row = descriptors.row(i);
+        cv::normalize(row, row, 1, 0, cv::NORM_L1);
+        cv::sqrt(row, row);
+    }
+}
+
 inline void detectFeatures(Call& call)
 {
     const std::string name = call.option<std::string>("detector");
     const int count = call.option<int>("features");
-    if (name != "sift" && name != "orb")
-        throw std::runtime_error("--detector must be sift or orb, not '" + name + "'");
+    if (name != "sift" && name != "orb" && name != "channels")
+        throw std::runtime_error("--detector must be sift, orb or channels, not '" + name + "'");
     if (count < 1)
         throw std::runtime_error("--features must be 1 or more");
-    const cv::Ptr<cv::Feature2D> detector = name == "sift"
-                                                ? cv::Ptr<cv::Feature2D>(cv::SIFT::create(count))
-                                                : cv::Ptr<cv::Feature2D>(cv::ORB::create(count));
+    cv::Ptr<cv::Feature2D> detector = cv::svmcv::ChannelFeatures::create(count);
+    if (name == "sift")
+        detector = cv::SIFT::create(count);
+    else if (name == "orb")
+        detector = cv::ORB::create(count);
     cv::TickMeter timer;
     timer.start();
     for (Photo* photo : {&call.first, &call.second})
+    {
         detector->detectAndCompute(photo->image, cv::noArray(), photo->keypoints,
                                    photo->descriptors);
+        if (name == "sift")
+            toRootSift(photo->descriptors);
+    }
     timer.stop();
     call.norm = detector->defaultNorm();
     call.detectionMs = timer.getTimeMilli();
 }
 
-//! Reads the command line and the images, finds their features, and runs the sample's body.
+//! Reads the command line and the images, finds features if it has their keys, and runs the
+//! sample's body.
 inline int run(int argc, char** argv, const Description& description, int (*body)(const Call&))
 {
     const std::string keys = "{help h | | print this help}"
                              "{@image1 | | the first image, by default OpenCV's " +
                              description.image1 +
                              "}{@image2 | | the second image, by default OpenCV's " +
-                             description.image2 +
-                             "}{detector | sift | sift or orb}"
-                             "{features | 4000 | the most keypoints in an image}" +
-                             description.keys;
+                             description.image2 + "}" + description.keys;
     cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_ERROR);
     try
     {
@@ -302,7 +321,8 @@ inline int run(int argc, char** argv, const Description& description, int (*body
         checkArguments(argc, argv, keys);
         call.first = readPhoto(call.get<std::string>("@image1"), description.image1);
         call.second = readPhoto(call.get<std::string>("@image2"), description.image2);
-        detectFeatures(call);
+        if (keys.find(FEATURE_KEYS) != std::string::npos)
+            detectFeatures(call);
         return body(call);
     }
     catch (const cv::Exception& error)

@@ -75,17 +75,14 @@ int estimatePose(const sample::Call& call)
     const auto filter = svmcv::CorrespondenceViewFilter::create(svmcv::METHOD_RIGID);
     if (focal > 0)
         filter->setCameras(K1, noArray(), K2, noArray()); // no lens distortion
-    std::vector<DMatch> matches;
-    auto views = filter->match(first.keypoints, first.descriptors, second.keypoints,
-                               second.descriptors, matches);
-    views = filter->align(first.image, second.image, views);
+    const auto views = filter->matchImages(first.pixels, second.pixels);
     //! [rigid]
     if (views->empty())
         return sample::noMatch();
 
     Mat points1, points2;
     views->getPoints(points1, points2);
-    std::cout << matches.size() << " matches, and " << points1.rows << " points after alignment\n";
+    std::cout << points1.rows << " matches\n";
     sample::printMatrix("Fundamental matrix", views->getFundamentalMat());
     sample::printMatrix("Homography", views->getHomography());
     // A guessed camera would bend the lines, so it serves the pose alone.

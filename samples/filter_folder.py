@@ -22,6 +22,8 @@ def describe(path: Path) -> svmcv.FeatureIndex | None:
     if image is None:
         return None
     keypoints, descriptors = cv2.SIFT.create(MAX_KEYPOINTS).detectAndCompute(image, None)
+    if keypoints:  # RootSIFT matches better than SIFT, at no cost.
+        descriptors = (descriptors / descriptors.sum(1, keepdims=True).clip(1)) ** 0.5
     return svmcv.FeatureIndex.create(keypoints, descriptors)
 
 

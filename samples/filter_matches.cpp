@@ -147,15 +147,16 @@ int filterMatches(const sample::Call& call)
 
 int main(int argc, char** argv)
 {
-    return sample::run(
-        argc, argv,
-        {"Matches two images, and draws the putative, kept and rejected matches.", "graf1.png",
-         "graf3.png",
-         "{method | sheets | sheets, global (the paper's), rigid, homography, affine, similarity, "
-         "euclidean or translation}"
-         "{threshold | 0 | the largest residual in pixels; 0 follows the noise}"
-         "{show | 50 | how many matches of each kind to draw}"
-         "{picture | svmcv_matches.jpg | the picture to write}"
-         "{csv | | a file to write the kept matches to}"},
-        filterMatches);
+    return sample::run(argc, argv,
+                       {"Matches two images, and draws the putative, kept and rejected matches.",
+                        "graf1.png", "graf3.png",
+                        std::string(sample::FEATURE_KEYS) +
+                            "{method | sheets | sheets, global (the paper's), rigid, homography, "
+                            "affine, similarity, "
+                            "euclidean or translation}"
+                            "{threshold | 0 | the largest residual in pixels; 0 follows the noise}"
+                            "{show | 50 | how many matches of each kind to draw}"
+                            "{picture | svmcv_matches.jpg | the picture to write}"
+                            "{csv | | a file to write the kept matches to}"},
+                       filterMatches);
 }

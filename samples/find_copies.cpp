@@ -45,8 +45,9 @@ int findCopies(const sample::Call& call)
 
 int main(int argc, char** argv)
 {
-    return sample::run(argc, argv,
-                       {"Outlines every copy of the first image in the second.", "box.png",
-                        "box_in_scene.png", "{picture | svmcv_copies.jpg | the picture to write}"},
-                       findCopies);
+    return sample::run(
+        argc, argv,
+        {"Outlines every copy of the first image in the second.", "box.png", "box_in_scene.png",
+         std::string(sample::FEATURE_KEYS) + "{picture | svmcv_copies.jpg | the picture to write}"},
+        findCopies);
 }

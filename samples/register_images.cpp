@@ -42,22 +42,20 @@ int registerImages(const sample::Call& call)
     const sample::Photo &first = call.first, &second = call.second;
 
     //! [match]
-    const auto filter = svmcv::CorrespondenceViewFilter::create();
-    std::vector<DMatch> matches;
-    auto views = filter->match(first.keypoints, first.descriptors, second.keypoints,
-                               second.descriptors, matches);
+    const auto views = svmcv::matchImages(first.pixels, second.pixels);
     //! [match]
     if (views->empty())
         return sample::noMatch();
 
     //! [warp]
-    views = filter->align(first.image, second.image, views);
     Mat map, valid, warped;
     views->refine(svmcv::REFINE_SEAMLESS)->buildMap(first.image.size(), map, valid);
     remap(second.image, warped, map, noArray(), INTER_LINEAR);
     //! [warp]
 
-    std::cout << format("%zu matches cover %.0f%% of the first image; sheets: %d\n", matches.size(),
+    Mat points1, points2;
+    views->getPoints(points1, points2);
+    std::cout << format("%d matches cover %.0f%% of the first image; sheets: %d\n", points1.rows,
                         100 * mean(valid)[0], views->getNumSheets());
     sample::printNearestHomography(*views);
     const Mat overlay = overlayOf(first.image, warped, valid);

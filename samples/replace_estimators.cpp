@@ -123,6 +123,7 @@ int main(int argc, char** argv)
 {
     return sample::run(argc, argv,
                        {"Prints the matrices of OpenCV's five estimators, and svmcv's beside them.",
-                        "leuvenA.jpg", "leuvenB.jpg", sample::FOCAL_KEY},
+                        "leuvenA.jpg", "leuvenB.jpg",
+                        std::string(sample::FEATURE_KEYS) + sample::FOCAL_KEY},
                        replaceEstimators);
 }

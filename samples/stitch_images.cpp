@@ -40,16 +40,12 @@ int stitchImages(const sample::Call& call)
     const std::string picture = call.output("picture");
     const sample::Photo &first = call.first, &second = call.second;
 
-    const auto filter = svmcv::CorrespondenceViewFilter::create();
-    std::vector<DMatch> matches;
-    const auto views = filter->match(first.keypoints, first.descriptors, second.keypoints,
-                                     second.descriptors, matches);
+    const auto views = svmcv::matchImages(first.pixels, second.pixels);
     if (views->empty())
         return sample::noMatch();
 
     //! [canvas]
-    const auto warp =
-        filter->align(first.image, second.image, views)->refine(svmcv::REFINE_SEAMLESS);
+    const auto warp = views->refine(svmcv::REFINE_SEAMLESS);
     const Rect canvas = canvasOf(*warp, first.image.size(), second.image.size());
     Mat map, layer2;
     warp->buildMap(canvas, map);
@@ -64,8 +60,8 @@ int stitchImages(const sample::Call& call)
     remap(featherOf(second.image.size()), weights2, map, noArray(), INTER_LINEAR);
     blendLinear(layer1, layer2, weights1, weights2, blend);
 
-    std::cout << format("%zu matches; the first image lies at (%d, %d) on a canvas of %d x %d\n",
-                        matches.size(), place1.x, place1.y, canvas.width, canvas.height);
+    std::cout << format("The first image lies at (%d, %d) on a canvas of %d x %d\n", place1.x,
+                        place1.y, canvas.width, canvas.height);
     sample::printNearestHomography(*warp);
     sample::writeImage(picture, blend);
     return sample::DONE;

@@ -89,7 +89,7 @@ TEST(Svmcv_ChannelKernels, pool_the_same_on_every_path)
             const PooledRow actual = pool(*path, pixels, trial % 2 != 0);
             for (int i = 0; i < CELLS * DIRECTIONS; ++i)
                 ASSERT_NEAR(actual.channels[i], expected.channels[i], 1) << "trial " << trial;
-            for (int i = 0; i < CELLS; ++i)
+            for (int i = 2; i < CELLS - 2; ++i) // the outer columns have no brightness
                 ASSERT_NEAR(actual.brightness[i] / expected.brightness[i], 1, 1e-3)
                     << "trial " << trial;
         }

@@ -65,12 +65,15 @@ void Comparison::run(const Bench& bench, const std::vector<Case>& pairs) const
     Table summary(name, title, joined({"features"}, heading)), pooled = summary;
     Table scenes(name + "-scenes", name + ", by scene", joined({"features", "scene"}, heading));
     std::multimap<std::pair<double, double>, std::function<Row()>> worstRows; // Drawn when called.
+    std::string firstDetector;
     for (const std::string& detector : detectors)
         for (size_t run = 0; run < pairs.size() * bench.orders; ++run)
         {
             const Case& pair = pairs[run / bench.orders];
             if (!bench.includes(detector, pair.family))
                 continue;
+            if (firstDetector.empty())
+                firstDetector = detector;
             const Case input =
                 reordered(withMatches(pair, detector), static_cast<int>(run % bench.orders));
             const Features& features = input.features;
@@ -79,11 +82,16 @@ void Comparison::run(const Bench& bench, const std::vector<Case>& pairs) const
             const std::vector<Result> results = bench.run(names, input);
             for (const Result& result : results)
             {
+                // matchImages has its own features, so it gets one row.
+                const bool own = result.method.compare(0, 7, "images-") == 0;
+                if (own && detector != firstDetector)
+                    continue;
+                const std::string label = own ? "its own" : detector;
                 Row row = joined({result.method, total(1)}, score ? score(input, result) : Row());
                 row = joined(row, {average(result.ms), timeShare(result.ms, references, results)});
-                summary.add(joined({detector}, row));
+                summary.add(joined({label}, row));
                 pooled.add(joined({"all"}, row));
-                scenes.add(joined({detector, pair.family}, row));
+                scenes.add(joined({label, pair.family}, row));
             }
             if (!loss || bench.worstCases == 0)
                 continue;

@@ -116,6 +116,11 @@ Call prepareRoute(const std::string& route, const Filter& filter, const Case& in
         };
     if (route == "match")
         return [=, &features]() mutable { return features.match(*filter, found); };
+    if (route == "images")
+    {
+        const Mat image1 = readGrey(input.path1), image2 = readGrey(input.path2);
+        return [=] { return filter->matchImages(image1, image2); };
+    }
     if (route != "index")
         throw unknownMethod(route + "-MODEL");
     const auto index1 = svmcv::FeatureIndex::create(features.keypoints1, features.descriptors1);
@@ -216,7 +221,7 @@ std::string describeMethods()
     std::string text =
         "  ROUTE-MODEL[+STEP...], such as match-e+align\n"
         "    ROUTE: filter (filterMatches), points (filter on what the peers get), and on\n"
-        "           photographs match and index (match on FeatureIndex)\n"
+        "           photographs match, index (match on FeatureIndex) and images (matchImages)\n"
         "    MODEL: sheets, global, e (rigid with cameras), f (without), h, affine, similarity\n"
         "    STEP:  align, refine, seamless\n"
         "  Peers:";

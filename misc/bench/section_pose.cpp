@@ -51,7 +51,7 @@ void measurePose(const Bench& bench)
 {
     Comparison poses("pose", "Camera pose",
                      {"filter-e", "match-e", "match-e+align", "points-e", "magsac-e", "filter-f",
-                      "match-f", "magsac-f"});
+                      "match-f", "magsac-f", "images-e"});
     poses.columns = joined({"AUC", "set aside", "blunders", "no pose"}, MATCH_COLUMNS);
     poses.score = [](const Case& input, const Result& result) {
         const double error = foundPoseError(input, result);

@@ -34,8 +34,9 @@ double planeError(const Case& input, const Result& result)
 
 void measurePlanes(const Bench& bench)
 {
-    Comparison planes("planes", "Homographies",
-                      {"filter-h", "match-h", "match-h+align", "points-h", "magsac-h", "ransac-h"});
+    Comparison planes(
+        "planes", "Homographies",
+        {"filter-h", "match-h", "match-h+align", "points-h", "magsac-h", "ransac-h", "images-h"});
     planes.detectors = {"sift", "orb"};
     planes.poolsDetectors = true;
     Comparison times = planes;
@@ -138,7 +139,7 @@ void measureParallax(const Bench& bench)
     Comparison warps("parallax", "Warps for stitching",
                      {"match-sheets+align+seamless", "match-sheets+seamless",
                       "filter-sheets+align+seamless", "filter-sheets+seamless",
-                      "filter-sheets+refine", "magsac-h4"});
+                      "filter-sheets+refine", "magsac-h4", "images-sheets+seamless"});
     warps.detectors = {"sift"};
     warps.columns = {"NCC", "set aside", "tears", "folds"};
     warps.score = scoreWarp;
@@ -163,6 +164,8 @@ Stitching stitch(const Bench& bench, const std::vector<Mat>& images, const std::
     const Ptr<Stitcher> stitcher = Stitcher::create(); // By default it uses ORB.
     if (detector == "sift")
         stitcher->setFeaturesFinder(SIFT::create());
+    if (detector == "channels")
+        stitcher->setFeaturesFinder(svmcv::ChannelFeatures::create());
     stitcher->setFeaturesMatcher(matcher);
     std::vector<detail::ImageFeatures> features;
     detail::computeImageFeatures(stitcher->featuresFinder(), images, features);
@@ -190,7 +193,7 @@ void measurePanoramas(const Bench& bench)
     Table table("panoramas", "cv::Stitcher with createStitchingMatcher(), and with its own matcher",
                 {"features", "set", "images", "linked", "by OpenCV", "focal, px", "by OpenCV",
                  "matching, ms", "by OpenCV", "ratio"});
-    for (const char* detector : {"orb", "sift"})
+    for (const char* detector : {"orb", "sift", "channels"})
     {
         std::vector<Row> overall;
         for (const auto& set : photosByScene(bench.folder, "panoramas"))

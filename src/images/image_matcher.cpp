@@ -161,11 +161,14 @@ private:
     {
         if (model.kept.size() <= SPOTS.count)
             return false;
-        // The side counts in the coarser image, and in its working units if it is large.
-        const double scale = std::sqrt(std::abs(determinant(mainMapOf(model).shape())));
-        const double side =
-            SPOTS.side * std::max({1., model.frame1.unit, std::max(1., model.frame2.unit) / scale});
-        const float sharpness = static_cast<float>(square(2 * model.frame1.unit / side));
+        // A spot is square in the common frame, whose pixels are working units in large images.
+        const double unit1 = std::max(model.frame1.unit, 1.),
+                     unit2 = std::max(model.frame2.unit, 1.);
+        const Matx22f frame =
+            commonFrame(mainMapOf(model).shape() * (unit1 / unit2)) * (unit1 * SPOTS.side / 2);
+        const Point2f half(std::hypot(frame(0, 0), frame(0, 1)),
+                           std::hypot(frame(1, 0), frame(1, 1)));
+        const Matx22f toSpot = frame.inv() * model.frame1.unit;
         const PairSpan kept = model.kept.span();
         std::vector<float> weights(kept.size + PADDING);
         float significance = 0;
@@ -173,15 +176,15 @@ private:
         {
             for (int i = 0; i < kept.size; ++i)
             {
-                const float distance2 =
-                    square(kept.x[i] - kept.x[spot]) + square(kept.y[i] - kept.y[spot]);
-                weights[i] = 1 / square(square(1 + distance2 * sharpness));
+                const Point2f step =
+                    toSpot * Point2f(kept.x[i] - kept.x[spot], kept.y[i] - kept.y[spot]);
+                weights[i] = 1 / square(square(1 + step.dot(step)));
             }
             Matx33f map;
             if (!fitHomography(kept, weights.data(), 0, map))
                 continue;
-            const Point2d place = model.frame1.toCaller(kept.x[spot], kept.y[spot]);
-            const Rect2f region = Rect2d(place.x - side / 2, place.y - side / 2, side, side);
+            const Point2f place = model.frame1.toCaller(kept.x[spot], kept.y[spot]);
+            const Rect2f region(place - half, place + half);
             significance += matchBlocks(*images_[0], *images_[1], {inPixels(model, map), region, 0},
                                         region, square(SPOTS.side))
                                 .refined.support;

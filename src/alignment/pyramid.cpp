@@ -112,7 +112,7 @@ Mat readMask(InputArray mask, const Mat& image, const char* name)
 {
     const Mat given = mask.getMat();
     if (given.empty())
-        return given;
+        return Mat();
     if (given.size != image.size || given.channels() > 1)
         CV_Error_(Error::StsUnmatchedSizes,
                   ("%s is %s; expected one channel of the size of its image, which is %s", name,

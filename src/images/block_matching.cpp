@@ -90,7 +90,7 @@ float fitRobustly(const PairSpan& pairs, float first, float last, float perspect
 BlockMatches matchBlocks(const Pyramid& image1, const Pyramid& image2, const Proposal& proposal,
                          const Rect2f& region, float area)
 {
-    BlockMatches found = {{proposal.homography, proposal.region, 0}, {}, {}};
+    BlockMatches found = {{proposal.homography, proposal.region, 0}, {}, {}, 0};
     const Overlap overlap = findOverlap(region, image2.size(), proposal, area);
     if (std::min(overlap.size.width, overlap.size.height) < 4 * BLOCK_SIDE)
         return found;
@@ -142,6 +142,8 @@ BlockMatches matchBlocks(const Pyramid& image1, const Pyramid& image2, const Pro
     }
     if (found.sources.empty())
         return found;
+    found.tolerance =
+        2 * BLOCK_ERROR * std::sqrt(squaredScaleAt(toImage2, Point(overlap.size / 2)));
     const float hits = static_cast<float>(found.sources.size());
     const float chance = static_cast<float>(CV_PI) * square(BLOCK_ERROR / (SHIFTS - 2));
     // Each cell lies in four blocks, so four count as one.

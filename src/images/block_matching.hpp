@@ -17,6 +17,7 @@ struct BlockMatches
 {
     Proposal refined;                      //!< its support is the significance of the blocks
     std::vector<Point2f> sources, targets; //!< of the blocks that agree with it
+    float tolerance;                       //!< within which they do, in the pixels of image 2
 };
 
 //! Warps a region of image 1 and its part of image 2 into one frame of at most `area` pixels, and

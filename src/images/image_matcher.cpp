@@ -35,8 +35,8 @@ const Effort ACROSS_SENSORS = {1e5f, 1, 3, 1500};
 //! For the view from the front. A tilted one has less area, and gets as many fewer features.
 const Effort TILTED = {3e5f, 1, 5, 2500};
 
-//! Between sensors a blob's surroundings say little, so its descriptor covers three times as much.
-const Layout SIGNLESS_LAYOUT = {6, 6.5f, true};
+//! Between sensors a blob's surroundings say little, so its descriptor covers over twice the area.
+const Layout SIGNLESS_LAYOUT = {6, 5.5f, true};
 
 //! Further attempts seldom improve on so many aligned points.
 const int CONVINCING_POINTS = 300;
@@ -180,9 +180,9 @@ private:
                     toSpot * Point2f(kept.x[i] - kept.x[spot], kept.y[i] - kept.y[spot]);
                 weights[i] = 1 / square(square(1 + step.dot(step)));
             }
-            Matx33f map;
-            if (!fitHomography(kept, weights.data(), 0, map))
-                continue;
+            // A fit at a very steep angle counts as collapsed, and leaves the piece's homography.
+            Matx33f map = model.pieces[model.keptPiece[spot]].forward.homography;
+            fitHomography(kept, weights.data(), 0, map);
             const Point2f place = model.frame1.toCaller(kept.x[spot], kept.y[spot]);
             const Rect2f region(place - half, place + half);
             significance += matchBlocks(*images_[0], *images_[1], {inPixels(model, map), region, 0},
@@ -206,9 +206,9 @@ private:
         second.add(space2, space2.detect(ACROSS_SENSORS.features));
         first.add(space1, space1.detect(ACROSS_SENSORS.features));
 
-        // Half a step moves the rim of a descriptor by about half its spacing. Turned images are
+        // Half a step moves the rim of a descriptor by under half its spacing. Turned images are
         // rare, and all their turns together get four times the features.
-        const int turns = cvRound(CV_PI * SIGNLESS_LAYOUT.side);
+        const int turns = 4 * SIGNLESS_LAYOUT.side;
         std::vector<KeyPoint> keypoints = space1.detect(4 * ACROSS_SENSORS.features / turns);
         for (int turn = 1; turn < turns; ++turn)
         {
@@ -251,9 +251,13 @@ private:
             const BlockMatches blocks = sharpen(proposal);
             if (blocks.refined.support < CONFIRMED)
                 continue;
+            // Coarse blocks err more than any keypoint, which a method may only accept if told.
+            Settings settings = settings_;
+            if (settings.threshold == 0)
+                settings.threshold = blocks.tolerance;
             Model model =
                 learn_(makeMatches(PointList(Mat(blocks.sources)), PointList(Mat(blocks.targets))),
-                       settings_);
+                       settings);
             // A method's model may be too simple for what the blocks have confirmed.
             if (2 * model.kept.size() < model.inputSize)
                 continue;
@@ -273,7 +277,7 @@ private:
     BlockMatches sharpen(const Proposal& proposal) const
     {
         const Rect2f whole(Point2f(), Size2f(images_[0]->size() - Size(1, 1)));
-        BlockMatches best = {{proposal.homography, proposal.region, 0}, {}, {}};
+        BlockMatches best = {{proposal.homography, proposal.region, 0}, {}, {}, 0};
         for (int area = cvRound(ACROSS_SENSORS.area / 4); area <= cvRound(QUICK.area); area *= 2)
         {
             BlockMatches found = matchBlocks(*images_[0], *images_[1], best.refined, whole,

@@ -22,7 +22,7 @@ const int PATTERN_WINDOW = 11;
 Mat1w resample(const Pyramid& image, const Matx33f& toImage, Size size, const Vec2f& steps)
 {
     const int octave =
-        std::min(std::ilogb(std::max(std::min(steps[0], steps[1]), 1.f)), image.levels() - 1);
+        std::min(std::ilogb(clamped(std::min(steps[0], steps[1]), 1, FLT_MAX)), image.levels() - 1);
     const PixelSpan source = image.level(octave);
     const float shrink = std::ldexp(1.f, -octave);
     const Matx33f map = affineMap(Matx22f::eye() * shrink) * toImage;

@@ -99,7 +99,7 @@ TEST(Svmcv_Pose, a_plane_that_faces_the_cameras_gives_the_true_pose_first)
         EXPECT_LT(poseError(scene, outcome.views->getRotation(), outcome.views->getTranslation()),
                   1)
             << seed;
-        EXPECT_EQ(outcome.labels, runFilter(scene, BY_MATCHES).labels) << seed;
+        expectInliersOfHomography(scene, outcome);
     }
 }
 

@@ -112,7 +112,7 @@ TEST(Svmcv_Rigid, gives_the_fundamental_matrix_of_every_kind_of_scene)
     EXPECT_LE(expectAccurateMatrices(mostlyFlat, BY_POINTS, 100), 0.1);
 }
 
-TEST(Svmcv_Rigid, gives_no_fundamental_matrix_and_the_default_views_without_parallax)
+TEST(Svmcv_Rigid, gives_a_homography_and_its_inliers_without_parallax)
 {
     for (const RigidKind& kind : rigidKinds())
         for (int seed = 0; seed < 10 && kind.geometry != GEOMETRY_GENERAL; ++seed)
@@ -122,8 +122,9 @@ TEST(Svmcv_Rigid, gives_no_fundamental_matrix_and_the_default_views_without_para
             const Entry entry = seed % 2 ? BY_POINTS : BY_MATCHES;
             const Outcome outcome = runRigid(scene, entry);
             EXPECT_TRUE(outcome.views->getFundamentalMat().empty());
-            EXPECT_EQ(outcome.views->getGeometry(), GEOMETRY_PLANAR);
-            EXPECT_EQ(outcome.labels, runFilter(scene, entry).labels);
+            ASSERT_EQ(outcome.views->getGeometry(), GEOMETRY_PLANAR);
+            expectInliersOfHomography(scene, outcome);
+            EXPECT_GT(shareKept(scene, outcome.kept, RIGHT), 0.97);
         }
 }
 
@@ -257,9 +258,7 @@ TEST(Svmcv_Rigid, bounds_the_residual_by_the_threshold_without_a_fundamental_mat
     const Outcome outcome = runRigid(scene, BY_POINTS, 0.5);
     ASSERT_FALSE(outcome.views->empty());
     expectConsistent(scene, outcome);
-    EXPECT_EQ(
-        outcome.labels,
-        runFilter(scene, BY_POINTS, CorrespondenceViewFilter::create(METHOD_SHEETS, 0.5)).labels);
+    expectInliersOfHomography(scene, outcome);
     EXPECT_EQ(outcome.views->getThreshold(), 0.5);
 }
 

@@ -10,7 +10,6 @@
 #include "../src/geometry/fundamental_model.hpp"
 #include "../src/geometry/map_models.hpp"
 #include "../src/geometry/optimiser.hpp"
-#include "../src/geometry/rotation_model.hpp"
 
 namespace opencv_test {
 namespace {

@@ -237,11 +237,12 @@ TEST(Svmcv_Format, version_rises_only_for_what_older_libraries_would_misread)
     const Scene plane = planarScene(1, 200, 0.8);
     const Views rigid = viewsOf(courtyardScene(1, 200, 200), METHOD_RIGID);
     for (const Views& views : {viewsOf(plane), viewsOf(standardScene(1, 300, 0.8))->refine(), rigid,
-                               viewsOf(plane, METHOD_RIGID), CorrespondenceViews::create()})
+                               CorrespondenceViews::create()})
         EXPECT_EQ(1, versionOf(views));
     for (const Views& views :
          {viewsOf(plane)->refine(REFINE_SEAMLESS), viewsOf(plane, METHOD_HOMOGRAPHY),
-          viewsOf(lensScene(1, 1000))->refine(), viewsOf(foliageScene(1, 100))})
+          viewsOf(plane, METHOD_RIGID), viewsOf(lensScene(1, 1000))->refine(),
+          viewsOf(foliageScene(1, 100))})
         EXPECT_EQ(2, versionOf(views));
 }
 

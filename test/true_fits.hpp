@@ -100,6 +100,20 @@ private:
     double sum = 0, trueSum = 0;
 };
 
+//! The mask is the matches within the threshold of the homography, but for rounding.
+inline void expectInliersOfHomography(const Scene& scene, const Outcome& outcome)
+{
+    ASSERT_FALSE(outcome.views->getHomography().empty());
+    const Matx33d H = outcome.views->getHomography();
+    const double bound = outcome.views->getThreshold();
+    for (int i = 0; i < scene.count(); ++i)
+    {
+        const double error = cv::norm(project(H, scene.points1[i]) - Point2d(scene.points2[i]));
+        ASSERT_TRUE(std::abs(error - bound) < 0.01 || (outcome.kept[i] != 0) == (error < bound))
+            << "match " << i << " is " << error << " px off, at a threshold of " << bound;
+    }
+}
+
 } // namespace opencv_test
 
 #endif

@@ -44,11 +44,11 @@ Matrix normalised(const Matrix& matrix)
     return matrix * (1 / std::sqrt(matrix.dot(matrix) + DBL_MIN));
 }
 
-//! The rotation of Cayley's formula. It turns about the vector by its length, if that is small.
-inline Matx33d rotationBy(const Vec3d& turn)
+//! The rotation of Cayley's formula. It rotates about the vector by its length, if that is small.
+inline Matx33d rotationBy(const Vec3d& axis)
 {
-    const Matx33d half = crossMatrix(turn * 0.5);
-    return Matx33d::eye() + (half + half * half) * (2 / (1 + turn.dot(turn) / 4));
+    const Matx33d half = crossMatrix(axis * 0.5);
+    return Matx33d::eye() + (half + half * half) * (2 / (1 + axis.dot(axis) / 4));
 }
 
 //! The rotation nearest to a matrix of positive determinant, by Higham's iteration.

@@ -7,14 +7,14 @@
 #include "appearance_prior.hpp"
 
 #include "../base/sampling.hpp"
-#include "keypoint_noise.hpp"
 
 namespace cv {
 namespace svmcv {
+
 namespace {
 
 //! Each histogram starts with this many right matches that behave as usual, plus this share of the
-//! members: cues fail on so many.
+//! members, on which cues fail.
 const float PRIOR_MATCHES = 30;
 const float PRIOR_SHARE = 0.05f;
 
@@ -23,8 +23,8 @@ const float PRIOR_SHARE = 0.05f;
 const float USUAL_OCTAVE_RATIO = 2;
 const float USUAL_BEATEN_RATIO = 5;
 
-//! So many distances give their median.
-const int DISTANCE_SAMPLE = 63;
+//! Beyond this many typical sizes, a size is more likely unsound than true.
+const float MAX_SIZE = 10;
 
 //! Detectors tell sizes apart to about a quarter of an octave.
 const float BINS_PER_OCTAVE = 4;
@@ -37,84 +37,119 @@ float roughLog2(float value)
     return static_cast<float>(bits) / (1 << 23) - 127;
 }
 
+//! The sizes of a match's two keypoints, made positive and finite.
+Vec2f keypointSizes(const Matches& matches, int i)
+{
+    const DMatch& match = matches.list[matches.row[i]];
+    return Vec2f(clamped(matches.keypoints1[match.queryIdx].size, 1e-9f, 1e9f),
+                 clamped(matches.keypoints2[match.trainIdx].size, 1e-9f, 1e9f));
+}
+
+float octavesOf(const Matches& matches, int i)
+{
+    const Vec2f sizes = keypointSizes(matches, i);
+    return roughLog2(sizes[1] / sizes[0]);
+}
+
+//! The median of an even sample of at least one value.
+float typicalOf(const float* values, int count, int sampleSize)
+{
+    std::vector<float> sample;
+    for (const int i : evenSample(count, sampleSize))
+        sample.push_back(values[i]);
+    return median(std::move(sample));
+}
+
 } // namespace
+
+std::vector<uchar> gradeMatches(const Matches& matches)
+{
+    const int size = matches.pairs.size();
+    if (!matches.list || size == 0)
+        return {};
+    const auto targetOf = [&](int i) { return matches.list[matches.row[i]].trainIdx; };
+    std::vector<float> distances(size), leastOfTarget(matches.keypoints2.size(), FLT_MAX);
+    float least = FLT_MAX;
+    for (int i = 0; i < size; ++i)
+    {
+        distances[i] = clamped(matches.list[matches.row[i]].distance, -FLT_MAX, FLT_MAX);
+        leastOfTarget[targetOf(i)] = std::min(leastOfTarget[targetOf(i)], distances[i]);
+        least = std::min(least, distances[i]);
+    }
+
+    // Only the closer half is told apart, by a histogram in place of a sort.
+    const float span = typicalOf(distances.data(), size, 2 * SMALL_SAMPLE) - least;
+    if (!(span > 0))
+        return {};
+    const float perDistance = UCHAR_MAX / span;
+    std::vector<uchar> grades(size);
+    int counts[UCHAR_MAX + 1] = {}, gradeOfLevel[UCHAR_MAX + 1];
+    for (int i = 0; i < size; ++i)
+        ++counts[grades[i] = static_cast<uchar>(
+                     clamped((distances[i] - least) * perDistance, 0, UCHAR_MAX))];
+    for (int level = 0, before = 0; level <= UCHAR_MAX; before += counts[level++])
+    {
+        const float rank = static_cast<float>(before) + static_cast<float>(counts[level] + 1) / 2;
+        gradeOfLevel[level] =
+            static_cast<int>(clamped(roughLog2(static_cast<float>(size) / rank), 0, GRADES - 1));
+    }
+    for (int i = 0; i < size; ++i)
+        grades[i] = static_cast<uchar>(gradeOfLevel[grades[i]] +
+                                       (distances[i] > leastOfTarget[targetOf(i)] ? GRADES : 0));
+    return grades;
+}
+
+void estimatePrecisions(const Matches& matches, const std::vector<int>& list, float* precision)
+{
+    const int count = static_cast<int>(list.size());
+    std::fill_n(precision, count, 1.f);
+    if ((!matches.list && matches.deviation.empty()) || count == 0)
+        return;
+    for (int k = 0; k < count; ++k)
+    {
+        const Vec2f sizes =
+            matches.list ? keypointSizes(matches, list[k]) : Vec2f::all(matches.deviation[list[k]]);
+        precision[k] = sizes[0] * sizes[1];
+    }
+    // A keypoint of the typical size has twice the variance of the smallest.
+    const float perTypical = 1 / typicalOf(precision, count, SMALL_SAMPLE);
+    for (int k = 0; k < count; ++k)
+        precision[k] = 2 / (1 + std::min(precision[k] * perTypical, square(MAX_SIZE)));
+}
 
 AppearancePrior::AppearancePrior(const Matches& matches, const Verdict& sheets,
                                  const std::vector<int>& members, const std::vector<int>& others)
-    : matches_(matches), shapes_(sheets.pieces.size())
+    : matches_(matches), sheets_(sheets), grades_(gradeMatches(matches)),
+      usualOctaves_(sheets.pieces.size())
 {
     if (!matches.list)
         return;
-    rankDistances();
-    learnShapes(sheets.owner, members);
-    learnRatios(sheets.owner, members, others);
+    std::vector<float> counts(sheets.pieces.size());
+    for (const int i : members)
+    {
+        float& mean = usualOctaves_[sheets.owner[i]];
+        mean += (octavesOf(matches, i) - mean) / ++counts[sheets.owner[i]];
+    }
+    learnRatios(members, others);
 }
 
 inline Vec2i AppearancePrior::shapeBins(int i, int piece) const
 {
-    const UsualShape& usual = shapes_[piece];
-    const int turn = matches_.cues.empty() ? 0 : static_cast<short>(matches_.cues[i] - usual.turn);
-    const Vec2f sizes = keypointSizes(matches_, i);
-    const float zoom = std::abs(roughLog2(sizes[1] / sizes[0]) - usual.zoom);
-    return Vec2i(std::min(std::abs(turn) * BINS / 32768, BINS - 1),
-                 static_cast<int>(clamped(zoom * BINS_PER_OCTAVE, 0, BINS - 1)));
+    const ushort usualAngle = sheets_.pieces[piece].keypointPrior.usualAngle;
+    const int angle = matches_.cues.empty() ? 0 : static_cast<short>(matches_.cues[i] - usualAngle);
+    const float octaves = std::abs(octavesOf(matches_, i) - usualOctaves_[piece]);
+    return Vec2i(std::min(std::abs(angle) * BINS / SHRT_MAX, BINS - 1),
+                 static_cast<int>(clamped(octaves * BINS_PER_OCTAVE, 0, BINS - 1)));
 }
 
-void AppearancePrior::rankDistances()
-{
-    // Only the closer half is told apart, by a histogram in place of a sort.
-    const int size = matches_.pairs.size(), sampled = std::min(size, DISTANCE_SAMPLE);
-    leastDistanceOfTarget_.assign(matches_.keypoints2.size(), FLT_MAX);
-    for (int i = 0; i < size; ++i)
-    {
-        const float distance = clamped(entry(i).distance, -FLT_MAX, FLT_MAX);
-        float& least = leastDistanceOfTarget_[entry(i).trainIdx];
-        least = std::min(least, distance);
-        leastDistance_ = std::min(leastDistance_, distance);
-    }
-    float sample[DISTANCE_SAMPLE];
-    for (int k = 0; k < sampled; ++k)
-        sample[k] = clamped(entry(sampleIndex(k, sampled, size)).distance, -FLT_MAX, FLT_MAX);
-    const float span = median(sample, sampled) - leastDistance_;
-    levelsPerDistance_ = span > 0 ? (LEVELS - 1) / span : 0;
-    int counts[LEVELS] = {};
-    for (int i = 0; i < size; ++i)
-        ++counts[levelOf(entry(i).distance)];
-    for (int level = 0, before = 0; level < LEVELS; before += counts[level++])
-    {
-        const float rank = static_cast<float>(before) + static_cast<float>(counts[level] + 1) / 2;
-        octaveOfLevel_[level] = static_cast<uchar>(
-            clamped(roughLog2(static_cast<float>(size) / rank), 0, BINS / 2.f - 1));
-    }
-}
-
-void AppearancePrior::learnShapes(const Array<int>& owner, const std::vector<int>& members)
-{
-    const float radians = static_cast<float>(CV_2PI / 65536);
-    std::vector<Vec4f> sums(shapes_.size());
-    for (const int i : members)
-    {
-        const float turn = matches_.cues.empty() ? 0 : radians * matches_.cues[i];
-        const Vec2f sizes = keypointSizes(matches_, i);
-        sums[owner[i]] += Vec4f(std::cos(turn), std::sin(turn), roughLog2(sizes[1] / sizes[0]), 1);
-    }
-    for (size_t p = 0; p < shapes_.size(); ++p)
-    {
-        shapes_[p].turn =
-            static_cast<ushort>(cvRound(std::atan2(sums[p][1], sums[p][0]) / radians));
-        shapes_[p].zoom = sums[p][2] / std::max(sums[p][3], 1.f);
-    }
-}
-
-void AppearancePrior::learnRatios(const Array<int>& owner, const std::vector<int>& members,
-                                  const std::vector<int>& others)
+void AppearancePrior::learnRatios(const std::vector<int>& members, const std::vector<int>& others)
 {
     float right[CUES][BINS] = {}, wrong[CUES][BINS] = {};
     const auto count = [&](float(&counts)[CUES][BINS], int i, int like) {
-        const Vec2i bins = members.empty() ? Vec2i() : shapeBins(i, owner[like]);
-        ++counts[TURN][bins[0]];
-        ++counts[ZOOM][bins[1]];
-        ++counts[RANK][rankBin(i)];
+        const Vec2i bins = members.empty() ? Vec2i() : shapeBins(i, sheets_.owner[like]);
+        ++counts[ROTATION][bins[0]];
+        ++counts[SCALE][bins[1]];
+        ++counts[GRADE][grades_.empty() ? 0 : grades_[i]];
     };
     for (const int i : members)
         count(right, i, i);
@@ -130,10 +165,10 @@ void AppearancePrior::learnRatios(const Array<int>& owner, const std::vector<int
         float usual[BINS], shares[BINS], mean = 0;
         for (int bin = 0; bin < BINS; ++bin)
         {
-            const bool ranked = cue == RANK && levelsPerDistance_ > 0;
-            const int octave = bin % (BINS / 2);
+            const bool ranked = cue == GRADE && !grades_.empty();
+            const int octave = bin % GRADES;
             usual[bin] = ranked ? std::pow(USUAL_OCTAVE_RATIO, static_cast<float>(octave)) /
-                                      (bin < BINS / 2 ? 1 : USUAL_BEATEN_RATIO)
+                                      (bin < GRADES ? 1 : USUAL_BEATEN_RATIO)
                                 : 1;
             shares[bin] = (right[cue][bin] + wrong[cue][bin] + 1 / usual[bin]) / (kept + rejected);
             mean += usual[bin] * shares[bin];
@@ -155,7 +190,7 @@ float AppearancePrior::shapeRatio(int i, int piece) const
     if (!matches_.list)
         return 1;
     const Vec2i bins = shapeBins(i, piece);
-    return ratios_[TURN][bins[0]] * ratios_[ZOOM][bins[1]];
+    return ratios_[ROTATION][bins[0]] * ratios_[SCALE][bins[1]];
 }
 
 } // namespace svmcv

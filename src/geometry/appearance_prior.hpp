@@ -4,16 +4,28 @@
 
 // What the descriptors and keypoints of a match tell of it, apart from where it is.
 
-#ifndef OPENCV_SVMCV_APPEARANCE_PRIOR_HPP
-#define OPENCV_SVMCV_APPEARANCE_PRIOR_HPP
+#ifndef OPENCV_SVMCV_GEOMETRY_APPEARANCE_PRIOR_HPP
+#define OPENCV_SVMCV_GEOMETRY_APPEARANCE_PRIOR_HPP
 
 #include "../base/model.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! Naive Bayes on histograms, learnt from the matches that the sheets kept and rejected. A cue that
-//! is noise looks alike on both, and so counts for nothing. For bare points every answer is 1.
+//! The number of grades. See gradeMatches().
+const int GRADES = 8;
+
+//! A match of grade g has a descriptor distance among the least 2^-g of all. GRADES is added if its
+//! target has a closer match. Empty unless the distances vary.
+std::vector<uchar> gradeMatches(const Matches& matches);
+
+//! Sets 1 / the variance of each listed match, relative to a typical one. Large keypoints are
+//! placed roughly. Without sizes or deviations it is 1.
+void estimatePrecisions(const Matches& matches, const std::vector<int>& list, float* precision);
+
+//! Naive Bayes on histograms, learnt from the matches that the sheets kept and rejected. It refines
+//! the pieces' KeypointPrior, whose usual angle it shares. A cue that is noise looks alike on both,
+//! and so counts for nothing. For bare points every answer is 1.
 class AppearancePrior
 {
 public:
@@ -23,57 +35,30 @@ public:
                     const std::vector<int>& others);
 
     //! The likelihood ratio of the match's descriptors, if it is right against if it is wrong.
-    float descriptorRatio(int i) const { return matches_.list ? ratios_[RANK][rankBin(i)] : 1; }
+    float descriptorRatio(int i) const { return grades_.empty() ? 1 : ratios_[GRADE][grades_[i]]; }
 
-    //! The same of its keypoints' turn and zoom, if it is near the piece.
+    //! The same of its keypoints' rotation and scale, if it is near the piece.
     float shapeRatio(int i, int piece) const;
 
 private:
     enum Cue
     {
-        TURN,
-        ZOOM,
-        RANK,
+        ROTATION,
+        SCALE,
+        GRADE,
         CUES
     };
-    static const int BINS = 16, LEVELS = 256;
+    static const int BINS = 2 * GRADES;
 
-    //! What the keypoints of a piece's matches have in common.
-    struct UsualShape
-    {
-        ushort turn = 0;
-        float zoom = 0; //!< in octaves
-    };
-
-    void rankDistances();
-    void learnShapes(const Array<int>& owner, const std::vector<int>& members);
-    void learnRatios(const Array<int>& owner, const std::vector<int>& members,
-                     const std::vector<int>& others);
-    const DMatch& entry(int i) const { return matches_.list[matches_.row[i]]; }
+    void learnRatios(const std::vector<int>& members, const std::vector<int>& others);
     Vec2i shapeBins(int i, int piece) const;
-    int levelOf(float distance) const;
-
-    //! The octave of the distance's rank, and whether its target has a closer match.
-    int rankBin(int i) const
-    {
-        const DMatch& match = entry(i);
-        const bool beaten = match.distance > leastDistanceOfTarget_[match.trainIdx];
-        return octaveOfLevel_[levelOf(match.distance)] + (beaten ? BINS / 2 : 0);
-    }
 
     const Matches& matches_;
-    std::vector<UsualShape> shapes_;
-    std::vector<float> leastDistanceOfTarget_;
-    float leastDistance_ = FLT_MAX, levelsPerDistance_ = 0;
-    uchar octaveOfLevel_[LEVELS] = {};
+    const Verdict& sheets_;
+    const std::vector<uchar> grades_;
+    std::vector<float> usualOctaves_; //!< of each piece's change of keypoint size
     float ratios_[CUES][BINS] = {};
 };
-
-inline int AppearancePrior::levelOf(float distance) const
-{
-    return static_cast<int>(
-        clamped((distance - leastDistance_) * levelsPerDistance_, 0, LEVELS - 1));
-}
 
 } // namespace svmcv
 } // namespace cv

@@ -16,7 +16,7 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! So many of the matches anchor a view, and at most so many fit its homography.
+//! The sample sizes of the anchors of a view, and of the fit of its homography.
 const int ANCHORS = 32;
 const int FITTED_MATCHES = 1024;
 
@@ -104,10 +104,10 @@ Piece makeMatrixPiece(const Matx33d& homography, const PairSpan& members, float 
     Piece piece;
     piece.forward = makeMatrixView(homography, members, noise,
                                    chanceAmong(members, matches, frame2), frame1, frame2, cameras);
-    const float zoom =
+    const float scale =
         std::sqrt(squaredScaleAt(piece.forward.homography, centreOf(piece.forward.anchors.span())));
     piece.setBackward(makeMatrixView(homography.inv(), swapped(evenSample(members, ANCHORS).span()),
-                                     noise / zoom, chanceAmong(members, matches, frame1), frame2,
+                                     noise / scale, chanceAmong(members, matches, frame1), frame2,
                                      frame1, Cameras(cameras.rbegin(), cameras.rend())));
     return piece;
 }

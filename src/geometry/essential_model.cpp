@@ -15,7 +15,7 @@ namespace {
 //! In squared radians: a sample whose iteration has come this near a solution is worth a score.
 const float MAX_MISFIT = 1e-6f;
 
-//! With so many steps from one start, this share of right samples reaches the right solution.
+//! With this many steps from one start, this share of right samples reaches the right solution.
 const int NEWTON_STEPS = 8;
 const float YIELD = 0.15f;
 
@@ -25,7 +25,7 @@ const double MAX_VERGENCE = 1.5;
 //! A plane leaves two poses, and under the wrong one it is usually seen at a grazing angle, where
 //! features are not matched. So a pose's prior is a power of the cosines of the two slants. It
 //! grows with the matches, as the errors that they share do.
-const double SLANT_POWER = 2;
+const double SLANT_POWER = 0.5;
 const double SLANT_POWER_PER_MATCH = 0.1;
 const double MIN_COSINES = 0.03;
 
@@ -37,8 +37,10 @@ const double FOCAL_DIFFERENCE = 0.02;
 const double AXIS_DIFFERENCE = 0.005;
 const double DIFFERENCE_POWER = 2.5;
 
-//! So many matches choose among the four poses of an essential matrix.
+//! The sample size of the vote among the four poses of an essential matrix, and the parallax in
+//! noise scales from which a match has a whole vote.
 const int POSE_MATCHES = 48;
+const double CLEAR_PARALLAX = 30;
 
 //! Baselines in every direction, evenly over the sphere, with the cameras parallel or converging.
 FivePointStarts makeStarts()
@@ -114,12 +116,15 @@ void EssentialModel::adopt(const WeightedMatches& matches, Hypothesis& hypothesi
     {
         const Vec3d first = rotations[0] * (toRay1 * sourceOf(pairs, i)),
                     second = toRay2 * targetOf(pairs, i);
-        // The other rotation differs by half a turn about t.
+        // The other rotation differs by 180 degrees about t.
         const bool twisted = t.cross(first).dot(t.cross(second)) < 0;
         const Vec3d ray = twisted ? 2 * t.dot(first) * t - first : first;
         const bool reversed = second.cross(t).dot(second.cross(ray)) > 0;
+        // A distant point is in front or behind by the error of the rotation.
+        const double parallax = norm(second.cross(ray)) / toRay2(0, 0);
         inFront[2 * twisted + reversed] +=
-            matches.weight[i] / (1 + error2[i] / square(4 * hypothesis.noise));
+            matches.weight[i] * std::min<double>(parallax, CLEAR_PARALLAX * hypothesis.noise) /
+            (1 + error2[i] / square(USUAL_NOISES * hypothesis.noise));
     }
     const auto best = std::max_element(inFront, inFront + 4) - inFront;
     hypothesis.pose = {rotations[best / 2], best % 2 ? -t : t};
@@ -168,7 +173,10 @@ double EssentialModel::preferenceFor(const Hypothesis& hypothesis) const
     const Vec3d ray = toRay1 * inPlane_;
     const double cosines =
         std::abs(normal.dot(normalised(ray)) * (pose.rotation * normal).dot(normalised(h * ray)));
-    return (SLANT_POWER + SLANT_POWER_PER_MATCH * plane_.inliers) *
+    // A plane that is far rougher than the noise is no surface.
+    const double flatness =
+        std::min(square(NOISE_DEVIATIONS * hypothesis.noise / plane_.noise), 1.f);
+    return flatness * (SLANT_POWER + SLANT_POWER_PER_MATCH * plane_.inliers) *
            std::log(std::max(MIN_COSINES, cosines));
 }
 

@@ -19,7 +19,9 @@ namespace svmcv {
 const int MAX_PARAMETERS = 11;
 using Step = Vec<double, MAX_PARAMETERS>;
 
-//! In noise scales: a match further off contradicts a matrix.
+//! In noise scales: most right matches lie within the first, and one beyond the second contradicts
+//! a matrix.
+const float USUAL_NOISES = 4;
 const float MAX_NOISES = 6;
 
 struct Hypothesis
@@ -33,6 +35,9 @@ struct Hypothesis
     double score = -DBL_MAX; //!< the log posterior, against all matches being wrong
 
     double preference = 0; //!< see GeometricModel::preferenceFor
+
+    float scale = 0;               //!< the noise that its search expected; see Estimator
+    float significance = -FLT_MAX; //!< see ChanceTest
 
     bool exists() const { return score > -DBL_MAX; }
 };
@@ -84,9 +89,18 @@ public:
         errors().measure(pairs, Matx33f(hypothesis.matrix).val, 1, error2);
     }
 
+    std::vector<float> squaredErrors(const Hypothesis& hypothesis, const PairSpan& pairs) const
+    {
+        std::vector<float> error2;
+        measure(hypothesis, pairs, roomFor(error2, pairs.size));
+        return error2;
+    }
+
+    bool isMap() const { return shape.constraints == 2; }
+
     const ErrorKernels& errors() const
     {
-        return shape.constraints == 1 ? kernels().geometry->sampson : kernels().geometry->transfer;
+        return isMap() ? kernels().geometry->transfer : kernels().geometry->sampson;
     }
 
     const Shape shape;

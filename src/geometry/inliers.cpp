@@ -27,9 +27,8 @@ double unitOf(int kind, const Matches& matches)
 
 double automaticThreshold(const Estimate& estimate, const Matches& matches)
 {
-    const float bound =
-        std::max({MAX_NOISES * estimate.hypothesis.noise, MIN_BOUND, 1.01f * estimate.reach});
-    return bound * unitOf(estimate.kind, matches);
+    return std::max(MAX_NOISES * estimate.hypothesis.noise, MIN_BOUND) *
+           unitOf(estimate.kind, matches);
 }
 
 std::vector<float> residualsOf(const Matches& matches, const TwoViewGeometry& geometry)
@@ -58,7 +57,7 @@ void addFirstSheet(Piece piece, const Estimate& estimate, const std::vector<int>
     for (Piece& other : verdict.pieces)
         other.sheet += other.sheet > 0;
     piece.sheet = 1;
-    piece.significance = std::max(estimate.significance.nats, 0.f);
+    piece.significance = std::max(estimate.hypothesis.significance, 0.f);
     for (const int i : members)
         verdict.owner[i] = static_cast<int>(verdict.pieces.size());
     verdict.pieces.push_back(std::move(piece));

@@ -23,8 +23,8 @@ const float PARALLAX = 0.8f;
 //! In working units: depth may jump even between points that are closer than this.
 const float CORE = 25;
 
-//! A view that zooms more than this is being read beyond its horizon.
-const float MAX_ZOOM = 100;
+//! A view that scales by more than this is being read beyond its horizon.
+const float MAX_SCALE = 100;
 
 //! Squared Mahalanobis distances: the ellipse inside a piece, and the edge of its surroundings.
 const float INSIDE = 3;
@@ -67,7 +67,7 @@ struct Ellipse
 
 //! The log odds that the points from `first` to `end` hide what is behind them: from how many of
 //! the points before them show among them, and how many around them.
-float evidenceOfOcclusion(const float* x, const float* y, const float* weight, int first, int end)
+float logOddsOfOcclusion(const float* x, const float* y, const float* weight, int first, int end)
 {
     // A stray member far from the rest would stretch the ellipse over what lies beside them.
     const Ellipse ellipse = Ellipse()
@@ -145,8 +145,8 @@ LocalAffinePredictors::LocalAffinePredictors(const PairSpan& pairs, const Verdic
             const float least = 1 / size + square(size / static_cast<float>(ends[0])) / 2;
             const float prior = clamped(agreementOf(chosen.span()), least, 1);
             const float occlusion =
-                evidenceOfOcclusion(all.x(), all.y(), priors.data(), first, end) +
-                evidenceOfOcclusion(all.u(), all.v(), priors.data(), first, end);
+                logOddsOfOcclusion(all.x(), all.y(), priors.data(), first, end) +
+                logOddsOfOcclusion(all.u(), all.v(), priors.data(), first, end);
             const float belief =
                 prior * std::exp(clamped(occlusion, -MAX_OCCLUSION, MAX_OCCLUSION));
             piecePrior_[piece] = belief / (belief + 1 - prior);
@@ -177,7 +177,7 @@ void LocalAffinePredictors::add(const PairSpan& pairs, const View& view, int pie
                                pairs.v[k],
                                {slope.val[0], slope.val[1], slope.val[2], slope.val[3]},
                                mass,
-                               clamped(std::sqrt(2 / slope.dot(slope)), 1 / MAX_ZOOM, MAX_ZOOM)});
+                               clamped(std::sqrt(2 / slope.dot(slope)), 1 / MAX_SCALE, MAX_SCALE)});
         pieces_.push_back(piece);
     }
 }

@@ -40,6 +40,17 @@ void compose(const Matx33d& change, Hypothesis& hypothesis)
     hypothesis.matrix += hypothesis.matrix * change.mul(units);
 }
 
+//! A focal length from a data sheet or from EXIF is off by about this share.
+const double FOCAL_ERROR = 0.02;
+
+//! Orthonormal axes, as rows, that two rays fix.
+Matx33d axesOf(const Vec3d& first, const Vec3d& second)
+{
+    const Vec3d a = normalised(first), b = normalised(second);
+    const Vec3d middle = normalised(a + b), normal = normalised(a.cross(b));
+    return fromRows(middle, normal, middle.cross(normal));
+}
+
 } // namespace
 
 void SimilarityModel::generate(const PairSpan& pairs, const int* samples, int count,
@@ -115,6 +126,49 @@ void HomographyModel::generate(const PairSpan& pairs, const int* samples, int co
 void HomographyModel::move(const Step& s, Hypothesis& hypothesis) const
 {
     compose(Matx33d(s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], -s[0] - s[4]), hypothesis);
+}
+
+RotationModel::RotationModel(const Matx33d& camera1, const Matx33d& camera2, int freedom)
+    : GeometricModel({2, 2, freedom, freedom, 1}), toRay1_(camera1.inv()), toRay2_(camera2.inv()),
+      camera2_(camera2)
+{
+}
+
+void RotationModel::generate(const PairSpan& pairs, const int* samples, int count,
+                             std::vector<Matx33d>& matrices) const
+{
+    for (const int* s = samples; s < samples + 2 * count; s += 2)
+    {
+        const Matx33d rotation =
+            axesOf(toRay2_ * targetOf(pairs, s[0]), toRay2_ * targetOf(pairs, s[1])).t() *
+            axesOf(toRay1_ * sourceOf(pairs, s[0]), toRay1_ * sourceOf(pairs, s[1]));
+        if (determinant(rotation) > 0.5)
+            matrices.push_back(camera2_ * rotation * toRay1_);
+    }
+}
+
+void RotationModel::adopt(const WeightedMatches&, Hypothesis& hypothesis) const
+{
+    hypothesis.pose = {nearestRotation(toRay2_ * hypothesis.matrix * toRay1_.inv()), Vec3d()};
+    move(Step(), hypothesis);
+}
+
+void RotationModel::move(const Step& step, Hypothesis& hypothesis) const
+{
+    Matx33d& rotation = hypothesis.pose.rotation;
+    rotation = rotationBy(Vec3d(step[0], step[1], step[2])) * rotation;
+    const double focal = std::exp(hypothesis.cameras[0] += step[3]);
+    hypothesis.matrix = camera2_ * Matx33d::diag(Vec3d(focal, focal, 1)) * rotation *
+                        Matx33d::diag(Vec3d(1 / focal, 1 / focal, 1)) * toRay1_;
+}
+
+Penalty RotationModel::penaltyOf(const Hypothesis& hypothesis) const
+{
+    Penalty penalty;
+    penalty.curvature[3] = 1 / square(FOCAL_ERROR);
+    penalty.slope[3] = penalty.curvature[3] * hypothesis.cameras[0];
+    penalty.value = penalty.slope[3] * hypothesis.cameras[0] / 2;
+    return penalty;
 }
 
 } // namespace svmcv

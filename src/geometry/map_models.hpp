@@ -47,6 +47,23 @@ public:
     void move(const Step& step, Hypothesis& hypothesis) const CV_OVERRIDE;
 };
 
+//! The homography K2 R K1^-1 of a camera that only rotates. With 4 degrees of freedom both focal
+//! lengths may be a little off, by a factor whose logarithm is Hypothesis::cameras[0].
+class CV_EXPORTS RotationModel CV_FINAL : public GeometricModel
+{
+public:
+    RotationModel(const Matx33d& camera1, const Matx33d& camera2, int freedom = 3);
+
+    void generate(const PairSpan& pairs, const int* samples, int count,
+                  std::vector<Matx33d>& matrices) const CV_OVERRIDE;
+    void adopt(const WeightedMatches& matches, Hypothesis& hypothesis) const CV_OVERRIDE;
+    void move(const Step& step, Hypothesis& hypothesis) const CV_OVERRIDE;
+    Penalty penaltyOf(const Hypothesis& hypothesis) const CV_OVERRIDE;
+
+private:
+    Matx33d toRay1_, toRay2_, camera2_;
+};
+
 } // namespace svmcv
 } // namespace cv
 

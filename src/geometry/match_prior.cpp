@@ -8,8 +8,6 @@
 
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
-#include "keypoint_noise.hpp"
-#include "places.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -103,18 +101,18 @@ WeightedMatches MatchPrior::weigh() const
 {
     std::vector<RatedMatch> rated;
     rate(sample_.members, 0, rated);
-    rate(sample_.others, matches_.pairs.size() < FEW_MATCHES ? 0 : MIN_ODDS, rated);
+    rate(sample_.others, sample_.rejected < MIN_MATCHES ? 0 : MIN_ODDS, rated);
 
     std::vector<int> list(rated.size());
     for (size_t k = 0; k < rated.size(); ++k)
         list[k] = rated[k].match;
     WeightedMatches result = weighEqually(matches_, sheets_.owner, list);
-    // A few matches predict one another too poorly.
-    for (int k = 0; k < result.size() && matches_.pairs.size() >= FEW_MATCHES; ++k)
-        result.odds[k] = rated[k].odds;
-    shareAmongRivals(result.pairs.span(), result.odds.data(), result.share.data());
     for (int k = 0; k < result.size(); ++k)
-        result.weight[k] = result.share[k] * std::log(1 + result.odds[k]);
+    {
+        result.odds[k] = rated[k].odds;
+        result.weight[k] = std::log(1 + rated[k].odds);
+    }
+    result.shareCommonPoints();
     result.piecePriors = predictors_.piecePriors();
     return result;
 }
@@ -125,6 +123,8 @@ WeightedMatches weighEqually(const Matches& matches, const Array<int>& owner,
     WeightedMatches result;
     const int count = static_cast<int>(list.size());
     result.resize(count);
+    result.targetArea = matches.frame2.extent.area();
+    result.pixel = pixelOf(matches.frame2);
     result.pairs.gather(matches.pairs.span(), list.data(), count);
     std::fill_n(result.share.begin(), count, 1.f);
     std::fill_n(result.odds.begin(), count, MAX_ODDS);

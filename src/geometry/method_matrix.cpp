@@ -16,135 +16,87 @@
 
 namespace cv {
 namespace svmcv {
+
 namespace {
 
-//! With so many matches in sheets, the search needs no others, and no more than this many of them.
-const size_t ENOUGH_MEMBERS = 40;
-const int SEARCHED_MEMBERS = 64;
+//! The sample size of the sheets' members. If it covers this many places, the search needs no other
+//! matches.
+const int SEARCHED_MEMBERS = 512;
+const float ENOUGH_PLACES = 60;
 
-//! Samples are drawn to find a map that holds this share of them, among the members alone or among
-//! all matches.
-const double LEAST_SHARE_OF_MEMBERS = 0.4;
-const double LEAST_SHARE = 0.15;
-const int MIN_SAMPLES = 16;
-const int MAX_SAMPLES = 2048;
+//! Enough samples to find a homography that a fifth of the likely matches obey.
+const Effort EFFORT = {16, 2048};
 
-//! In noise scales: the final fit looks at the matches this near the map.
-const float NEAR_RADIUS = 12;
-
-//! It is repeated while it brings this share more of them near, as when the map was found on one
-//! part of its plane.
+//! The final fit is repeated while it brings this share more matches near, as when the map was
+//! found on one part of its plane.
 const double MIN_GROWTH = 0.1;
-const int MAX_ROUNDS = 4;
+
+//! Among more matches than this, points coincide by chance, and copies matter little.
+const int MAX_SHARED = 4096;
 
 WeightedMatches weighForSearch(const Matches& matches, const Verdict& sheets)
 {
     const int* owner = sheets.owner.data();
     const std::vector<int> members =
         listWhere(matches.pairs.size(), [owner](int i) { return owner[i] != NO_PIECE; });
-    if (members.size() < ENOUGH_MEMBERS)
-        return MatchPrior(matches, sheets).weigh();
-    return weighEqually(matches, sheets.owner, evenSample(members, SEARCHED_MEMBERS));
+    WeightedMatches sample =
+        weighEqually(matches, sheets.owner, evenSample(members, SEARCHED_MEMBERS));
+    sample.shareCommonPoints();
+    const std::vector<float> places = sample.countedByPlaces(matches.frame1.extent).share;
+    return std::accumulate(places.begin(), places.end(), 0.f) >= ENOUGH_PLACES
+               ? sample
+               : MatchPrior(matches, sheets).weigh();
 }
 
 //! Fits the map to all matches near it, whether or not a sheet holds them.
 void fitToAll(const GeometricModel& model, const Matches& matches, const Verdict& sheets,
-              const NoiseRange& noise, Estimate& estimate)
+              const NoiseRange& noise, Hypothesis& map)
 {
-    Hypothesis& map = estimate.hypothesis;
-    Array<float> buffer;
-    float* error2 = roomFor(buffer, matches.pairs.size());
-    double fitted = 0;
-    for (int round = 0; round < MAX_ROUNDS; ++round)
+    for (double fitted = 0;;)
     {
-        model.measure(map, matches.pairs.span(), error2);
-        const float radius2 = matches.pairs.size() < FEW_MATCHES
-                                  ? FLT_MAX
-                                  : square(NEAR_RADIUS * std::max(map.noise, 1.f));
+        const std::vector<float> error2 = model.squaredErrors(map, matches.pairs.span());
+        const float radius2 = square(2 * MAX_NOISES * std::max(map.noise, map.scale));
         const std::vector<int> near =
-            listWhere(matches.pairs.size(), [=](int i) { return error2[i] < radius2; });
+            listWhere(matches.pairs.size(), [&](int i) { return error2[i] < radius2; });
         if (static_cast<double>(near.size()) <= fitted * (1 + MIN_GROWTH))
             return;
         fitted = static_cast<double>(near.size());
-        estimate.reach = polishMap(model, weighEqually(matches, sheets.owner, near), noise, map);
+        WeightedMatches weighted = weighEqually(matches, sheets.owner, near);
+        if (weighted.size() <= MAX_SHARED)
+            weighted.shareCommonPoints();
+        Optimiser(model, noise).polish(weighted, map);
     }
 }
 
-//! How many of the matches lie within the estimate's threshold, and how many of those have an
-//! owner.
-Vec2i countInliers(const GeometricModel& model, const WeightedMatches& weighted,
-                   const Matches& matches, const Estimate& estimate)
+//! A map that does not exist if the matches prove none.
+Hypothesis findMap(const GeometricModel& model, const Matches& matches, const Verdict& sheets)
 {
-    std::vector<float> error2;
-    model.measure(estimate.hypothesis, weighted.pairs.span(), roomFor(error2, weighted.size()));
-    const double bound2 = square(automaticThreshold(estimate, matches) / matches.frame2.unit);
-    Vec2i counts;
-    for (int i = 0; i < weighted.size(); ++i)
-        if (error2[i] < bound2)
-            counts += Vec2i(1, weighted.owner[i] != NO_PIECE);
-    return counts;
+    Estimator estimator(matches, sheets.pieces, weighForSearch(matches, sheets), false);
+    if (estimator.weighted().size() < model.shape.sampleSize)
+        return Hypothesis();
+    Hypothesis map = estimator.fitMap(model, EFFORT);
+    if (!estimator.isSignificant(map) || !spansPlane(model, map, estimator.weighted().pairs.span()))
+        return Hypothesis();
+    fitToAll(model, matches, sheets, estimator.rangeAt(map.scale), map);
+    return map;
 }
 
-Effort effortFor(const GeometricModel& model, const WeightedMatches& weighted)
+Ptr<GeometricModel> modelOf(int method, const Matches& matches)
 {
-    const bool members = weighted.owner.back() != NO_PIECE;
-    const double chance =
-        std::pow(members ? LEAST_SHARE_OF_MEMBERS : LEAST_SHARE, model.shape.sampleSize);
-    // Five right samples are expected, so none comes once in 150 times.
-    return {MIN_SAMPLES, static_cast<int>(std::min<double>(5 / chance, MAX_SAMPLES))};
-}
-
-Estimate estimateMap(const GeometricModel& model, const Matches& matches, const Verdict& sheets,
-                     double threshold)
-{
-    const WeightedMatches weighted = weighForSearch(matches, sheets);
-    Estimate estimate;
-    if (weighted.size() < model.shape.sampleSize)
-        return estimate;
-    NoiseRanges noise(matches, sheets, weighted);
-    // The caller's threshold tells that errors may be so large.
-    noise.polish.most = std::max(
-        noise.polish.most, static_cast<float>(std::min(threshold / matches.frame2.unit / 3, 1e3)));
-    Hypothesis& map = estimate.hypothesis =
-        findMap(model, weighted, sheets, noise, effortFor(model, weighted));
-    if (map.exists())
-        fitToAll(model, matches, sheets, noise.polish, estimate);
-    if (!map.exists() || (model.shape.sampleSize > 2 && !spansPlane(model, weighted, map)))
-        return estimate;
-
-    // The sheets vouch for a map that holds many of their matches, or most.
-    const int size = matches.pairs.size();
-    const Vec2i inliers = countInliers(model, weighted, matches, estimate);
-    const auto members =
-        weighted.size() - std::count(weighted.owner.begin(), weighted.owner.end(), NO_PIECE);
-    const bool vouched = inliers[1] >= FEW_MATCHES || 2 * inliers[1] > members;
-    if (vouched)
-        estimate.significance.nats = sheets.pieces[strongestFirst(sheets.pieces)[0]].significance;
-    else
-        estimate.significance = testAgainstChance(model, map, weighted, matches);
-    if (vouched || estimate.significance.suffices(model, map, size) ||
-        (size < FEW_MATCHES && inliers[0] == size))
-        estimate.kind = GEOMETRY_PLANAR;
-    return estimate;
-}
-
-//! Each match once, as bare points, if that leaves only a few. Else it leaves none.
-Matches distinctIfFew(const Matches& matches)
-{
-    const PairSpan all = matches.pairs.span();
-    std::vector<int> distinct;
-    for (int i = 0; i < all.size && distinct.size() < FEW_MATCHES; ++i)
-        if (std::none_of(distinct.begin(), distinct.end(), [&](int j) {
-                return sourceOf(all, i) == sourceOf(all, j) && targetOf(all, i) == targetOf(all, j);
-            }))
-            distinct.push_back(i);
-    Matches few;
-    few.frame1 = matches.frame1;
-    few.frame2 = matches.frame2;
-    few.whole = matches.whole;
-    if (distinct.size() < FEW_MATCHES)
-        few.pairs = Pairs(matches.pairs.span(), distinct);
-    return few;
+    const double unitRatio = matches.frame1.unit / matches.frame2.unit;
+    switch (method)
+    {
+    case METHOD_TRANSLATION:
+        return makePtr<SimilarityModel>(2, unitRatio);
+    case METHOD_EUCLIDEAN:
+        return makePtr<SimilarityModel>(3, unitRatio);
+    case METHOD_SIMILARITY:
+        return makePtr<SimilarityModel>();
+    case METHOD_AFFINE:
+        return makePtr<AffineModel>();
+    default:
+        return makePtr<HomographyModel>();
+    }
 }
 
 } // namespace
@@ -153,29 +105,21 @@ Verdict learnMatrix(const Matches& matches, const Settings& settings)
 {
     if (matches.pairs.size() == 0)
         return Verdict();
-    const Matches few = distinctIfFew(matches);
-    const Matches& searched =
-        few.pairs.size() > 0 && few.pairs.size() < matches.pairs.size() ? few : matches;
-    const Verdict sheets = learnSheets(searched, Settings());
-    const UndistortedMatches straight(searched, settings.cameras);
-    const auto estimateBy = [&](const GeometricModel& model) {
-        return estimateMap(model, straight.get(), sheets, settings.threshold);
-    };
-    const int method = settings.method;
-    const int freedom = method == METHOD_TRANSLATION ? 2 : method == METHOD_EUCLIDEAN ? 3 : 4;
-    const Estimate estimate =
-        method == METHOD_HOMOGRAPHY ? estimateBy(HomographyModel())
-        : method == METHOD_AFFINE
-            ? estimateBy(AffineModel())
-            : estimateBy(SimilarityModel(freedom, matches.frame1.unit / matches.frame2.unit));
-    if (estimate.kind == GEOMETRY_NONE)
+    const UndistortedMatches straight(matches, settings.cameras);
+    const Ptr<GeometricModel> model = modelOf(settings.method, matches);
+    const Verdict sheets = learnSheets(matches, Settings());
+    Hypothesis map = findMap(*model, straight.get(), sheets);
+    // The sheets are a prior and no gate: they may hold only a part that fixes no map.
+    if (!map.exists() && !sheets.pieces.empty())
+        map = findMap(*model, straight.get(), rejectAll(matches));
+    if (!map.exists())
         return rejectAll(matches);
-    TwoViewGeometry geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix,
-                                            matches.frame1, matches.frame2, settings.cameras);
+    TwoViewGeometry geometry =
+        makeGeometry(GEOMETRY_PLANAR, map.matrix, matches.frame1, matches.frame2, settings.cameras);
     // The change of units rounds.
-    if (method == METHOD_TRANSLATION)
+    if (settings.method == METHOD_TRANSLATION)
         geometry.matrix(0, 0) = geometry.matrix(1, 1) = 1;
-    return keepMapInliers(matches, settings, estimate, geometry);
+    return keepMapInliers(matches, settings, {GEOMETRY_PLANAR, map, {}}, geometry);
 }
 
 } // namespace svmcv

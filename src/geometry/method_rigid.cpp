@@ -12,7 +12,6 @@
 #include "best_fit.hpp"
 #include "inliers.hpp"
 #include "lens.hpp"
-#include "places.hpp"
 #include "scattered_matches.hpp"
 
 namespace cv {
@@ -21,6 +20,9 @@ namespace {
 
 //! The odds that a match outside the sheets needs.
 const float RECOVERY_ODDS = 3;
+
+//! Points nearer than this share of their mean spacing are so by chance once in 100 times.
+const float SAME_POINT_SHARE = 0.1f;
 
 //! Five-point samples are the cheapest and find the most. The plane is wanted only if it dominates,
 //! and seven points only for unusual cameras.
@@ -65,6 +67,30 @@ std::vector<RatedMatch> recover(const MatchPrior& prior, const std::vector<int>&
     return rated;
 }
 
+//! Takes its owner from each listed match whose source another kept match has, for another target.
+void dropContested(const PairSpan& pairs, const Frame& frame, const std::vector<int>& list,
+                   Array<int>& owner)
+{
+    const float spacing = std::sqrt(frame.extent.area() / static_cast<float>(pairs.size));
+    const float side = std::min(SAME_POINT, SAME_POINT_SHARE * spacing);
+    KeyTable points(list.size());
+    const int contested = -1;
+    std::vector<int> claimant(list.size() + 1, contested);
+    for (const int i : list)
+        claimant[points.add(cellKey(pairs, i, side))] = i;
+    for (const int i :
+         listWhere(list.empty() ? 0 : pairs.size, [&](int k) { return owner[k] != NO_PIECE; }))
+    {
+        int& j = claimant[points.find(cellKey(pairs, i, side))];
+        if (j != contested &&
+            square(pairs.u[i] - pairs.u[j]) + square(pairs.v[i] - pairs.v[j]) > square(SAME_CORNER))
+            j = contested;
+    }
+    for (const int i : list)
+        if (claimant[points.find(cellKey(pairs, i, side))] == contested)
+            owner[i] = NO_PIECE;
+}
+
 //! The Sampson errors in working units, times `unit`. They weigh both images alike whatever the
 //! caller's units, and are no smaller than the caller's residuals.
 std::vector<float> evenErrors(const Matches& straight, const Estimate& estimate, double unit)
@@ -97,17 +123,18 @@ void keepEpipolarInliers(const Matches& matches, const Matches& straight, const 
     prior.forgetDropped();
     const float noise = estimate.hypothesis.noise;
     std::vector<int> recovered;
-    bool homeless = false;
+    bool unassigned = false;
     for (const RatedMatch& match : recover(prior, lone, even, unit, noise))
     {
         verdict.owner[match.match] = match.piece;
         recovered.push_back(match.match);
-        homeless |= match.piece == NO_PIECE;
+        unassigned |= match.piece == NO_PIECE;
     }
-    if (homeless)
+    if (unassigned)
         addFirstSheet(fitRoughPiece(Pairs(matches.pairs.span(), recovered).span(), noise, matches),
                       estimate, recovered, verdict);
-    dropContested(matches.pairs.span(), recovered, verdict.owner);
+    dropContested(matches.pairs.span(), matches.frame1, recovered, verdict.owner);
+    dropContested(swapped(matches.pairs.span()), matches.frame2, recovered, verdict.owner);
     limitSheets(settings.maxSheets, verdict);
 }
 
@@ -121,8 +148,8 @@ Verdict learnRigid(const Matches& matches, const Settings& settings)
         return verdict;
     const UndistortedMatches straight(matches, settings.cameras);
     MatchPrior prior(straight.get(), verdict);
-    const Estimate estimate =
-        estimateGeometry(straight.get(), verdict, prior.weigh(), settings.cameras, BUDGET);
+    Estimator estimator(straight.get(), verdict.pieces, prior.weigh(), false);
+    const Estimate estimate = estimateGeometry(estimator, straight.get(), settings.cameras, BUDGET);
     TwoViewGeometry geometry;
     if (estimate.kind != GEOMETRY_NONE)
         geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix, matches.frame1,
@@ -136,13 +163,11 @@ Verdict learnRigid(const Matches& matches, const Settings& settings)
         keepEpipolarInliers(matches, straight.get(), settings, estimate, prior, verdict);
         return verdict;
     }
+    if (geometry.kind != GEOMETRY_NONE)
+        return keepMapInliers(matches, settings, estimate, geometry);
     if (settings.threshold > 0 || settings.maxSheets > 0)
         verdict = learnSheets(matches, settings);
-    verdict = withScatteredMatches(matches, settings, std::move(verdict));
-    if (verdict.pieces.empty())
-        return keepMapInliers(matches, settings, estimate, geometry);
-    verdict.geometry = geometry;
-    return verdict;
+    return withScatteredMatches(matches, settings, std::move(verdict));
 }
 
 } // namespace svmcv

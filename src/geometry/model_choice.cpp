@@ -6,57 +6,57 @@
 
 #include "model_choice.hpp"
 
-#include "deformation.hpp"
+#include "../base/parallel.hpp"
+#include "../base/sampling.hpp"
 #include "essential_model.hpp"
 #include "fundamental_model.hpp"
 #include "lens.hpp"
 #include "map_models.hpp"
 #include "parallax.hpp"
-#include "plane_degeneracy.hpp"
-#include "rotation_model.hpp"
 
 namespace cv {
 namespace svmcv {
+
 namespace {
 
-//! Hypotheses are scored on so many matches.
+//! The sample size on which epipolar matrices are scored.
 const int SUBSET_SIZE = 256;
 
 //! In nats: what a richer model must gain. Chance gives it half a chi-squared with up to five
-//! degrees of freedom, and lenses and rough calibrations feign some more for each match.
+//! degrees of freedom, and lenses and rough calibrations bias each match some more.
 const double MIN_ADVANTAGE = 10;
-const double FEIGNED_ADVANTAGE = 0.05;
+const double BIAS_PER_MATCH = 0.05;
 
-//! The baseline over the plane's distance, below which the camera may only have turned.
-const double MAX_TURN_MISFIT = 0.02;
+//! The same for a pose over one of the plane's, which has no fewer degrees of freedom.
+const double NEW_POSE_ADVANTAGE = 3;
+
+//! The baseline over the plane's distance, below which the camera may only have rotated.
+const double MAX_ROTATION_MISFIT = 0.02;
 
 //! In nats: with cameras a plane gives the pose too, so depth must be this clear. Without, it need
 //! only be the likelier.
-const float MIN_EVIDENCE_OF_DEPTH = 2;
+const float CLEAR_DEPTH = 2;
 
-//! A plane and a lens have 12 parameters, with which they would explain the depth of fewer matches.
+//! A plane and a lens would explain the depth of fewer matches.
 const int MIN_LENS_MATCHES = 48;
 
 //! A facade repeats along its rows and its columns, so two epipoles may have to be set aside.
 const int MAX_SEARCHES = 3;
 
-//! So many matches tell whether the camera stands still.
-const int PROBES = 128;
-
 //! Whether the richer of two nested models fits better than its freedom explains.
-bool outdoes(const Hypothesis& richer, const Hypothesis& simpler)
+bool outdoes(const Hypothesis& richer, const Hypothesis& simpler, double margin = MIN_ADVANTAGE)
 {
     return richer.exists() &&
-           richer.score > simpler.score + MIN_ADVANTAGE + FEIGNED_ADVANTAGE * richer.inliers;
+           richer.score > simpler.score + margin + BIAS_PER_MATCH * richer.inliers;
 }
 
 class ModelChoice
 {
 public:
-    ModelChoice(const Matches& matches, const Verdict& sheets, WeightedMatches weighted,
-                const Cameras& cameras, const Budget& budget)
-        : matches_(matches), sheets_(sheets), weighted_(std::move(weighted)), budget_(budget),
-          noise_(matches, sheets, weighted_), calibrated_(!cameras.empty())
+    ModelChoice(Estimator& estimator, const Matches& matches, const Cameras& cameras,
+                const Budget& budget)
+        : estimator_(estimator), weighted_(estimator.weighted()), matches_(matches),
+          budget_(budget), calibrated_(!cameras.empty())
     {
         if (calibrated_)
         {
@@ -67,176 +67,192 @@ public:
             guessCameras(matches, camera1_, camera2_);
     }
 
+    //! The simplest geometry that is no chance stands, unless a richer one explains more.
     Estimate choose()
     {
-        plane_ = findMap(homography_, weighted_, sheets_, noise_, budget_.plane);
-        parallax2_ = plane_.exists()
-                         ? measureParallax(weighted_, plane_.matrix)
-                         : std::vector<float>(weighted_.size(), matches_.frame2.extent.area());
-        if (plane_.exists())
-            doubtCopies(weighted_, parallax2_);
-        for (int search = 0; search < MAX_SEARCHES && !isStill(); ++search)
+        findPlane();
+        findGeneral();
+        const bool planar = estimator_.isSignificant(plane_);
+        // A few matches may fix a general matrix and no plane to hold it against.
+        const bool contested = planar || (plane_.exists() && general_.inliers > SMALL_SAMPLE);
+        if ((planar ? general_.exists() : estimator_.isSignificant(general_)) &&
+            (!contested || (showsDepth() && !isBent())))
+            return {GEOMETRY_GENERAL, general_, std::vector<Pose>(calibrated_, general_.pose)};
+        const NoiseRange range = estimator_.rangeAt(plane_.scale);
+        if (!planar || !spansPlane(homography_, plane_, weighted_.pairs.span()) ||
+            medianError(weighted_, homography_, plane_) > 2 * range.most)
+            return Estimate();
+        if (!calibrated_)
+            return {GEOMETRY_PLANAR, plane_, {}};
+        for (const int freedom : {3, 4})
         {
-            general_ =
-                calibrated_ ? findPose(EssentialModel(camera1_, camera2_)) : findFundamental();
-            if (!general_.exists() || calibrated_ ||
-                !discountRepeats(weighted_, parallax2_, general_))
-                break;
+            const RotationModel model(camera1_, camera2_, freedom);
+            Hypothesis rotation = estimator_.searchMap(model, plane_.scale, budget_.plane);
+            if (rotation.exists())
+                Optimiser(model, range).polish(weighted_, rotation);
+            rotation.significance = plane_.significance;
+            if (!outdoes(plane_, rotation))
+                return {GEOMETRY_ROTATION, rotation, {rotation.pose}};
         }
-        const Estimate general = general_.exists() && showsDepth() ? generalEstimate() : Estimate();
-        return general.kind == GEOMETRY_NONE && plane_.exists() ? planarEstimate() : general;
+        return {GEOMETRY_PLANAR, plane_, posesOfPlane()};
     }
 
 private:
-    bool few() const { return weighted_.size() < FEW_MATCHES; }
-
-    //! Whether most members stay where they are. One mover before such a camera looks exactly like
-    //! depth before a distant background.
-    bool isStill() const
+    void findPlane()
     {
-        const PairSpan pairs = weighted_.pairs.span();
-        const double radius = 3 * std::max(plane_.noise, GOOD_NOISE) * matches_.frame2.unit;
-        int balance = 0;
-        for (int i = 0; i < pairs.size; i += 1 + pairs.size / PROBES)
-        {
-            const Point2d step = matches_.frame2.toCaller(pairs.u[i], pairs.v[i]) -
-                                 matches_.frame1.toCaller(pairs.x[i], pairs.y[i]);
-            balance += weighted_.owner[i] == NO_PIECE    ? 0
-                       : step.dot(step) < square(radius) ? 1
-                                                         : -1;
-        }
-        return balance > 0;
+        plane_ = estimator_.fitMap(homography_, budget_.plane);
+        parallax2_ = plane_.exists()
+                         ? measureParallax(weighted_, plane_.matrix)
+                         : std::vector<float>(weighted_.size(), matches_.frame2.extent.area());
+        onPlane_ = listWhere(weighted_.size(), [&](int i) {
+            return parallax2_[i] < square(NOISE_DEVIATIONS * plane_.noise);
+        });
+        inPlane_ = Vec3d(0, 0, DBL_MIN);
+        for (const int i : onPlane_)
+            inPlane_ += sourceOf(weighted_.pairs.span(), i);
+        inPlane_ /= inPlane_[2];
     }
 
-    //! The middle of the plane's matches in image 1.
-    Vec3d pointInPlane() const
+    //! Where the plane holds most matches, few samples include two that fix the epipole.
+    void offerEpipoles(float scale, Ransac& ransac) const
     {
-        Vec3d sum(0, 0, DBL_MIN);
-        for (int i = 0; i < weighted_.size(); ++i)
-            if (parallax2_[i] < square(3 * plane_.noise))
-                sum += sourceOf(weighted_.pairs.span(), i);
-        return sum / sum[2];
+        const WeightedMatches& places = estimator_.places();
+        const float radius2 = square(USUAL_NOISES * std::min(plane_.noise, 2 * scale));
+        std::vector<float> importance(places.size());
+        for (int i = 0; i < places.size(); ++i)
+            importance[i] = parallax2_[i] > radius2 ? places.weight[i] : 0;
+        const WeightedMatches offPlane = places.resample(importance, PROBES);
+        if (!plane_.exists() || offPlane.size() < 2)
+            return;
+        const PlaneAndParallaxModel model(plane_.matrix);
+        Ransac epipoles(model, offPlane, {scale, scale}, PROBES);
+        epipoles.search(budget_.epipole);
+        for (const Hypothesis& leader : epipoles.finish())
+            ransac.offer(leader.matrix);
     }
 
     Hypothesis findPose(EssentialModel&& model)
     {
-        model.setPlane(plane_, pointInPlane());
-        Ransac ransac(model, weighted_, noise_.search, SUBSET_SIZE);
-        for (const Hypothesis& pose : model.posesOfPlane())
-            ransac.offer(pose);
-        ransac.search(budget_.pose);
-        Hypothesis best = bestOf(ransac.finish());
-        if (best.exists())
-            Optimiser(model, noise_.polish).polish(weighted_, best);
-        return best;
+        model.setPlane(plane_, inPlane_);
+        return estimator_.fit(model, budget_.pose, [&](float scale, const Effort& effort) {
+            Ransac ransac(model, estimator_.places(), estimator_.searchRangeAt(scale), SUBSET_SIZE);
+            for (const Hypothesis& pose : model.posesOfPlane())
+                ransac.offer(pose);
+            // The epipoles matter where a camera moves before a distant background.
+            if (calibrated_ && mayOnlyRotate())
+                offerEpipoles(scale, ransac);
+            ransac.search(effort);
+            return bestOf(ransac.finish());
+        });
     }
 
     //! That of ordinary cameras, unless another is clearly better.
     Hypothesis findFundamental()
     {
         const Hypothesis ordinary = findPose(SelfCalibratedModel(camera1_, camera2_));
-        Ransac ransac(fundamental_, weighted_, noise_.search, SUBSET_SIZE);
+        const float scale =
+            ordinary.exists() ? ordinary.scale : std::max(plane_.scale, weighted_.pixel);
+        Ransac ransac(fundamental_, estimator_.places(), estimator_.searchRangeAt(scale),
+                      SUBSET_SIZE);
         if (ordinary.exists())
             ransac.offer(ordinary.matrix);
         ransac.search(budget_.general);
-        const WeightedMatches offPlane =
-            selectOffPlane(weighted_, parallax2_, plane_.noise, SUBSET_SIZE);
-        if (plane_.exists() && offPlane.size() >= 2)
-        {
-            const PlaneAndParallaxModel model(plane_.matrix);
-            Ransac epipoles(model, offPlane, {noise_.search.most, noise_.search.most}, SUBSET_SIZE);
-            epipoles.search(budget_.epipole);
-            for (const Hypothesis& leader : epipoles.finish())
-                ransac.offer(leader.matrix);
-        }
+        offerEpipoles(scale, ransac);
         Hypothesis free = bestOf(ransac.finish());
+        free.scale = scale;
         if (free.exists())
-            Optimiser(fundamental_, noise_.polish).polish(weighted_, free);
+            estimator_.polish(fundamental_, free);
+        free.significance = std::max(free.significance, ordinary.significance);
         ordinary_ = !outdoes(free, ordinary);
         return ordinary_ ? ordinary : free;
     }
 
-    //! Whether the plane's homography is about a rotation's, which leaves the epipole free.
-    bool mayOnlyTurn() const
+    void findGeneral()
     {
-        const Matx33d turn = normalised(camera2_.inv() * plane_.matrix * camera1_) * std::sqrt(3.);
-        return norm(turn - nearestRotation(turn)) < MAX_TURN_MISFIT;
+        WeightedMatches trusted = weighted_;
+        if (plane_.exists() && discountCopies(trusted, parallax2_))
+            estimator_.setWeighted(trusted);
+        for (int search = 0; search < MAX_SEARCHES; ++search)
+        {
+            general_ =
+                calibrated_ ? findPose(EssentialModel(camera1_, camera2_)) : findFundamental();
+            if (!general_.exists() || calibrated_)
+                break;
+            const bool decisive = discountRepeats(trusted, parallax2_, general_);
+            estimator_.setWeighted(trusted);
+            if (!decisive)
+                break;
+        }
+        if (general_.exists() && isStill())
+        {
+            discountMovers(trusted, parallax2_, general_);
+            estimator_.setWeighted(trusted);
+        }
+    }
+
+    //! Whether the plane's matches stay where they are.
+    bool isStill() const
+    {
+        const PairSpan pairs = weighted_.pairs.span();
+        const double radius =
+            USUAL_NOISES * std::max(plane_.noise, PRECISE_NOISE * weighted_.pixel);
+        return mostOfPlane([&](int i) {
+            return norm(matches_.frame2.toCaller(pairs.u[i], pairs.v[i]) -
+                        matches_.frame1.toCaller(pairs.x[i], pairs.y[i])) <
+                   radius * matches_.frame2.unit;
+        });
+    }
+
+    //! Whether the plane is so small that it fixes little more than an affine map.
+    bool isPatch() const
+    {
+        const double radius = COMPACT_RADIUS * pixelOf(matches_.frame1);
+        return mostOfPlane(
+            [&](int i) { return norm(sourceOf(weighted_.pairs.span(), i) - inPlane_) < radius; });
+    }
+
+    bool mostOfPlane(const std::function<bool(int)>& holds) const
+    {
+        const std::vector<int> sample = evenSample(onPlane_, PROBES);
+        return 2 * static_cast<size_t>(std::count_if(sample.begin(), sample.end(), holds)) >
+               sample.size();
+    }
+
+    //! Whether the plane's homography is about a rotation's, which leaves the epipole free.
+    bool mayOnlyRotate() const
+    {
+        const Matx33d rotation =
+            normalised(camera2_.inv() * plane_.matrix * camera1_) * std::sqrt(3.);
+        return norm(rotation - nearestRotation(rotation)) < MAX_ROTATION_MISFIT;
     }
 
     //! A wrong focal length leaves smooth errors too, but none under a free fundamental matrix.
-    bool isBent() const
+    bool isBent()
     {
-        if (!bends(weighted_, plane_, general_))
-            return false;
-        if (!calibrated_)
-            return true;
-        Hypothesis free = general_;
-        Optimiser(fundamental_, noise_.polish).polish(weighted_, free);
-        return bends(weighted_, plane_, free);
+        return bends(weighted_, plane_, general_) &&
+               (!calibrated_ || bends(weighted_, plane_, findFundamental()));
+    }
+
+    //! How many degrees of freedom of the general matrix the plane leaves to the other matches.
+    int freedomOffPlane() const
+    {
+        if (isPatch())
+            return 3;
+        if (mayOnlyRotate() || !(calibrated_ || ordinary_))
+            return 2;
+        return calibrated_ ? 0 : 1;
     }
 
     bool showsDepth() const
     {
-        if (!plane_.exists())
-            return true;
-        const int freedom = mayOnlyTurn() ? 2 : calibrated_ ? 0 : ordinary_ ? 1 : 2;
-        if (evidenceOfDepth(weighted_, parallax2_, general_, freedom) <
-                (calibrated_ ? MIN_EVIDENCE_OF_DEPTH : 0) ||
-            isBent())
+        const int freedom = freedomOffPlane();
+        if (significanceOfDepth(weighted_, parallax2_, general_, freedom) <
+            (calibrated_ ? CLEAR_DEPTH : 0))
             return false;
         return calibrated_ || weighted_.size() < MIN_LENS_MATCHES ||
-               evidenceOfDepth(weighted_,
-                               measureParallaxThroughLens(weighted_, plane_, camera1_, camera2_),
-                               general_, freedom) >= MIN_EVIDENCE_OF_DEPTH;
-    }
-
-    //! None, unless sheets vouch for the matches or chance would hardly give it. A sheet of a few
-    //! cannot vouch for a fundamental matrix, whose free epipole fits any two wrong matches.
-    Estimate estimateOf(int kind, const GeometricModel& model, const Hypothesis& hypothesis,
-                        std::vector<Pose> poses = {}) const
-    {
-        Estimate estimate;
-        if (sheets_.pieces.empty() || (kind == GEOMETRY_GENERAL && !calibrated_ && few()))
-        {
-            estimate.significance = testAgainstChance(
-                model, hypothesis,
-                kind == GEOMETRY_PLANAR && few() ? weighByStretch(hypothesis.matrix, weighted_)
-                                                 : weighted_,
-                matches_);
-            if (!estimate.significance.suffices(model, hypothesis, matches_.pairs.size()))
-                return Estimate();
-        }
-        estimate.kind = kind;
-        estimate.reach = kind == GEOMETRY_PLANAR ? planeReach_ : 0;
-        estimate.hypothesis = hypothesis;
-        estimate.poses = std::move(poses);
-        return estimate;
-    }
-
-    Estimate generalEstimate() const
-    {
-        if (!calibrated_)
-            return estimateOf(GEOMETRY_GENERAL, fundamental_, general_);
-        return estimateOf(GEOMETRY_GENERAL, EssentialModel(camera1_, camera2_), general_,
-                          {general_.pose});
-    }
-
-    Estimate planarEstimate()
-    {
-        planeReach_ = polishMap(homography_, weighted_, noise_.polish, plane_);
-        if ((!few() && medianError(weighted_, homography_, plane_) > 2 * MAX_NOISE) ||
-            !spansPlane(homography_, weighted_, plane_))
-            return Estimate();
-        if (!calibrated_)
-            return estimateOf(GEOMETRY_PLANAR, homography_, plane_);
-        const RotationModel turning(camera1_, camera2_);
-        Hypothesis rotation = findMap(turning, weighted_, sheets_, noise_,
-                                      {budget_.plane.least, budget_.plane.least});
-        if (rotation.exists())
-            polishMap(turning, weighted_, noise_.polish, rotation);
-        if (!outdoes(plane_, rotation))
-            return estimateOf(GEOMETRY_ROTATION, turning, rotation, {rotation.pose});
-        return estimateOf(GEOMETRY_PLANAR, homography_, plane_, posesOfPlane());
+               significanceOfDepth(
+                   weighted_, measureParallaxThroughLens(weighted_, plane_, camera1_, camera2_),
+                   general_, freedom) >= 0;
     }
 
     //! A plane's own poses use both coordinates of each match. They stand unless the matches fit
@@ -244,8 +260,9 @@ private:
     std::vector<Pose> posesOfPlane() const
     {
         EssentialModel model(camera1_, camera2_);
-        model.setPlane(plane_, pointInPlane());
-        Optimiser optimiser(model, noise_.polish);
+        model.setPlane(plane_, inPlane_);
+        Optimiser optimiser(model,
+                            estimator_.rangeAt(general_.exists() ? general_.scale : plane_.scale));
         std::vector<Hypothesis> poses = model.posesOfPlane();
         for (Hypothesis& pose : poses)
         {
@@ -256,8 +273,9 @@ private:
         std::stable_sort(poses.begin(), poses.end(), isBetter);
         if (general_.exists() && poses.empty())
             poses.push_back(general_);
-        if (general_.exists() && general_.score + general_.preference >
-                                     poses[0].score + poses[0].preference + MIN_ADVANTAGE)
+        if (!poses.empty() &&
+            outdoes(general_, poses[0],
+                    NEW_POSE_ADVANTAGE + poses[0].preference - general_.preference))
         {
             // It takes the place of the plane's pose that is nearer to it.
             const Vec3d t = general_.pose.translation;
@@ -272,29 +290,29 @@ private:
         return result;
     }
 
+    Estimator& estimator_;
+    const WeightedMatches& weighted_; //!< the estimator's
     const Matches& matches_;
-    const Verdict& sheets_;
-    WeightedMatches weighted_;
     const Budget budget_;
-    const NoiseRanges noise_;
     const bool calibrated_;
     bool ordinary_ = false;     //!< the general matrix is that of ordinary cameras
     Matx33d camera1_, camera2_; //!< known, or else guessed
     const HomographyModel homography_;
     const FundamentalModel fundamental_;
     Hypothesis plane_, general_;
-    float planeReach_ = 0;
     std::vector<float> parallax2_; //!< of each weighted match, from the plane
+    std::vector<int> onPlane_;
+    Vec3d inPlane_; //!< the middle of those in image 1
 };
 
 } // namespace
 
-Estimate estimateGeometry(const Matches& matches, const Verdict& sheets, WeightedMatches weighted,
-                          const Cameras& cameras, const Budget& budget)
+Estimate estimateGeometry(Estimator& estimator, const Matches& matches, const Cameras& cameras,
+                          const Budget& budget)
 {
-    if (weighted.size() < MIN_MATCHES)
+    if (estimator.weighted().size() < MIN_MATCHES)
         return Estimate();
-    return ModelChoice(matches, sheets, std::move(weighted), cameras, budget).choose();
+    return ModelChoice(estimator, matches, cameras, budget).choose();
 }
 
 } // namespace svmcv

@@ -7,19 +7,16 @@
 #ifndef OPENCV_SVMCV_MODEL_CHOICE_HPP
 #define OPENCV_SVMCV_MODEL_CHOICE_HPP
 
-#include "a_contrario.hpp"
-#include "map_search.hpp"
+#include "estimator.hpp"
 
 namespace cv {
 namespace svmcv {
 
 struct Estimate
 {
-    int kind = GEOMETRY_NONE;
+    int kind; //!< GEOMETRY_NONE if value-initialised
     Hypothesis hypothesis;
     std::vector<Pose> poses;
-    float reach = 0; //!< in working units: among few matches, the largest error of an inlier
-    Significance significance; //!< measured only where no sheet vouches for the matches
 };
 
 //! How far to look.
@@ -28,9 +25,9 @@ struct Budget
     Effort epipole, plane, pose, general; //!< samples of two, four, five and seven matches
 };
 
-//! The matches are undistorted.
-Estimate estimateGeometry(const Matches& matches, const Verdict& sheets, WeightedMatches weighted,
-                          const Cameras& cameras, const Budget& budget);
+//! The estimator is that of the matches, which are undistorted.
+Estimate estimateGeometry(Estimator& estimator, const Matches& matches, const Cameras& cameras,
+                          const Budget& budget);
 
 } // namespace svmcv
 } // namespace cv

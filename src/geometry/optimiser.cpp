@@ -16,25 +16,38 @@ namespace {
 //! So a likelihood takes only this share of the odds.
 const float LINE_TRUST = 0.1f;
 
+//! The same for a map: the odds of an exact fit at the most noise, unless the image is too small.
+const float MAP_ODDS = 50;
+
 //! In nats: a step that gains less has converged.
 const float MIN_GAIN = 0.05f;
 
-//! As a share of the diagonal. It is about the rounding of the sums.
-const double MIN_DAMPING = 1e-7;
-//! The least after a step that failed.
-const double RETRY_DAMPING = 1e-3;
+//! How a fit follows the narrow valley of its cost. Dampings are shares of the diagonal.
+struct Pace
+{
+    double leastDamping, retryDamping; //!< the second after a step that failed
+    int rounds;                        //!< see solve()
+    int polishSteps;
+};
+
+//! Most fits converge in half as many steps. A few matches leave a longer valley, above all through
+//! a long lens, and their steps cost little.
+const Pace& paceFor(const WeightedMatches& matches)
+{
+    static const Pace USUAL = {1e-7, 1e-3, 2, 8}, PATIENT = {1e-12, 1e-8, 4, 32};
+    return matches.size() > SMALL_SAMPLE ? USUAL : PATIENT;
+}
 
 //! In radians, or the like. The derivatives of a matrix are differences over this step.
 const double DERIVATIVE_STEP = 1e-7;
 
-//! The noise is about a working unit, as firmly as this many errors would say.
-const float PRIOR_ERRORS = 1;
+//! A fit with few errors to spare may be precise by luck. So under this share of the most noise,
+//! the prior of a noise falls with this power.
+const float USUAL_NOISE_SHARE = 0.25f;
+const float NOISE_PRIOR_POWER = 2;
 
 //! Student's t with about 30 degrees of freedom is as good as a Gaussian.
 const int MAX_SQUARINGS = 4;
-
-//! Most fits converge in half as many.
-const int POLISH_STEPS = 8;
 
 //! A parameter that changes nothing is damped as if it had this share of the mean diagonal.
 const double MIN_DIAGONAL = 1e-3;
@@ -63,22 +76,26 @@ NoiseModel Optimiser::noiseModel(float noise) const
     static const float MAX_Z[] = {3000, 55, 6.5f, 1.74f};
     const int constraints = model_.shape.constraints;
     const float freedom = static_cast<float>((2 << squarings_) - constraints);
+    // The wider the errors, the fewer near misses lie among them.
+    const float trust = std::min(LINE_TRUST * std::max(range_.most / USUAL_NOISES, 1.f), 1.f);
     const float peak =
-        constraints == 1 ? LINE_TRUST * LINE_PEAKS[squarings_ - 1] / noise : 1 / square(noise);
-    // A match that meets a map in both coordinates is right, whatever its prior.
-    return {freedom * square(noise), peak, MAX_Z[squarings_ - 1], constraints == 1 ? 0.f : MAX_ODDS,
-            squarings_};
+        model_.isMap() ? 1 / square(noise) : trust * LINE_PEAKS[squarings_ - 1] / noise;
+    return {freedom * square(noise), peak, MAX_Z[squarings_ - 1], mapOdds_, squarings_};
 }
 
 void Optimiser::evaluate(const WeightedMatches& matches, Hypothesis& hypothesis)
 {
+    // A match that meets a map in both coordinates is right, whatever its prior.
+    if (model_.isMap())
+        mapOdds_ = std::min(MAP_ODDS * square(range_.most), matches.targetArea / 2);
     model_.measure(hypothesis, matches.pairs.span(), roomFor(error2_, matches.size()));
     sums_ = kernels().geometry->weigh(matches.span(), error2_.data(), noiseModel(hypothesis.noise),
                                       roomFor(weight_, matches.size()));
     hypothesis.inliers = sums_.inliers;
     // A matrix fits as many errors as it has freedom, however small the noise (Occam's factor).
     const double noisePenalty =
-        PRIOR_ERRORS * (std::log(hypothesis.noise) + 0.5 / square(hypothesis.noise));
+        NOISE_PRIOR_POWER *
+        std::log(std::max(USUAL_NOISE_SHARE * range_.most / hypothesis.noise, 1.f));
     const double score = sums_.logLikelihood + model_.shape.freedom * std::log(hypothesis.noise) -
                          noisePenalty - model_.penaltyOf(hypothesis).value;
     hypothesis.score = score > -DBL_MAX ? score : -DBL_MAX;
@@ -90,10 +107,13 @@ float Optimiser::measureNoise(float noise) const
     const NoiseModel model = noiseModel(noise);
     const float toUnitMean = static_cast<float>(2 << squarings_) * square(noise) / model.scale2;
     const float errors = toUnitMean * sums_.weights * static_cast<float>(model_.shape.constraints);
-    const float redundancy = std::max(errors - static_cast<float>(model_.shape.freedom), 0.f);
+    const float redundancy = errors - static_cast<float>(model_.shape.freedom);
     const float sum2 = toUnitMean * sums_.weightedZ * model.scale2;
-    return clamped(std::sqrt((sum2 + PRIOR_ERRORS) / (redundancy + PRIOR_ERRORS)), range_.least,
-                   range_.most);
+    const float usual = USUAL_NOISE_SHARE * range_.most;
+    const float cautious =
+        redundancy > NOISE_PRIOR_POWER ? std::sqrt(sum2 / (redundancy - NOISE_PRIOR_POWER)) : usual;
+    return clamped(std::max(std::sqrt(sum2 / std::max(redundancy, 1.f)), std::min(cautious, usual)),
+                   range_.least, range_.most);
 }
 
 //! The cost near a hypothesis: quadratic in the matrix's entries, plus the prior.
@@ -136,8 +156,9 @@ void Optimiser::linearise(const WeightedMatches& matches, const Hypothesis& hypo
 }
 
 //! The matrix is not linear in its parameters, so a step leaves the narrow valley of the cost, as
-//! with long lenses or unknown cameras. A second step on the same sums leads back into it.
-bool Optimiser::solve(const Linearisation& around, double damping, Hypothesis& hypothesis) const
+//! with long lenses or unknown cameras. Further steps on the same sums lead back into it.
+bool Optimiser::solve(const Linearisation& around, double damping, int rounds,
+                      Hypothesis& hypothesis) const
 {
     const int size = model_.shape.parameters;
     // The damping is relative to the mean diagonal.
@@ -146,7 +167,7 @@ bool Optimiser::solve(const Linearisation& around, double damping, Hypothesis& h
         return false;
     const Hypothesis start = hypothesis;
     Step total;
-    for (int round = 0; round < (model_.shape.constraints == 1 ? 2 : 1); ++round)
+    for (int round = 0; round < rounds; ++round)
     {
         const Entries slope = around.slope + around.curvature * changeOf(start, hypothesis);
         Normal damped = around.normal * scale;
@@ -171,8 +192,9 @@ bool Optimiser::solve(const Linearisation& around, double damping, Hypothesis& h
 void Optimiser::refine(const WeightedMatches& matches, int steps, Hypothesis& hypothesis)
 {
     evaluate(matches, hypothesis);
+    const Pace& pace = paceFor(matches);
     Linearisation around;
-    double damping = MIN_DAMPING;
+    double damping = pace.leastDamping;
     float noise = hypothesis.noise;
     bool moved = true;
     for (int step = 0; step < steps && hypothesis.exists(); ++step)
@@ -185,7 +207,7 @@ void Optimiser::refine(const WeightedMatches& matches, int steps, Hypothesis& hy
         Hypothesis next = hypothesis;
         next.noise = noise;
         next.score = -DBL_MAX;
-        if (solve(around, damping, next))
+        if (solve(around, damping, model_.isMap() ? 1 : pace.rounds, next))
             evaluate(matches, next);
         const bool converged = next.exists() && std::abs(next.score - hypothesis.score) < MIN_GAIN;
         moved = next.score > hypothesis.score || converged;
@@ -193,14 +215,15 @@ void Optimiser::refine(const WeightedMatches& matches, int steps, Hypothesis& hy
             hypothesis = next;
         if (converged)
             return;
-        damping =
-            moved ? std::max(damping / 10, MIN_DAMPING) : std::max(damping * 30, RETRY_DAMPING);
+        damping = moved ? std::max(damping / 10, pace.leastDamping)
+                        : std::max(damping * 30, pace.retryDamping);
     }
 }
 
 void Optimiser::polish(const WeightedMatches& matches, Hypothesis& hypothesis)
 {
-    refine(matches, POLISH_STEPS, hypothesis);
+    const int steps = paceFor(matches).polishSteps;
+    refine(matches, steps, hypothesis);
     Hypothesis best = hypothesis;
     for (const int squarings : {2, MAX_SQUARINGS})
     {
@@ -209,9 +232,10 @@ void Optimiser::polish(const WeightedMatches& matches, Hypothesis& hypothesis)
         // Shorter tails widen the scale that fits the same errors.
         next.noise *= 1.1f;
         evaluate(matches, next);
-        if (!(next.score > best.score - MIN_GAIN))
+        // Errors at the least noise are rounding, which has no tails.
+        if (!(next.score > best.score - MIN_GAIN) && hypothesis.noise > range_.least)
             break;
-        refine(matches, POLISH_STEPS, best = next);
+        refine(matches, steps, best = next);
     }
     // Scores are compared under the long tails.
     squarings_ = 1;

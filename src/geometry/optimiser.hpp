@@ -31,7 +31,7 @@ public:
     //! Sets the score and the inliers.
     void evaluate(const WeightedMatches& matches, Hypothesis& hypothesis);
 
-    //! Takes at most so many steps, and fewer if it converges. The score never falls.
+    //! Takes at most `steps` steps, and fewer if it converges. The score never falls.
     void refine(const WeightedMatches& matches, int steps, Hypothesis& hypothesis);
 
     //! Refines to the end, with the tails that the errors turn out to have: long for detected
@@ -45,10 +45,12 @@ private:
     float measureNoise(float noise) const;
     void linearise(const WeightedMatches& matches, const Hypothesis& hypothesis,
                    Linearisation& out) const;
-    bool solve(const Linearisation& around, double damping, Hypothesis& hypothesis) const;
+    bool solve(const Linearisation& around, double damping, int rounds,
+               Hypothesis& hypothesis) const;
 
     const GeometricModel& model_;
     NoiseRange range_;
+    float mapOdds_ = 0;
     int squarings_ = 1; //!< see NoiseModel
     std::vector<float> error2_, weight_;
     MixtureSums sums_ = {};

@@ -2,24 +2,51 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// How far matches lie off a plane.
+// Matches on one plane obey a fundamental matrix with any epipole, so only those off the dominant
+// plane tell of depth, as in DEGENSAC (Chum and others, 2005). Lenses, repeated structure, movers
+// and bending take matches off a plane too.
 
-#ifndef OPENCV_SVMCV_PARALLAX_HPP
-#define OPENCV_SVMCV_PARALLAX_HPP
+#ifndef OPENCV_SVMCV_GEOMETRY_PARALLAX_HPP
+#define OPENCV_SVMCV_GEOMETRY_PARALLAX_HPP
 
 #include "geometric_model.hpp"
 
 namespace cv {
 namespace svmcv {
 
+//! In pixels: half of the matches of a compact thing lie this near its middle.
+const float COMPACT_RADIUS = 130;
+
 //! Each match's squared distance from a plane, comparable to its Sampson error times its precision.
 std::vector<float> measureParallax(const WeightedMatches& matches, const Matx33d& homography);
 
-//! The same, from the plane as seen through a lens of unknown radial distortion, whose axis is
-//! about that of the cameras.
+//! The same, from the plane as seen through a lens of unknown radial distortion, whose axis is that
+//! of the cameras.
 std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
                                               const Hypothesis& plane, const Matx33d& camera1,
                                               const Matx33d& camera2);
+
+//! Down-weights the members that may be a window's copy by their piece's prior. False if there is
+//! none.
+bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2);
+
+//! If the epipole rests on such members, it is that of a repeated pattern. Then this down-weights
+//! them further, and returns true if that could change the result of a search.
+bool discountRepeats(WeightedMatches& matches, const std::vector<float>& parallax2,
+                     const Hypothesis& general);
+
+//! Before a still camera, one mover looks like depth before a distant background. So this takes the
+//! shares of the compact pieces off the plane, unless they obey the matrix at varied depths.
+void discountMovers(WeightedMatches& matches, const std::vector<float>& parallax2,
+                    const Hypothesis& general);
+
+//! The median error of the piece that supports a matrix most, or 0 without sheets.
+float medianError(const WeightedMatches& matches, const GeometricModel& model,
+                  const Hypothesis& hypothesis);
+
+//! Whether the errors of that piece are large, smooth, and not far below the scene's parallax. A
+//! matrix may cut such a band out of a surface that deforms.
+bool bends(const WeightedMatches& matches, Hypothesis plane, const Hypothesis& general);
 
 } // namespace svmcv
 } // namespace cv

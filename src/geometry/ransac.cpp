@@ -13,12 +13,8 @@ namespace {
 //! The chance of drawing no right sample at which the search stops.
 const float RISK = 0.01f;
 
-//! In noise scales: a raw hypothesis is scored, and a match counts as right, within these radii.
-const float RAW_RADIUS = 4;
-const float INLIER_RADIUS = 3;
-
 //! The best of a round is optimised if its raw score reaches this share of the record. Raw scores
-//! of one solution differ by so much.
+//! of one solution differ that much.
 const float PROMISING = 0.8f;
 
 //! The steps of a hypothesis: on the subset at a widened noise, then at its own, and if it is among
@@ -32,20 +28,20 @@ const size_t MAX_LEADERS = 6;
 //! A leader with less than this share of the best score on the subset cannot win on all matches.
 const float CONTENDING = 0.85f;
 
-//! A hypothesis from a minimal sample errs by so many times the noise.
+//! A hypothesis from a minimal sample errs by this many times the noise.
 const float FIRST_WIDENING = 1.5f;
 
 //! In radians: matrices this close, in units of SPREAD, are one solution.
 const double SAME_ANGLE = 0.03;
 
 //! With fewer inliers than this, a sample of right matches often gives a poor hypothesis, since
-//! they crowd on one surface. So many times more samples are then drawn.
+//! they crowd on one surface. The search then draws more samples by this factor.
 const float FEW_INLIERS = 60;
 const double WEAK_EFFORT = 8;
 
 bool coincide(const GeometricModel& model, const Hypothesis& a, const Hypothesis& b)
 {
-    const double row = model.shape.constraints == 1 ? 1 / SPREAD : SPREAD, column = 1 / SPREAD;
+    const double row = model.isMap() ? SPREAD : 1 / SPREAD, column = 1 / SPREAD;
     const Matx33d units(1, 1, column, 1, 1, column, row, row, row * column);
     const double cosine = normalised(a.matrix.mul(units)).dot(normalised(b.matrix.mul(units)));
     return std::abs(cosine) > std::cos(SAME_ANGLE);
@@ -91,10 +87,9 @@ void Ransac::offer(Hypothesis guess)
 
 int Ransac::samplesNeeded(const WeightedSampler& sampler, const Effort& effort) const
 {
-    std::vector<float> error2;
-    model_.measure(leaders_[0], matches_.pairs.span(), roomFor(error2, matches_.size()));
+    const std::vector<float> error2 = model_.squaredErrors(leaders_[0], matches_.pairs.span());
     const double right =
-        sampler.chanceWithin(error2.data(), square(INLIER_RADIUS * leaders_[0].noise));
+        sampler.chanceWithin(error2.data(), square(NOISE_DEVIATIONS * leaders_[0].noise));
     const double chance = model_.shape.yield * std::pow(right, model_.shape.sampleSize);
     const double needed = -std::log(RISK) / std::max(chance, 1e-9) *
                           (leaders_[0].inliers < FEW_INLIERS ? WEAK_EFFORT : 1);
@@ -108,13 +103,17 @@ void Ransac::search(const Effort& effort)
         return;
     const WeightedSampler sampler(matches_);
     const ErrorKernels& errors = model_.errors();
-    const float radius2 = square(RAW_RADIUS * firstNoise_);
+    const float radius2 = square(USUAL_NOISES * firstNoise_);
     RNG rng;
     std::vector<int> samples(static_cast<size_t>(BATCH) * sampleSize);
     std::vector<Matx33d> matrices;
     float record = 0;
     double bestScore = -DBL_MAX;
-    for (int drawn = 0, needed = effort.most; drawn < needed;)
+    // A few matches have few samples.
+    double distinct = -std::log(RISK) / model_.shape.yield;
+    for (int k = 0; k < sampleSize; ++k)
+        distinct *= static_cast<double>(matches_.size() - k) / (k + 1);
+    for (int drawn = 0, needed = effort.most; drawn < needed && drawn < distinct;)
     {
         const int batch = std::min(BATCH, effort.least);
         int count = 0;
@@ -126,14 +125,19 @@ void Ransac::search(const Effort& effort)
         if (count > 0)
             model_.generate(matches_.pairs.span(), samples.data(), count, matrices);
 
-        std::pair<float, size_t> best(0.f, 0);
+        std::vector<float> scores(matrices.size());
         for (size_t k = 0; k < matrices.size(); ++k)
-            best = std::max(
-                best,
-                std::make_pair(errors.score(subset_.span(), Matx33f(matrices[k]).val, radius2), k));
-        if (best.first > PROMISING * record)
-            offer(matrices[best.second]);
-        record = std::max(record, best.first);
+            scores[k] = errors.score(subset_.span(), Matx33f(matrices[k]).val, radius2);
+        // Raw scores on a few matches tell little, and those are quickly optimised.
+        for (int offers = drawn > effort.least ? 1 : std::max(PROBES / (subset_.size() + 1), 1);
+             offers > 0 && !scores.empty(); --offers)
+        {
+            const auto best = std::max_element(scores.begin(), scores.end());
+            if (*best > PROMISING * record)
+                offer(matrices[best - scores.begin()]);
+            record = std::max(record, *best);
+            *best = 0;
+        }
         if (!leaders_.empty() && leaders_[0].score > bestScore)
         {
             bestScore = leaders_[0].score;

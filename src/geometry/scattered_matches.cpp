@@ -14,13 +14,12 @@
 #include "best_fit.hpp"
 #include "inliers.hpp"
 #include "map_models.hpp"
-#include "places.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-//! Sheets convince if those with at most this noise, in working units, hold so many matches and
+//! Sheets convince if those with at most this noise, in working units, hold this many matches and
 //! this share of all. What they reject is then wrong, even if it lies on the right lines.
 const float CONVINCING_NOISE = 2;
 const int CONVINCING_MEMBERS = 50;
@@ -31,10 +30,7 @@ const double CONVINCING_SHARE = 0.25;
 const double MAX_AFFINE_ERROR = 0.7;
 const int COHERENCE_SAMPLE = 48;
 
-//! In working units: a geometry with more noise takes in near misses by its width alone.
-const float MAX_LINE_NOISE = 1.25f;
-
-//! So many matches tell whether most obey, and the geometry is found from fewer.
+//! The sample sizes of the test whether most matches obey, and of the search.
 const int LISTED_MATCHES = 512;
 const int SAMPLE_SIZE = 192;
 
@@ -91,31 +87,29 @@ bool mayBeRight(const Matches& matches, const std::vector<int>& candidates,
     return balance > 0;
 }
 
-//! The fewest matches, and those along one line, can prove only a similarity.
-Estimate estimateSimilarity(const Matches& matches, const Verdict& none,
-                            const WeightedMatches& weighted)
-{
-    const SimilarityModel model;
-    const NoiseRanges noise(matches, none, weighted);
-    Estimate estimate;
-    estimate.hypothesis = findMap(model, weighted, none, noise, BUDGET.plane);
-    if (estimate.hypothesis.exists())
-        estimate.significance = testAgainstChance(model, estimate.hypothesis, weighted, matches);
-    estimate.kind = estimate.significance.suffices(model, estimate.hypothesis, matches.pairs.size())
-                        ? GEOMETRY_PLANAR
-                        : GEOMETRY_NONE;
-    return estimate;
-}
-
 Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)
 {
     const Verdict none = rejectAll(matches);
     WeightedMatches weighted = weighEqually(matches, none.owner, evenSample(list, SAMPLE_SIZE));
-    shareAmongRivals(weighted.pairs.span(), weighted.odds.data(), weighted.share.data());
-    for (int k = 0; k < weighted.size(); ++k)
-        weighted.weight[k] *= weighted.share[k];
-    const Estimate estimate = estimateGeometry(matches, none, weighted, Cameras(), BUDGET);
-    return estimate.kind == GEOMETRY_NONE ? estimateSimilarity(matches, none, weighted) : estimate;
+    weighted.shareCommonPoints();
+    Estimator estimator(matches, none.pieces, std::move(weighted), true);
+    const Estimate estimate = estimateGeometry(estimator, matches, Cameras(), BUDGET);
+    if (estimate.kind != GEOMETRY_NONE)
+        return estimate;
+    // The fewest matches, and those along one line, can prove only a similarity.
+    const Hypothesis map = estimator.fitMap(SimilarityModel(), BUDGET.plane);
+    return {estimator.isSignificant(map) ? GEOMETRY_PLANAR : GEOMETRY_NONE, map, {}};
+}
+
+//! A geometry that is about as noisy as the views of many matches takes in their near misses by its
+//! width alone.
+bool viewsAreAsPrecise(const Verdict& verdict, float noise)
+{
+    std::vector<float> noise2;
+    for (const int i : evenSample(static_cast<int>(verdict.owner.size()), LISTED_MATCHES))
+        if (verdict.owner[i] != NO_PIECE)
+            noise2.push_back(verdict.pieces[verdict.owner[i]].forward.tolerance.noise2);
+    return noise2.size() >= CONVINCING_MEMBERS && median(noise2) < square(2 * noise);
 }
 
 //! Gives one piece the obeying matches, and the place of the pieces that they belonged to.
@@ -148,8 +142,8 @@ void adopt(const Matches& matches, const Settings& settings, const Estimate& est
 
 //! Lists a sample of the candidates, and the rejected ones among them. False if the search is not
 //! worth it.
-bool isInDoubt(const Matches& matches, const Verdict& verdict, std::vector<int>& candidates,
-               std::vector<int>& rejected)
+bool mayBeScattered(const Matches& matches, const Verdict& verdict, std::vector<int>& candidates,
+                    std::vector<int>& rejected)
 {
     const int size = matches.pairs.size();
     if (size < MIN_MATCHES || sheetsConvince(verdict))
@@ -171,13 +165,11 @@ bool isInDoubt(const Matches& matches, const Verdict& verdict, std::vector<int>&
 bool adoptScattered(const Matches& matches, const Settings& settings, Verdict& verdict)
 {
     std::vector<int> candidates, rejected;
-    if (!isInDoubt(matches, verdict, candidates, rejected))
+    if (!mayBeScattered(matches, verdict, candidates, rejected))
         return false;
     const int size = matches.pairs.size();
     const Estimate estimate = estimateFrom(matches, candidates);
-    if (estimate.kind == GEOMETRY_NONE ||
-        (size >= FEW_MATCHES &&
-         estimate.hypothesis.noise > std::max(MAX_LINE_NOISE, leastNoise(matches))))
+    if (estimate.kind == GEOMETRY_NONE || viewsAreAsPrecise(verdict, estimate.hypothesis.noise))
         return false;
     const TwoViewGeometry geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix,
                                                   matches.frame1, matches.frame2, Cameras());
@@ -217,7 +209,7 @@ Verdict withScatteredMatches(const Matches& matches, const Settings& settings, V
     // What a threshold or a limit on sheets has left out is not scattered, so the sheets are learnt
     // again without them. Further sheets have then not been held to the threshold.
     std::vector<int> candidates, rejected;
-    if (!isInDoubt(matches, verdict, candidates, rejected))
+    if (!mayBeScattered(matches, verdict, candidates, rejected))
         return verdict;
     Verdict unrestricted = learnSheets(matches, Settings());
     if (!adoptScattered(matches, settings, unrestricted))

@@ -14,7 +14,26 @@ namespace {
 //! the density of its error against that across an image.
 const float EVEN_ODDS = 300;
 
+//! In pixels.
+const float ORDINARY_DIAGONAL = 1300;
+
+//! An image has about 20 x 15 places.
+const size_t PLACES = 300;
+
 } // namespace
+
+float pixelOf(const Frame& frame)
+{
+    return std::hypot(frame.extent.width, frame.extent.height) / ORDINARY_DIAGONAL;
+}
+
+float roundingNoise(const Matches& matches)
+{
+    // Rounding to whole numbers has a variance of 1 / 12.
+    const double scale = pixelOf(matches.frame2) / pixelOf(matches.frame1);
+    const double step = std::min(scale / matches.frame1.unit, 1 / matches.frame2.unit);
+    return std::max(matches.whole ? static_cast<float>(step / std::sqrt(12.)) : 0, LEAST_NOISE);
+}
 
 void WeightedMatches::resize(int size)
 {
@@ -22,6 +41,40 @@ void WeightedMatches::resize(int size)
     for (std::vector<float>* values : {&share, &odds, &weight, &precision})
         values->assign(static_cast<size_t>(size) + PADDING, 0.f);
     owner.resize(size);
+}
+
+void WeightedMatches::shareCommonPoints()
+{
+    std::vector<int> slots(size());
+    for (const PairSpan& seen : {pairs.span(), swapped(pairs.span())})
+    {
+        KeyTable points(size());
+        std::vector<float> totals(size());
+        for (int i = 0; i < size(); ++i)
+            totals[slots[i] = points.add(cellKey(seen, i, SAME_POINT))] += odds[i];
+        for (int i = 0; i < size(); ++i)
+            downWeight(i, std::min(odds[i] / totals[slots[i]] / share[i], 1.f));
+    }
+}
+
+WeightedMatches WeightedMatches::countedByPlaces(const Size2f& extent) const
+{
+    const Grid grid = Grid::around(extent, PLACES);
+    const PairSpan all = pairs.span();
+    KeyTable places(size());
+    std::vector<int> slots(size());
+    std::vector<float> factors(size());
+    for (int i = 0; i < size(); ++i)
+    {
+        slots[i] = places.add(KeyTable::keyOf(grid.cellOf(all.x[i], all.y[i]), owner[i]));
+        factors[slots[i]] += owner[i] == NO_PIECE ? 0 : share[i];
+    }
+    for (int k = 0; k < places.size(); ++k)
+        factors[k] = factors[k] > 1 ? (1 + std::log(factors[k])) / factors[k] : 1;
+    WeightedMatches result = *this;
+    for (int i = 0; i < size(); ++i)
+        result.downWeight(i, factors[slots[i]]);
+    return result;
 }
 
 WeightedMatches WeightedMatches::resample(const std::vector<float>& importance, int limit) const
@@ -51,6 +104,8 @@ WeightedMatches WeightedMatches::resample(const std::vector<float>& importance, 
     }
     WeightedMatches result;
     result.resize(count);
+    result.targetArea = targetArea;
+    result.pixel = pixel;
     result.pairs.gather(pairs.span(), drawn.data(), count);
     for (int k = 0; k < count; ++k)
     {

@@ -7,15 +7,16 @@
 #ifndef OPENCV_SVMCV_WEIGHTED_MATCHES_HPP
 #define OPENCV_SVMCV_WEIGHTED_MATCHES_HPP
 
-#include "../base/pairs.hpp"
+#include "../base/grid.hpp"
+#include "../base/matches.hpp"
+#include "../base/piece.hpp"
 #include "../kernels/kernels_geometry.hpp"
 
 namespace cv {
 namespace svmcv {
 
-//! With fewer matches than this, chance can hardly be ruled out, and they were likely picked by
-//! hand.
-const int FEW_MATCHES = 20;
+//! The sample size of a test on the errors of one hypothesis.
+const int PROBES = 128;
 
 //! No one match is trusted beyond these odds: right-looking matches err together.
 const float MAX_ODDS = 400;
@@ -23,13 +24,22 @@ const float MAX_ODDS = 400;
 //! Student's t at 0, for a noise of 1.
 const float PEAK_DENSITY = 0.37f;
 
+//! In working units: a pixel of an ordinary image with this frame's extent. The estimator's lengths
+//! are multiples of it, so they do not depend on the caller's unit.
+float pixelOf(const Frame& frame);
+
+//! The deviation that rounding causes in the finer of the two images, in working units of image 2.
+float roundingNoise(const Matches& matches);
+
 //! See WeightedSpan for the arrays.
 struct CV_EXPORTS WeightedMatches
 {
     Pairs pairs;
     std::vector<float> share, odds, weight, precision;
     std::vector<int> owner;         //!< the piece that holds the match, or NO_PIECE
-    std::vector<float> piecePriors; //!< see LocalAffinePredictors; empty if no piece is doubted
+    std::vector<float> piecePriors; //!< see LocalAffinePredictors; empty if all are trusted
+    float targetArea = FLT_MAX;     //!< over which a wrong match may fall
+    float pixel = 1;                //!< of image 2
 
     int size() const { return pairs.size(); }
 
@@ -38,8 +48,29 @@ struct CV_EXPORTS WeightedMatches
         return {pairs.span(), share.data(), odds.data(), weight.data(), precision.data()};
     }
 
-    //! Makes room for so many matches, and zeroes the arrays.
+    //! Makes room for `size` matches, and zeroes the arrays.
     void resize(int size);
+
+    //! How much a match counts towards depth. A member of a piece with a prior of a third cannot
+    //! outweigh others, but it may show depth.
+    float supportOf(int i) const
+    {
+        return owner[i] == NO_PIECE ? share[i] : std::min(std::sqrt(share[i]), 3 * share[i]);
+    }
+
+    void downWeight(int i, float factor)
+    {
+        share[i] *= factor;
+        weight[i] *= factor;
+    }
+
+    //! Matches with a point in common are copies or compete, and count once together: each by its
+    //! share of their odds, which are positive.
+    void shareCommonPoints();
+
+    //! The same matches, counted by the places of image 1 that they cover: the n members of a piece
+    //! in one place count as 1 + ln n. So a caption or a small mover counts for its area.
+    WeightedMatches countedByPlaces(const Size2f& extent) const;
 
     //! About `limit` matches by systematic resampling (Kitagawa, 1996), so that a sum over them
     //! estimates the sum over all. A match is drawn in proportion to its importance, and its share
@@ -65,6 +96,14 @@ private:
     int slots_[SLOTS]; //!< the inverse of the cumulative distribution
     std::vector<float> chances_;
 };
+
+//! Equal for the sources in one cell of a grid of this side.
+inline uint64 cellKey(const PairSpan& pairs, int i, float side)
+{
+    const float limit = 1 << 30;
+    return KeyTable::keyOf(cvRound(clamped(pairs.x[i] / side, -limit, limit)),
+                           cvRound(clamped(pairs.y[i] / side, -limit, limit)));
+}
 
 } // namespace svmcv
 } // namespace cv

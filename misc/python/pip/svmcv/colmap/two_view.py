@@ -79,7 +79,7 @@ def match_pair(
 
     geometry = _describe(views, _one_to_one(np.asarray(found, np.uint32)), is_calibrated)
     if geometry.H is not None:
-        # Without F the matches are those of all sheets, copies included. COLMAP's obey their H.
+        # COLMAP's matches obey their H to within its own bound.
         matcher.setMethod(svmcv.METHOD_HOMOGRAPHY)
         matcher.setThreshold(MAX_ERROR)
         plane, mask = matcher.filter(*_points_of(first, second, geometry.inliers))

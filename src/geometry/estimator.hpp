@@ -1,0 +1,77 @@
+// This file is part of OpenCV project.
+// It is subject to the license terms in the LICENSE file found in the top-level directory
+// of this distribution and at http://opencv.org/license.html.
+
+// Finds a matrix without knowing the noise. Hypotheses compete at the noise of a good detector,
+// since at a wider one wrong matrices win by taking in near misses. The winner's own noise is then
+// measured, and while its inliers leave that open, the search is repeated at a wider scale.
+
+#ifndef OPENCV_SVMCV_GEOMETRY_ESTIMATOR_HPP
+#define OPENCV_SVMCV_GEOMETRY_ESTIMATOR_HPP
+
+#include "chance.hpp"
+#include "ransac.hpp"
+
+namespace cv {
+namespace svmcv {
+
+class Estimator
+{
+public:
+    //! Gives the best hypothesis at a scale of noise, with an effort.
+    using Search = std::function<Hypothesis(float scale, const Effort& effort)>;
+
+    //! The matches are undistorted. They and the sheets' pieces outlive it. See ChanceTest for
+    //! `tracked`.
+    Estimator(const Matches& matches, const std::vector<Piece>& pieces, WeightedMatches weighted,
+              bool tracked);
+
+    const WeightedMatches& weighted() const { return weighted_; }
+    void setWeighted(WeightedMatches weighted);
+
+    //! The matches on which motions compete: see WeightedMatches::countedByPlaces.
+    const WeightedMatches& places() const { return places_; }
+
+    //! The noise that is believed of a hypothesis from a search at this scale.
+    NoiseRange rangeAt(float scale) const;
+
+    //! The range in which epipolar matrices compete.
+    NoiseRange searchRangeAt(float scale) const { return {leastNoise_, scale}; }
+
+    //! Polishes the winner at each scale, and returns the most significant one. It may not exist.
+    Hypothesis fit(const GeometricModel& model, const Effort& effort, const Search& search);
+
+    //! The same for a map.
+    Hypothesis fitMap(const GeometricModel& model, const Effort& effort);
+
+    //! The best map at one scale, not polished.
+    Hypothesis searchMap(const GeometricModel& model, float scale, const Effort& effort) const;
+
+    //! Polishes a hypothesis at its scale, and sets its significance.
+    void polish(const GeometricModel& model, Hypothesis& hypothesis);
+
+    bool isSignificant(const Hypothesis& hypothesis) const { return chance_.passes(hypothesis); }
+
+private:
+    void inheritSignificance(const GeometricModel& model, Hypothesis& hypothesis);
+
+    const Matches& matches_;
+    const std::vector<Piece>& pieces_;
+    const float leastNoise_;
+    ChanceTest chance_;
+    WeightedMatches weighted_, places_;
+};
+
+//! Whether neighbours among the listed pairs err to the same side. Noise does not: it is the model
+//! that misses the scene.
+bool errorsAreSmooth(const GeometricModel& model, const Matx33d& matrix, const PairSpan& pairs,
+                     const std::vector<int>& list);
+
+//! False if the map's inliers lie along a line in either image, and so fix no more than a
+//! similarity.
+bool spansPlane(const GeometricModel& model, const Hypothesis& map, const PairSpan& pairs);
+
+} // namespace svmcv
+} // namespace cv
+
+#endif

@@ -95,7 +95,11 @@ public:
     //! From the cheap and usual attempts to the costly and rare ones.
     Model run()
     {
-        if (matchOriented(QUICK) || matchOriented(THOROUGH) || matchRectified(guess_) ||
+        if (matchOriented(QUICK) || matchOriented(THOROUGH) || matchRectified(guess_))
+            return best_;
+        // Blocks follow one plane, which says less of a rigid motion than fewer points at any
+        // depth.
+        if ((best_.aligned && settings_.method == METHOD_RIGID) ||
             (guess_.support > 0 && matchOnBlocks({guess_})) ||
             matchOnBlocks(proposeAcrossSensors()) || best_.aligned)
             return best_;

@@ -164,8 +164,6 @@ Stitching stitch(const Bench& bench, const std::vector<Mat>& images, const std::
     const Ptr<Stitcher> stitcher = Stitcher::create(); // By default it uses ORB.
     if (detector == "sift")
         stitcher->setFeaturesFinder(SIFT::create());
-    if (detector == "channels")
-        stitcher->setFeaturesFinder(svmcv::ChannelFeatures::create());
     stitcher->setFeaturesMatcher(matcher);
     std::vector<detail::ImageFeatures> features;
     detail::computeImageFeatures(stitcher->featuresFinder(), images, features);
@@ -193,7 +191,7 @@ void measurePanoramas(const Bench& bench)
     Table table("panoramas", "cv::Stitcher with createStitchingMatcher(), and with its own matcher",
                 {"features", "set", "images", "linked", "by OpenCV", "focal, px", "by OpenCV",
                  "matching, ms", "by OpenCV", "ratio"});
-    for (const char* detector : {"orb", "sift", "channels"})
+    for (const char* detector : {"orb", "sift"})
     {
         std::vector<Row> overall;
         for (const auto& set : photosByScene(bench.folder, "panoramas"))

@@ -27,7 +27,7 @@ struct Effort
 const Effort QUICK = {4e5f, 1, 8, 2000};
 
 //! Small features suffer least from a change of viewpoint, so small images are enlarged.
-const Effort THOROUGH = {12e5f, 0.5f, 8, 4000};
+const Effort THOROUGH = {12e5f, 0.5f, 8, 7000};
 
 //! Sensors share little fine detail. The levels allow for a scale of 2 either way.
 const Effort ACROSS_SENSORS = {1e5f, 1, 3, 1500};
@@ -39,7 +39,7 @@ const Effort TILTED = {3e5f, 1, 5, 2500};
 const Layout SIGNLESS_LAYOUT = {6, 5.5f, true};
 
 //! Further attempts seldom improve on so many aligned points.
-const int CONVINCING_POINTS = 300;
+const int CONVINCING_POINTS = 200;
 
 //! The significance of blocks that confirms a map. Unrelated images reach about half of it.
 const float CONFIRMED = 10;

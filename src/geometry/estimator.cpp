@@ -16,7 +16,7 @@ namespace {
 
 //! In pixels: the first and the last scale of an epipolar matrix. A map's error holds the noise of
 //! both images and what unevenness its plane has, and it is told from chance at a wider noise.
-const NoiseRange LINE_SCALES = {0.65f, 16}, MAP_SCALES = {0.75f, 128};
+const NoiseRange LINE_SCALES = {0.6f, 16}, MAP_SCALES = {0.75f, 128};
 
 //! Each scale is this many times the last, and a noise up to the next scale is believed.
 const float SCALE_STEP = 4;

@@ -18,7 +18,7 @@ namespace svmcv {
 const float COMPACT_RADIUS = 130;
 
 //! Each match's squared distance from a plane, comparable to its Sampson error times its precision.
-std::vector<float> measureParallax(const WeightedMatches& matches, const Matx33d& homography);
+std::vector<float> measureParallax(const WeightedMatches& matches, const Matx33d& plane);
 
 //! The same, from the plane as seen through a lens of unknown radial distortion, whose axis is that
 //! of the cameras.

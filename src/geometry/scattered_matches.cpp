@@ -93,7 +93,7 @@ Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)
     WeightedMatches weighted = weighEqually(matches, none.owner, evenSample(list, SAMPLE_SIZE));
     weighted.shareCommonPoints();
     Estimator estimator(matches, none.pieces, std::move(weighted), true);
-    const Estimate estimate = estimateGeometry(estimator, matches, Cameras(), BUDGET);
+    Estimate estimate = estimateGeometry(estimator, matches, Cameras(), BUDGET);
     if (estimate.kind != GEOMETRY_NONE)
         return estimate;
     // The fewest matches, and those along one line, can prove only a similarity.

@@ -132,15 +132,15 @@ float ChanceTest::outlierDensity(const GeometricModel& model, const Hypothesis& 
                               std::sqrt(2.f);
 
     const std::vector<float> error2 = model.squaredErrors(hypothesis, crossed_.span());
-    for (const float radius : {2 * noise, MAX_NOISES * noise})
+    // A degenerate matrix gives any pair a tiny error, so the least error that counts is tried too.
+    for (const float radius : {LEAST_ERROR * hypothesis.noise, 2 * noise, MAX_NOISES * noise})
     {
-        // The first hit may be luck.
         const auto hits = std::count_if(error2.begin(), error2.begin() + crossed_.size(),
-                                        [&](float e2) { return e2 < square(radius); }) -
-                          1;
-        density = std::max(density,
-                           static_cast<float>(hits) /
-                               (static_cast<float>(crossed_.size()) * volumeWithin(radius, model)));
+                                        [&](float e2) { return e2 < square(radius); });
+        // The first hit may be luck, and in the narrowest band the first few.
+        const float sure = static_cast<float>(hits) - (radius < noise ? NOISE_DEVIATIONS : 1);
+        density = std::max(
+            density, sure / (static_cast<float>(crossed_.size()) * volumeWithin(radius, model)));
     }
     const bool alike = model.isMap() || noise > NOISE_DEVIATIONS * pixels_[1];
     return alike ? density * (1 + LIKENESS * std::min(size / PROBES, 1.f)) : density;

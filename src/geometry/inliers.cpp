@@ -63,15 +63,17 @@ void addFirstSheet(Piece piece, const Estimate& estimate, const std::vector<int>
     verdict.pieces.push_back(std::move(piece));
 }
 
-Verdict keepMapInliers(const Matches& matches, const Settings& settings, const Estimate& estimate,
-                       TwoViewGeometry geometry)
+Verdict keepMapInliers(const Matches& matches, const Matches& straight, const Settings& settings,
+                       const Estimate& estimate, TwoViewGeometry geometry)
 {
     Verdict verdict = rejectAll(matches);
     if (geometry.kind == GEOMETRY_NONE)
         return verdict;
     verdict.threshold =
         settings.threshold > 0 ? settings.threshold : automaticThreshold(estimate, matches);
-    const std::vector<float> residuals = residualsOf(matches, geometry);
+    TwoViewGeometry withoutLenses = geometry;
+    withoutLenses.cameras.clear();
+    const std::vector<float> residuals = residualsOf(straight, withoutLenses);
     const float bound = saturate_cast<float>(
         std::min<double>(boundOf(verdict.threshold, matches.frame2.unit), FLT_MAX / 2));
     const std::vector<int> inliers =

@@ -119,7 +119,7 @@ Verdict learnMatrix(const Matches& matches, const Settings& settings)
     // The change of units rounds.
     if (settings.method == METHOD_TRANSLATION)
         geometry.matrix(0, 0) = geometry.matrix(1, 1) = 1;
-    return keepMapInliers(matches, settings, {GEOMETRY_PLANAR, map, {}}, geometry);
+    return keepMapInliers(matches, straight.get(), settings, {GEOMETRY_PLANAR, map, {}}, geometry);
 }
 
 } // namespace svmcv

@@ -164,7 +164,7 @@ Verdict learnRigid(const Matches& matches, const Settings& settings)
         return verdict;
     }
     if (geometry.kind != GEOMETRY_NONE)
-        return keepMapInliers(matches, settings, estimate, geometry);
+        return keepMapInliers(matches, straight.get(), settings, estimate, geometry);
     if (settings.threshold > 0 || settings.maxSheets > 0)
         verdict = learnSheets(matches, settings);
     return withScatteredMatches(matches, settings, std::move(verdict));

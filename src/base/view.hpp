@@ -109,7 +109,8 @@ struct CV_EXPORTS Errors
     void weigh(const Tolerance& tolerance, int size);
 };
 
-//! Of the kernel of ViewLearner::smooth(), in spacings: each anchor is smoothed with its neighbours.
+//! Of the kernel of ViewLearner::smooth(), in spacings: each anchor is smoothed with its
+//! neighbours.
 const float KERNEL_SPACINGS = 2.5f;
 
 //! The parameters of cv::ml::SVM in EPS_SVR mode.
@@ -137,8 +138,10 @@ public:
     void train(View& view, const float* ridge, const Regression& settings);
 
     //! The same for anchors `spacing` apart, whose variances as shares of their bend's are `noise`.
-    //! It sets gamma. Errors within the `tube` cost nothing, and the solver stops within `accuracy`.
-    void smooth(View& view, const std::vector<float>& noise, float spacing, double bend, double tube, double accuracy);
+    //! It sets gamma. Errors within the `tube` cost nothing, and the solver stops within
+    //! `accuracy`.
+    void smooth(View& view, const std::vector<float>& noise, float spacing, double bend,
+                double tube, double accuracy);
 
 private:
     float regress(const View& view, float* responses, const float* ridge,

@@ -105,10 +105,7 @@ double misfitOf(const View& view, const PairSpan& matches, const std::vector<flo
            (2 * std::accumulate(weights.begin(), end, 0.0));
 }
 
-SmoothViewLearner::SmoothViewLearner(const Frame& frame)
-    : pixel_(frame.pixel()), trend_(pixel_)
-{
-}
+SmoothViewLearner::SmoothViewLearner(const Frame& frame) : pixel_(frame.pixel()), trend_(pixel_) {}
 
 bool SmoothViewLearner::learn(const PairSpan& matches, const std::vector<float>& weights,
                               float noise2, View& view)

@@ -28,8 +28,8 @@ const float FIRST_CELL = 0.6f;
 const int LONE_NEIGHBOURS = 18;
 const float NEAR_MISSES_PER_LONE = 4;
 
-//! A sharp view accepts errors up to this many times its noise, and up to this many pixels in any case.
-//! A misfit of a third of that radius decides no match.
+//! A sharp view accepts errors up to this many times its noise, and up to this many pixels in any
+//! case. A misfit of a third of that radius decides no match.
 const float SHARP_DEVIATIONS = 4, SHARP_RADIUS = 2.2f;
 
 //! Beyond this parallaxShare(), errors are the depth of rough ground. Flow that slides along the
@@ -118,9 +118,9 @@ bool sharpen(const Pairs& members, DetailGoal goal, const Matches& matches, Piec
     // Anchors that lie within the tube of a plane leave nothing to learn, but for a threshold.
     if (!forward.flat || goal.tolerable < radius / 3)
         addMesh(learnDetail(members.span(), forward, goal), forward);
-    const float least = std::max(radius * std::max(std::sqrt(scale2), 1.f), SHARP_DEVIATIONS * leastNoise(matches));
-    const bool narrowed =
-        goal.nearMisses && narrowTolerance(members.span(), least, forward);
+    const float least =
+        std::max(radius * std::max(std::sqrt(scale2), 1.f), SHARP_DEVIATIONS * leastNoise(matches));
+    const bool narrowed = goal.nearMisses && narrowTolerance(members.span(), least, forward);
 
     tolerance.noise2 *= forward.tolerance.noise2 / coarse.noise2;
     tolerance.drift2 *= forward.tolerance.noise2 / coarse.noise2;
@@ -161,7 +161,8 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
         return;
 
     const double radius = threshold > 0 ? threshold / matches.frame2.unit : HUGE_VAL;
-    const float tolerable = static_cast<float>(std::min<double>(radius, SHARP_RADIUS * matches.frame2.pixel())) / 3;
+    const float tolerable =
+        static_cast<float>(std::min<double>(radius, SHARP_RADIUS * matches.frame2.pixel())) / 3;
     const std::vector<std::vector<int>> rows = listMembers(verdict.owner, pieces.size());
     std::vector<int> narrowed(pieces.size());
     for (size_t p = 0; p < pieces.size(); ++p)
@@ -173,8 +174,7 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
             isSuspect(pieces[p]) && members.size() > DENSE_MEMBERS &&
             NEAR_MISSES_PER_LONE * loneShare(members.span(), side) <= pieces[p].nearMissShare;
         if (nearMisses || SHARP_DEVIATIONS * std::sqrt(tolerance.noise2) > radius)
-            narrowed[p] =
-                sharpen(members, {side, tolerable, nearMisses}, matches, pieces[p]);
+            narrowed[p] = sharpen(members, {side, tolerable, nearMisses}, matches, pieces[p]);
     }
 
     // A threshold has all matches judged again anyway.

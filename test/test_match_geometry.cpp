@@ -22,7 +22,7 @@ void expectGuided(const Scene& scene, const Features& features, const Found& fou
 
 TEST(Svmcv_MatchGeometry, every_match_obeys_the_fundamental_matrix)
 {
-    for (int seed = 0; seed < 2; ++seed)
+    for (int seed = 0; seed < 3; ++seed)
     {
         const Scene scene = courtyardScene(seed, 800, 800, 1);
         const Features features = described(scene, CV_32F, seed, 1);

@@ -148,8 +148,8 @@ Scene arbitraryScene(int seed)
     return scene;
 }
 
-//! A hundred for each method up to METHOD_HOMOGRAPHY.
-const int ARBITRARY_SEEDS = 400;
+//! A hundred for each method.
+const int ARBITRARY_SEEDS = 100 * sizeof ALL_METHODS / sizeof *ALL_METHODS;
 
 TEST(Svmcv_ArbitraryNumbers, as_floats_give_finite_answers)
 {

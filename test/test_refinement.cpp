@@ -258,9 +258,8 @@ TEST(Svmcv_Refine, finds_a_road_that_the_filters_views_miss)
         {
             const Scene road = noisyRoad(seed, 60, end);
             const Views views = viewsOf(road);
-            if (views->empty())
-                continue;
             const Labels labels = labelsOf(*views);
+            ASSERT_GT(scoreOf(road, labels).recall(), 0.9) << end << ", " << seed;
             const Scene kept = selectedIf(road, [&](int i) { return labels[i] == 1; });
             const Views sheet = views->getSheet(1);
             EXPECT_LT(worstError(sheet->refine(), kept.points1, kept.points2), 3)

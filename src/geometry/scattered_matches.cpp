@@ -54,25 +54,33 @@ bool sheetsConvince(const Verdict& verdict)
 bool mayBeRight(const Matches& matches, const std::vector<int>& candidates,
                 const std::vector<int>& rejected)
 {
-    // Wild points are held to the image.
+    // Ranks in place of coordinates tame wild points, and straighten a steep perspective.
     const PairSpan pairs = matches.pairs.span();
-    const Size2f first = matches.frame1.extent, second = matches.frame2.extent;
+    const std::vector<int> sample = evenSample(candidates, COHERENCE_SAMPLE);
+    const Pairs sampled(pairs, sample);
+    const PairSpan others = sampled.span();
+    const auto rank = [&](const float* values, float own) {
+        int below = 0;
+        for (int k = 0; k < others.size; ++k)
+            below += values[k] < own;
+        return below;
+    };
     const auto source = [&](int i) {
-        return Vec3d(clamped(pairs.x[i], -first.width, first.width),
-                     clamped(pairs.y[i], -first.height, first.height), 1);
+        return Vec3d(rank(others.x, pairs.x[i]), rank(others.y, pairs.y[i]), 1);
     };
     const auto target = [&](int i) {
-        return Vec2d(clamped(pairs.u[i], -second.width, second.width),
-                     clamped(pairs.v[i], -second.height, second.height));
+        return Vec2d(rank(others.u, pairs.u[i]), rank(others.v, pairs.v[i]));
     };
     Matx33d sources = Matx33d::eye() * 1e-6;
     Matx23d products;
     double squares = 0;
-    for (const int i : evenSample(candidates, COHERENCE_SAMPLE))
+    for (const int i : sample)
     {
-        sources += source(i) * source(i).t();
-        products += target(i) * source(i).t();
-        squares += target(i).dot(target(i));
+        const Vec3d p = source(i);
+        const Vec2d q = target(i);
+        sources += p * p.t();
+        products += q * p.t();
+        squares += q.dot(q);
     }
     const double count = sources(2, 2);
     const double spread2 =

@@ -64,6 +64,7 @@ double shareBesideTheirOwn(const Scene& seen, const Scene& unseen, int object)
     std::vector<DMatch> nearest;
     BFMatcher().match(Mat(own.points1).reshape(1), Mat(inliers.points1).reshape(1), nearest);
     std::vector<double> hits;
+    hits.reserve(nearest.size());
     for (const DMatch& match : nearest)
         hits.push_back(inliers.labels[match.trainIdx] == object);
     return meanOf(hits);

@@ -66,14 +66,26 @@ TEST(Svmcv_Sharpening, rejects_the_few_tracks_that_drifted_in_any_unit)
     }
 }
 
-TEST(Svmcv_Sharpening, maps_both_ways_to_within_the_noise_and_survives_saving)
+TEST(Svmcv_Sharpening, maps_both_ways_to_within_the_noise_of_one_match)
+{
+    Vec2d errors;
+    for (int seed = 0; seed < 2 * SEEDS; ++seed)
+    {
+        const Scene scene = nearMissWaves(seed, 3000, 30);
+        const Views views = viewsOf(scene);
+        errors += Vec2d(Registration(*views, Overlap(scene)).error,
+                        Registration(*views->inverse(), Overlap(scene).inverse()).error) /
+                  (2 * SEEDS);
+    }
+    const double noise = 0.5 * std::sqrt(2.);
+    EXPECT_LT(errors[0], noise);
+    EXPECT_LT(errors[1], noise / 0.9);
+}
+
+TEST(Svmcv_Sharpening, survives_saving)
 {
     const Scene scene = nearMissWaves(1, 3000, 30);
     const Views views = viewsOf(scene);
-    const double noise = 0.5 * std::sqrt(2.);
-    EXPECT_LT(Registration(*views, Overlap(scene)).error, noise);
-    EXPECT_LT(Registration(*views->inverse(), Overlap(scene).inverse()).error, noise / 0.9);
-
     const Views loaded = CorrespondenceViews::create();
     loaded->read(FileStorage(savedText(views), FileStorage::READ | FileStorage::MEMORY).root());
     EXPECT_EQ(0, cv::norm(residualsOf(*views, scene), residualsOf(*loaded, scene), NORM_INF));

@@ -22,9 +22,6 @@ const float MIN_GROWTH = 0.07f;
 const float IMPROVED = 0.45f;
 const int MAX_ROUNDS = 14;
 
-//! A piece with fewer members gets one more round: each new match still changes its view much.
-const float FEW_MEMBERS = 120;
-
 //! A round looks at this many matches, and aims at an anchor for every few of them, up to the most.
 //! That tells right matches from gross errors. Near misses are left to sharpenViews().
 const int MAX_SAMPLE = 448, MAX_ANCHORS = 30;

@@ -145,8 +145,12 @@ void Membership::calibrate(const Pool& pool, View& view)
     prior.targetArea = pool.targetArea();
     // Where near misses abound and nothing else is wrong, they follow the surface too. The view is
     // then learnt from them all, and sharpened in the end.
-    prior.keepsNearMisses = nearMissShare > MANY_NEAR_MISSES &&
-                            histogram.countWithin(prior.seen2) > TRACKED_SHARE * prior.candidates;
+    // A tolerance that already refuses them would stall a curved view's growth just as well.
+    const float seen = histogram.countWithin(prior.seen2);
+    const bool refused = !view.flat && members > FEW_MEMBERS &&
+                         seen - histogram.countWithin(radius2_) > 2 * MANY_NEAR_MISSES * seen;
+    prior.keepsNearMisses =
+        (refused || nearMissShare > MANY_NEAR_MISSES) && seen > TRACKED_SHARE * prior.candidates;
     estimateTolerance(histogram, prior, tolerance);
     tolerance.drift2 = square(DRIFT) * tolerance.noise2;
     radius2_ = squaredRadius(tolerance, 0);

@@ -13,6 +13,9 @@
 namespace cv {
 namespace svmcv {
 
+//! With fewer members, each new match still changes a view much, and near misses look like bends.
+const float FEW_MEMBERS = 120;
+
 //! *Members* are more likely right than wrong. *Plausible* matches would be if the surface curved
 //! more than the view knows: the next view is learnt from both, and so explores.
 class Membership

@@ -108,13 +108,13 @@ bool narrowTolerance(const PairSpan& members, float least, View& view)
 }
 
 //! Adds detail to both views of a piece. Returns whether it has narrowed their tolerance.
-bool sharpen(const Pairs& members, DetailGoal goal, const Matches& matches, Piece& piece)
+bool sharpen(const Pairs& members, DetailGoal goal, float radius, const Matches& matches,
+             Piece& piece)
 {
     View& forward = piece.forward;
     const Tolerance coarse = forward.tolerance;
     Tolerance tolerance = piece.backwardTolerance();
     const float scale2 = tolerance.spacing2 / coarse.spacing2;
-    const float radius = SHARP_RADIUS * matches.frame2.pixel();
     // Anchors that lie within the tube of a plane leave nothing to learn, but for a threshold.
     if (!forward.flat || goal.tolerable < radius / 3)
         addMesh(learnDetail(members.span(), forward, goal), forward);
@@ -138,11 +138,9 @@ bool sharpen(const Pairs& members, DetailGoal goal, const Matches& matches, Piec
     return narrowed;
 }
 
-//! Whether the matches are bare points, and the sheets hold nearly all of them.
-bool areTracks(const Matches& matches, const Verdict& verdict)
+//! Whether the sheets hold nearly all matches, so that hardly any is a gross error.
+bool holdsNearlyAll(const Verdict& verdict)
 {
-    if (matches.list || !matches.deviation.empty())
-        return false;
     const std::vector<int> owners = evenSample(verdict.owner, DENSE_MEMBERS);
     const auto rejected = std::count(owners.begin(), owners.end(), NO_PIECE);
     return static_cast<float>(rejected) < (1 - TRACKED_SHARE) * static_cast<float>(owners.size());
@@ -153,7 +151,8 @@ bool areTracks(const Matches& matches, const Verdict& verdict)
 void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
 {
     std::vector<Piece>& pieces = verdict.pieces;
-    const bool tracks = areTracks(matches, verdict);
+    const bool dense = holdsNearlyAll(verdict);
+    const bool tracks = dense && !matches.list && matches.deviation.empty();
     const auto isSuspect = [=](const Piece& piece) {
         return tracks || piece.nearMissShare > MANY_NEAR_MISSES;
     };
@@ -161,8 +160,9 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
         return;
 
     const double radius = threshold > 0 ? threshold / matches.frame2.unit : HUGE_VAL;
-    const float tolerable =
-        static_cast<float>(std::min<double>(radius, SHARP_RADIUS * matches.frame2.pixel())) / 3;
+    // Among gross errors the matches are a detector's, which misplaces some right ones further.
+    const float least = (dense ? SHARP_RADIUS : DETECTOR_ERROR) * matches.frame2.pixel();
+    const float tolerable = static_cast<float>(std::min<double>(radius, least)) / 3;
     const std::vector<std::vector<int>> rows = listMembers(verdict.owner, pieces.size());
     std::vector<int> narrowed(pieces.size());
     for (size_t p = 0; p < pieces.size(); ++p)
@@ -174,7 +174,8 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
             isSuspect(pieces[p]) && members.size() > DENSE_MEMBERS &&
             NEAR_MISSES_PER_LONE * loneShare(members.span(), side) <= pieces[p].nearMissShare;
         if (nearMisses || SHARP_DEVIATIONS * std::sqrt(tolerance.noise2) > radius)
-            narrowed[p] = sharpen(members, {side, tolerable, nearMisses}, matches, pieces[p]);
+            narrowed[p] =
+                sharpen(members, {side, tolerable, nearMisses}, least, matches, pieces[p]);
     }
 
     // A threshold has all matches judged again anyway.

@@ -29,8 +29,8 @@ const float DETECTOR_ERROR = 5;
 //! Trackers and sub-pixel detectors have a smaller deviation than this.
 const float PRECISE_NOISE = 0.5f;
 
-//! Detectors err grossly or hardly at all. Trackers and dense matchers err nearby, so that a
-//! surface's coarse view holds at least this share of their matches.
+//! Detectors err grossly or hardly at all. Trackers and dense matchers err nearby, so that at least
+//! this share of their matches lie near a surface's coarse view.
 const float TRACKED_SHARE = 0.8f;
 
 //! Neither noise nor a coarse view's misfit gives this share of matches an error unlike their

@@ -277,13 +277,16 @@ private:
         }
 
         // On a level that has shown detail, each window gets what exceeds the noise there. A window
-        // alone must prove as much bend as noise.
-        const bool rough = again || (all.exceeds(LEVEL_PROOF) && all.explains(WORTH * noise2_));
+        // alone must prove as much bend as noise, and a tolerable misfit starts no mesh.
+        const float least2 = mesh_.offsets.empty() ? square(goal_.tolerable) : 0;
+        const bool rough =
+            again || (all.exceeds(LEVEL_PROOF) && all.explains(std::max(WORTH * noise2_, least2)));
         if (rough && filled <= MAX_ANCHORS)
             return learnWindow(Point(), 0, side);
         bool changed = false;
         for (int w = 0; w < static_cast<int>(windows.size()); ++w)
-            if (rough || (windows[w].exceeds(WINDOW_PROOF) && windows[w].explains(noise2_)))
+            if (rough ||
+                (windows[w].exceeds(WINDOW_PROOF) && windows[w].explains(noise2_ + least2)))
                 changed |= learnWindow(Point(w % columns, w / columns) * STRIDE, STRIDE, side);
         return changed;
     }

@@ -24,6 +24,7 @@ struct CV_EXPORTS Piece
     KeypointPrior keypointPrior;
     bool exact = false;      //!< a homography fits to within rounding, and so holds at any distance
     bool scattered = false;  //!< its neighbouring matches differ by more than noise explains
+    bool errsNearby = false; //!< hardly a match among its anchors is a gross error
     float nearMissShare = 0; //!< of its matches: their errors are unlike their neighbours'
     float natsPerMatch = 0;  //!< of its significance
     Point2f heading;         //!< against a precise background, if it moves before one

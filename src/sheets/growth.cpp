@@ -107,6 +107,7 @@ bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Piece& piece)
     piece.exact = piece.forward.flat && tolerance.noise2 <= square(minNoise_);
     piece.scattered = membership_.localNoise2 > square(DETECTOR_NOISE);
 
+    piece.errsNearby = membership_.errsNearby;
     piece.nearMissShare = membership_.nearMissShare;
     const float hits = static_cast<float>(count) * pool.weight();
     const float trials = std::max(membership_.candidates * pool.weight(), hits);

@@ -147,10 +147,12 @@ void Membership::calibrate(const Pool& pool, View& view)
     // then learnt from them all, and sharpened in the end.
     // A tolerance that already refuses them would stall a curved view's growth just as well.
     const float seen = histogram.countWithin(prior.seen2);
-    const bool refused = !view.flat && members > FEW_MEMBERS &&
+    const bool refused = square(view.bend) > radius2_ && members > FEW_MEMBERS &&
                          seen - histogram.countWithin(radius2_) > 2 * MANY_NEAR_MISSES * seen;
+    errsNearby = seen > TRACKED_SHARE * prior.candidates;
     prior.keepsNearMisses =
-        (refused || nearMissShare > MANY_NEAR_MISSES) && seen > TRACKED_SHARE * prior.candidates;
+        errsNearby && (pool.hasCues() ? nearMissShare > 2 * MANY_NEAR_MISSES
+                                      : refused || nearMissShare > MANY_NEAR_MISSES);
     estimateTolerance(histogram, prior, tolerance);
     tolerance.drift2 = square(DRIFT) * tolerance.noise2;
     radius2_ = squaredRadius(tolerance, 0);

@@ -48,6 +48,8 @@ public:
     //! The share of the members that are near misses: their error is unlike their neighbours'.
     float nearMissShare = 0;
 
+    bool errsNearby = false; //!< hardly a match among the anchors is a gross error
+
 private:
     void gatherNear(const Pool& pool, const View& view, int maxSample);
     void calibrate(const Pool& pool, View& view);

@@ -10,7 +10,6 @@
 #include "../base/grid.hpp"
 #include "../base/judge.hpp"
 #include "../base/parallel.hpp"
-#include "../base/sampling.hpp"
 #include "grouping.hpp"
 
 namespace cv {
@@ -107,6 +106,21 @@ bool narrowTolerance(const PairSpan& members, float least, View& view)
     return true;
 }
 
+//! Near misses shake the anchors of a plane. Such a bend fits the best matches worse than none.
+void flattenIfBetter(const PairSpan& members, View& view)
+{
+    Errors bent, flat;
+    bent.measure(view, members);
+    flat.measure(view.homography, members);
+    if (quantile(flat.error2.data(), members.size, 0.25) >
+        quantile(bent.error2.data(), members.size, 0.25))
+        return;
+    std::fill_n(view.anchors.u(), view.anchors.size(), 0.f);
+    std::fill_n(view.anchors.v(), view.anchors.size(), 0.f);
+    view.bias = Point2f();
+    view.flat = true;
+}
+
 //! Adds detail to both views of a piece. Returns whether it has narrowed their tolerance.
 bool sharpen(const Pairs& members, DetailGoal goal, float radius, const Matches& matches,
              Piece& piece)
@@ -117,7 +131,11 @@ bool sharpen(const Pairs& members, DetailGoal goal, float radius, const Matches&
     const float scale2 = tolerance.spacing2 / coarse.spacing2;
     // Anchors that lie within the tube of a plane leave nothing to learn, but for a threshold.
     if (!forward.flat || goal.tolerable < radius / 3)
+    {
+        if (goal.nearMisses)
+            flattenIfBetter(members.span(), forward);
         addMesh(learnDetail(members.span(), forward, goal), forward);
+    }
     const float least =
         std::max(radius * std::max(std::sqrt(scale2), 1.f), SHARP_DEVIATIONS * leastNoise(matches));
     const bool narrowed = goal.nearMisses && narrowTolerance(members.span(), least, forward);
@@ -138,36 +156,30 @@ bool sharpen(const Pairs& members, DetailGoal goal, float radius, const Matches&
     return narrowed;
 }
 
-//! Whether the sheets hold nearly all matches, so that hardly any is a gross error.
-bool holdsNearlyAll(const Verdict& verdict)
-{
-    const std::vector<int> owners = evenSample(verdict.owner, DENSE_MEMBERS);
-    const auto rejected = std::count(owners.begin(), owners.end(), NO_PIECE);
-    return static_cast<float>(rejected) < (1 - TRACKED_SHARE) * static_cast<float>(owners.size());
-}
-
 } // namespace
 
 void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
 {
     std::vector<Piece>& pieces = verdict.pieces;
-    const bool dense = holdsNearlyAll(verdict);
-    const bool tracks = dense && !matches.list && matches.deviation.empty();
+    // Tracks and flow are bare points, err only nearby, and may have many near misses. Any two of
+    // those signs will do, since the rough keypoints of learned features often show one.
+    const bool bare = !matches.list && matches.deviation.empty();
     const auto isSuspect = [=](const Piece& piece) {
-        return tracks || piece.nearMissShare > MANY_NEAR_MISSES;
+        return bare + piece.errsNearby + (piece.nearMissShare > 2 * MANY_NEAR_MISSES) >= 2;
     };
     if (threshold == 0 && std::none_of(pieces.begin(), pieces.end(), isSuspect))
         return;
 
     const double radius = threshold > 0 ? threshold / matches.frame2.unit : HUGE_VAL;
-    // Among gross errors the matches are a detector's, which misplaces some right ones further.
-    const float least = (dense ? SHARP_RADIUS : DETECTOR_ERROR) * matches.frame2.pixel();
-    const float tolerable = static_cast<float>(std::min<double>(radius, least)) / 3;
     const std::vector<std::vector<int>> rows = listMembers(verdict.owner, pieces.size());
     std::vector<int> narrowed(pieces.size());
     for (size_t p = 0; p < pieces.size(); ++p)
     {
         const Tolerance& tolerance = pieces[p].forward.tolerance;
+        // Among gross errors the matches are a detector's, which misplaces some right ones further.
+        const float least =
+            (pieces[p].errsNearby ? SHARP_RADIUS : DETECTOR_ERROR) * matches.frame2.pixel();
+        const float tolerable = static_cast<float>(std::min<double>(radius, least)) / 3;
         const Pairs members(matches.pairs.span(), rows[p]);
         const float side = FIRST_CELL * std::sqrt(tolerance.spacing2);
         const bool nearMisses =

@@ -8,6 +8,7 @@
 
 #include "../base/detail.hpp"
 #include "../base/grid.hpp"
+#include "../base/homography.hpp"
 #include "../base/judge.hpp"
 #include "../base/parallel.hpp"
 #include "grouping.hpp"
@@ -106,15 +107,31 @@ bool narrowTolerance(const PairSpan& members, float least, View& view)
     return true;
 }
 
-//! Near misses shake the anchors of a plane. Such a bend fits the best matches worse than none.
+//! Near misses shake the anchors of a plane. A robust homography then fits better than the view.
 void flattenIfBetter(const PairSpan& members, View& view)
 {
-    Errors bent, flat;
-    bent.measure(view, members);
-    flat.measure(view.homography, members);
-    if (quantile(flat.error2.data(), members.size, 0.25) >
-        quantile(bent.error2.data(), members.size, 0.25))
+    Errors errors;
+    // Half of the matches may be near misses, so this is the median error of the others.
+    const auto noise2 = [&] {
+        std::vector<float> error2 = errors.error2;
+        return noise2At(quantile(error2.data(), members.size, 0.25), 0.5f);
+    };
+    errors.measure(view, members);
+    const float bent2 = noise2();
+    Matx33f plane = view.homography;
+    errors.measure(plane, members);
+    for (int round = 0; round < 2; ++round)
+    {
+        const float scale2 = noise2();
+        float* weight = roomFor(errors.weight, members.size);
+        for (int i = 0; i < members.size; ++i)
+            weight[i] = square(robustWeight(errors.error2[i], scale2));
+        fitHomography(members, weight, USUAL_PERSPECTIVE, plane);
+        errors.measure(plane, members);
+    }
+    if (noise2() > bent2)
         return;
+    view.homography = plane;
     std::fill_n(view.anchors.u(), view.anchors.size(), 0.f);
     std::fill_n(view.anchors.v(), view.anchors.size(), 0.f);
     view.bias = Point2f();

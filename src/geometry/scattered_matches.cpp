@@ -19,8 +19,9 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Sheets convince if those with at most this noise, in working units, hold this many matches and
-//! this share of all. What they reject is then wrong, even if it lies on the right lines.
+//! Sheets convince if those that are smooth or have at most this noise, in working units, hold this
+//! many matches and this share of all. What they reject is then wrong, even if it lies on the right
+//! lines.
 const float CONVINCING_NOISE = 2;
 const int CONVINCING_MEMBERS = 50;
 const double CONVINCING_SHARE = 0.25;
@@ -41,7 +42,8 @@ bool sheetsConvince(const Verdict& verdict)
 {
     std::vector<int> precise(verdict.pieces.size() + 1);
     for (size_t p = 0; p < verdict.pieces.size(); ++p)
-        precise[p + 1] = verdict.pieces[p].forward.tolerance.noise2 <= square(CONVINCING_NOISE);
+        precise[p + 1] = !verdict.pieces[p].scattered ||
+                         verdict.pieces[p].forward.tolerance.noise2 <= square(CONVINCING_NOISE);
     const int size = static_cast<int>(verdict.owner.size()), sampled = std::min(size, SAMPLE_SIZE);
     int held = 0;
     for (int k = 0; k < sampled; ++k)

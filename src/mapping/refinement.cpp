@@ -86,11 +86,16 @@ std::vector<int> chooseSeamlessPieces(const Model& model,
                                       const std::vector<Pairs>& matches)
 {
     std::vector<int> pieces;
+    // It has room for all sheets, and holds those that were chosen so far.
+    const double share = MAX_CHOSEN / model.kept.size();
     Selection chosen;
+    chosen.matches.resize(cvCeil(MAX_CHOSEN) + static_cast<int>(matches.size()) + 1);
     for (const std::vector<int>& sheet : sheets)
     {
         const Selection probes = select(sheet, matches, shareFor(SMALL_SAMPLE, sheet, matches));
-        const PairSpan own = probes.matches.span(), others = chosen.matches.span();
+        const PairSpan own = probes.matches.span(),
+                       others =
+                           slice(chosen.matches.span(), 0, static_cast<int>(chosen.pieces.size()));
         int against = 0;
         for (int i = 0; i < own.size; ++i)
             against +=
@@ -100,7 +105,11 @@ std::vector<int> chooseSeamlessPieces(const Model& model,
         if (against > MAX_CONFLICTS * own.size)
             continue;
         pieces.insert(pieces.end(), sheet.begin(), sheet.end());
-        chosen = select(pieces, matches, MAX_CHOSEN / model.kept.size());
+        const Selection more = select(sheet, matches, share);
+        const PairSpan added = more.matches.span();
+        for (int i = 0; i < added.size; ++i)
+            chosen.matches.set(others.size + i, added.x[i], added.y[i], added.u[i], added.v[i]);
+        chosen.pieces.insert(chosen.pieces.end(), more.pieces.begin(), more.pieces.end());
     }
     return pieces;
 }

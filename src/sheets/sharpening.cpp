@@ -11,6 +11,7 @@
 #include "../base/homography.hpp"
 #include "../base/judge.hpp"
 #include "../base/parallel.hpp"
+#include "../base/sampling.hpp"
 #include "grouping.hpp"
 
 namespace cv {
@@ -35,6 +36,9 @@ const float SHARP_DEVIATIONS = 4, SHARP_RADIUS = 2.2f;
 //! Beyond this parallaxShare(), errors are the depth of rough ground. Flow that slides along the
 //! edges of a building stays under it.
 const float ROUGH_PARALLAX = 0.8f;
+
+//! Among many near misses, so are they if those along the lines are this share of all members.
+const float ROUGH_SHARE = 0.09f;
 
 float loneShare(const PairSpan& members, float side)
 {
@@ -95,9 +99,11 @@ bool narrowTolerance(const PairSpan& members, float least, View& view)
         radius2 = std::max(square(SHARP_DEVIATIONS) *
                                noise2Among(histogram, histogram.countWithin(radius2)),
                            least2);
-    if (radius2 > squaredRadius(view.tolerance, 0) ||
-        histogram.countWithin(radius2) > static_cast<float>(members.size - 1) ||
-        parallaxShare(members, errors, radius2) > ROUGH_PARALLAX)
+    const float size = static_cast<float>(members.size);
+    const float rejected = size - histogram.countWithin(radius2);
+    if (radius2 > squaredRadius(view.tolerance, 0) || rejected < 1 ||
+        parallaxShare(members, errors, radius2) >
+            std::min(ROUGH_PARALLAX, ROUGH_SHARE * size / rejected))
         return false;
 
     const float noise2 = radius2 / square(SHARP_DEVIATIONS);
@@ -179,10 +185,15 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
 {
     std::vector<Piece>& pieces = verdict.pieces;
     // Tracks and flow are bare points, err only nearby, and may have many near misses. Any two of
-    // those signs will do, since the rough keypoints of learned features often show one.
+    // those signs will do. The rough keypoints of learned features pass for near misses, so it
+    // takes twice as many unless the sheets hold nearly all matches.
     const bool bare = !matches.list && matches.deviation.empty();
+    const std::vector<int> owners = evenSample(verdict.owner, DENSE_MEMBERS);
+    const bool held = static_cast<float>(std::count(owners.begin(), owners.end(), NO_PIECE)) <
+                      (1 - TRACKED_SHARE) * static_cast<float>(owners.size());
+    const float many = held ? MANY_NEAR_MISSES : 2 * MANY_NEAR_MISSES;
     const auto isSuspect = [=](const Piece& piece) {
-        return bare + piece.errsNearby + (piece.nearMissShare > 2 * MANY_NEAR_MISSES) >= 2;
+        return bare + piece.errsNearby + (piece.nearMissShare > many) >= 2;
     };
     if (threshold == 0 && std::none_of(pieces.begin(), pieces.end(), isSuspect))
         return;

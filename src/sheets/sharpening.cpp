@@ -19,7 +19,7 @@ namespace svmcv {
 namespace {
 
 //! Fewer members lie too far apart to tell near misses from bends.
-const int DENSE_MEMBERS = 150;
+constexpr int DENSE_MEMBERS = 150;
 
 //! The coarsest cells of the detail, in spacings of the view's anchors.
 const float FIRST_CELL = 0.6f;
@@ -38,6 +38,7 @@ const float SHARP_DEVIATIONS = 4, SHARP_RADIUS = 2.2f;
 const float ROUGH_PARALLAX = 0.8f;
 
 //! Among many near misses, so are they if those along the lines are this share of all members.
+//! A hundred errors in random directions can reach a third of the first.
 const float ROUGH_SHARE = 0.09f;
 
 float loneShare(const PairSpan& members, float side)
@@ -103,7 +104,7 @@ bool narrowTolerance(const PairSpan& members, float least, View& view)
     const float rejected = size - histogram.countWithin(radius2);
     if (radius2 > squaredRadius(view.tolerance, 0) || rejected < 1 ||
         parallaxShare(members, errors, radius2) >
-            std::min(ROUGH_PARALLAX, ROUGH_SHARE * size / rejected))
+            clamped(ROUGH_SHARE * size / rejected, ROUGH_PARALLAX / 3, ROUGH_PARALLAX))
         return false;
 
     const float noise2 = radius2 / square(SHARP_DEVIATIONS);
@@ -225,7 +226,14 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
     for (int& owner : verdict.owner)
         owner = owner != NO_PIECE && narrowed[owner] ? open : owner;
     judgeMatches(matches, pieces, 0, 0, open, verdict.owner);
-    std::replace(verdict.owner.begin(), verdict.owner.end(), open, NO_PIECE);
+
+    // Tracks that lost a waving surface often drift together, but less alike than those of a thing.
+    const int strongest = strongestFirst(pieces)[0];
+    const bool waves = narrowed[strongest] && pieces[strongest].forward.mesh;
+    for (int& owner : verdict.owner)
+        if (owner == open || (waves && owner != NO_PIECE && pieces[owner].scattered &&
+                              rows[owner].size() < DENSE_MEMBERS))
+            owner = NO_PIECE;
 }
 
 } // namespace svmcv

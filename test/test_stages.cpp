@@ -44,7 +44,7 @@ Tolerance toleranceOf(double noise, int wrong, const Sampler& miss)
         errors.add(static_cast<float>(error.dot(error)));
     }
     errors.accumulate();
-    TolerancePrior prior;
+    TolerancePrior prior = {};
     prior.radius2 = 100;
     prior.minNoise2 = 1e-4f;
     prior.maxNoise2 = 100;

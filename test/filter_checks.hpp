@@ -38,16 +38,16 @@ inline void expectConsistent(const Scene& scene, const Outcome& outcome)
     EXPECT_EQ(views.empty(), countKept(outcome.kept) == 0);
     EXPECT_EQ(views.empty(), views.getNumSheets() == 0);
     EXPECT_TRUE(std::isfinite(views.getSignificance()));
-    const double threshold = views.getThreshold();
-    EXPECT_TRUE(std::isfinite(threshold));
+    const double bound = views.getThreshold();
+    EXPECT_TRUE(std::isfinite(bound));
     for (int i = 0; i < scene.count(); ++i)
     {
         const int label = outcome.labels[i];
         ASSERT_EQ(label > 0 ? 1 : 0, outcome.kept[i]) << "match " << i;
         ASSERT_TRUE(label >= 0 && label <= views.getNumSheets()) << "match " << i;
         ASSERT_TRUE(std::isfinite(residuals[i]) && residuals[i] >= 0) << "match " << i;
-        ASSERT_TRUE(label == 0 || residuals[i] <= threshold)
-            << "match " << i << ": " << residuals[i] << " above " << threshold;
+        ASSERT_TRUE(label == 0 || residuals[i] <= bound)
+            << "match " << i << ": " << residuals[i] << " above " << bound;
     }
 }
 

@@ -7,10 +7,9 @@
 #include "pyramid.hpp"
 
 #include "../base/channels.hpp"
+#include "../base/opencv_geometry.hpp"
 #include "../base/point_list.hpp"
 #include "../base/sampling.hpp"
-
-#include "opencv2/imgproc.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,9 +7,13 @@
 #include "pyramid.hpp"
 
 #include "../base/channels.hpp"
-#include "../base/opencv_geometry.hpp"
 #include "../base/point_list.hpp"
 #include "../base/sampling.hpp"
+
+#include "opencv2/imgproc.hpp"
+#if CV_VERSION_MAJOR >= 5
+#include "opencv2/geometry.hpp"
+#endif
 
 namespace cv {
 namespace svmcv {

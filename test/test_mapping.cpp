@@ -62,7 +62,8 @@ double shareBesideTheirOwn(const Scene& seen, const Scene& unseen, int object)
     const Scene own = selectedIf(unseen, [&](int i) { return unseen.labels[i] == object; });
     const Scene inliers = selectedIf(seen, [&](int i) { return seen.labels[i] >= RIGHT; });
     std::vector<DMatch> nearest;
-    BFMatcher().match(Mat(own.points1).reshape(1), Mat(inliers.points1).reshape(1), nearest);
+    BFMatcher().match(Mat(own.points1).reshape(1, own.count()),
+                      Mat(inliers.points1).reshape(1, inliers.count()), nearest);
     std::vector<double> hits;
     hits.reserve(nearest.size());
     for (const DMatch& match : nearest)

@@ -53,8 +53,10 @@ public:
     explicit RigidBuilder(int seed) : SceneBuilder(seed, size(), size())
     {
         const double focal = rng.uniform(800., 1500.);
-        K1 = K2 =
-            Matx33d(focal, 0, 640 + rng.gaussian(10), 0, focal, 480 + rng.gaussian(10), 0, 0, 1);
+        // Compilers evaluate arguments in different orders, so each draw is a statement.
+        const double cy = 480 + rng.gaussian(10);
+        const double cx = 640 + rng.gaussian(10);
+        K1 = K2 = Matx33d(focal, 0, cx, 0, focal, cy, 0, 0, 1);
         noise = rng.uniform(0.3, 0.8);
     }
 
@@ -92,7 +94,8 @@ public:
 
     void addWall(double distance = 10)
     {
-        addPanel(Vec3d(0, 0, distance), Vec3d(rng.gaussian(0.1), rng.uniform(-0.4, 0.4), 0), 1e3);
+        const double yaw = rng.uniform(-0.4, 0.4);
+        addPanel(Vec3d(0, 0, distance), Vec3d(rng.gaussian(0.1), yaw, 0), 1e3);
     }
 
     void addGround() { addPanel(Vec3d(0, 1.6, 0), Vec3d(CV_PI / 2, 0, 0), 1e3); }

@@ -259,9 +259,10 @@ private:
             Settings settings = settings_;
             if (settings.threshold == 0)
                 settings.threshold = blocks.tolerance;
-            Model model =
-                learn_(makeMatches(PointList(Mat(blocks.sources)), PointList(Mat(blocks.targets))),
-                       settings);
+            const int count = static_cast<int>(blocks.sources.size());
+            const PointList sources(Mat(blocks.sources).reshape(2, count));
+            const PointList targets(Mat(blocks.targets).reshape(2, count));
+            Model model = learn_(makeMatches(sources, targets), settings);
             // A method's model may be too simple for what the blocks have confirmed.
             if (2 * model.kept.size() < model.inputSize)
                 continue;

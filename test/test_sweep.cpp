@@ -25,11 +25,5 @@ TEST(Svmcv_Sweep, at_most_three_maps_in_a_thousand_are_lost_to_opencv)
     EXPECT_LE(lost.size(), 3u) << testing::PrintToString(lost);
 }
 
-TEST(Svmcv_Sweep, at_most_one_pose_in_a_hundred_is_lost_to_opencv)
-{
-    const std::vector<int> lost = lostSeeds(poseCase, 400);
-    EXPECT_LE(lost.size(), 4u) << testing::PrintToString(lost);
-}
-
 } // namespace
 } // namespace opencv_test

@@ -192,11 +192,7 @@ Model learnTracks(const std::vector<Track>& tracks, float pitch, const Settings&
         targets.push_back(track.target);
         deviations.push_back(track.aligned() ? std::hypot(track.deviation, MIN_DEVIATION) : pitch);
     }
-    // OpenCV 5 would wrap a vector as one row.
-    const auto listOf = [](std::vector<Point2d>& points) {
-        return PointList(Mat(static_cast<int>(points.size()), 1, CV_64FC2, points.data()));
-    };
-    return learn(makeMatches(listOf(sources), listOf(targets), deviations.data()), settings);
+    return learn(makeMatches(PointList(sources), PointList(targets), deviations.data()), settings);
 }
 
 bool areEqual(const Cameras& a, const Cameras& b)

@@ -18,6 +18,13 @@ public:
     //! `rows` is N x 2 or N x 1 with two channels, of CV_32F or CV_64F.
     explicit PointList(Mat rows = Mat()) : rows_(std::move(rows)) {}
 
+    //! Refers to the points. OpenCV 5 would wrap a vector as one row.
+    template <typename T>
+    explicit PointList(const std::vector<Point_<T>>& points)
+        : rows_(Mat(points).reshape(2, static_cast<int>(points.size())))
+    {
+    }
+
     int size() const { return rows_.rows; }
 
     Point2d operator[](int i) const

@@ -8,7 +8,6 @@
 
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
-#include "../sheets/pool.hpp"
 #include "appearance_prior.hpp"
 #include "optimiser.hpp"
 
@@ -87,8 +86,11 @@ ChanceTest::ChanceTest(const Matches& matches, bool tracked)
     : matches_(matches), pairs_(matches.pairs.span()), tracked_(tracked),
       strictness_(clamped(
           (static_cast<float>(pairs_.size) - FEW_MATCHES) / (MANY_MATCHES - FEW_MATCHES), 0, 1)),
-      pixels_(pixelOf(matches.frame1), pixelOf(matches.frame2))
+      pixels_(pixelOf(matches.frame1), pixelOf(matches.frame2)),
+      tracker_(matches.frame1, matches.frame2)
 {
+    if (tracked)
+        tracker_.estimate(pairs_);
     const std::vector<int> sample = evenSample(pairs_.size, PROBES);
     const int size = static_cast<int>(sample.size());
     crossed_.resize(CROSSED_PAIRS);
@@ -120,15 +122,12 @@ float ChanceTest::outlierDensity(const GeometricModel& model, const Hypothesis& 
     const float size = static_cast<float>(pairs_.size);
     const Size2f extent = matches_.frame2.extent * (1 + 2 / size);
     const float noise = std::max(hypothesis.noise, pixels_[1]);
-    TrackerPrior tracker(matches_.frame1, matches_.frame2);
-    if (tracked_)
-        tracker.estimate(pairs_);
     // A Sampson error is about the distance in image 2 over the root of 2.
     float density = model.isMap()
-                        ? std::max(1 / extent.area(),
-                                   tracker.chanceWithin(square(noise)) / volumeWithin(noise, model))
+                        ? std::max(1 / extent.area(), tracker_.chanceWithin(square(noise)) /
+                                                          volumeWithin(noise, model))
                         : std::max(std::hypot(extent.width, extent.height) / extent.area(),
-                                   tracker.chanceWithinBand(1) / 2) *
+                                   tracker_.chanceWithinBand(1) / 2) *
                               std::sqrt(2.f);
 
     const std::vector<float> error2 = model.squaredErrors(hypothesis, crossed_.span());

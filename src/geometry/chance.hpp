@@ -8,6 +8,7 @@
 #ifndef OPENCV_SVMCV_GEOMETRY_CHANCE_HPP
 #define OPENCV_SVMCV_GEOMETRY_CHANCE_HPP
 
+#include "../sheets/pool.hpp"
 #include "geometric_model.hpp"
 
 namespace cv {
@@ -36,8 +37,9 @@ private:
     const Matches& matches_;
     const PairSpan pairs_;
     const bool tracked_;
-    const float strictness_;              //!< from 0 for a handful of matches to 1
-    const Vec2f pixels_;                  //!< of each image
+    const float strictness_; //!< from 0 for a handful of matches to 1
+    const Vec2f pixels_;     //!< of each image
+    TrackerPrior tracker_;
     Pairs crossed_;                       //!< one match's source with another's target
     std::vector<uchar> descriptorGrades_; //!< set when first needed
 };

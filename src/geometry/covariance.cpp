@@ -108,6 +108,11 @@ Pose moved(const Pose& pose, const Vec8d& step)
             normalised(pose.translation + Vec3d(change.val + 3))};
 }
 
+Matx33d fundamentalOf(const Pose& pose, const Matx33d* toRay)
+{
+    return toRay[1].t() * crossMatrix(pose.translation) * pose.rotation * toRay[0];
+}
+
 //! The step that leads to another pose, with the angle between the translations as its length.
 Vec8d stepBetween(const Pose& from, const Pose& to)
 {
@@ -126,14 +131,11 @@ Vec8d stepBetween(const Pose& from, const Pose& to)
 Vec8d stepToSecondPose(const Pose& first, const Matx33d* toRay, const PairSpan& pairs, int total,
                        double noise2)
 {
-    const auto matrixOf = [&](const Pose& pose) {
-        return toRay[1].t() * crossMatrix(pose.translation) * pose.rotation * toRay[0];
-    };
     const EssentialModel model(toRay[0].inv(), toRay[1].inv());
     std::vector<float> error2;
     const auto costOf = [&](const Pose& pose) {
         Hypothesis hypothesis;
-        hypothesis.matrix = matrixOf(hypothesis.pose = pose);
+        hypothesis.matrix = fundamentalOf(hypothesis.pose = pose, toRay);
         model.measure(hypothesis, pairs, roomFor(error2, pairs.size));
         double cost = noise2;
         for (int i = 0; i < pairs.size; ++i)
@@ -147,7 +149,9 @@ Vec8d stepToSecondPose(const Pose& first, const Matx33d* toRay, const PairSpan& 
                                Vec3d(0, 0, 1), first.translation})
     {
         Pose pose = {first.rotation, normalised(start)};
-        const auto matrixAt = [&](const Vec8d& step) { return matrixOf(moved(pose, step)); };
+        const auto matrixAt = [&](const Vec8d& step) {
+            return fundamentalOf(moved(pose, step), toRay);
+        };
         for (int round = 0; round < 10; ++round)
             pose = moved(pose, LeastSquares(matrixAt, 5, true, few.span(), few.size()).step);
         for (const Pose& other : {pose, Pose{pose.rotation, -pose.translation}})
@@ -182,9 +186,8 @@ Mat poseCovarianceOf(const Model& model)
     const auto matrixAt = [&](const Vec8d& step) {
         const Pose pose = moved(first, step);
         const Matx33d plane = pose.translation * (normal + Vec3d(step.val + 5)).t();
-        return kind == GEOMETRY_GENERAL
-                   ? toRay[1].t() * crossMatrix(pose.translation) * pose.rotation * toRay[0]
-                   : toRay[1].inv() * (pose.rotation + plane) * toRay[0];
+        return kind == GEOMETRY_GENERAL ? fundamentalOf(pose, toRay)
+                                        : toRay[1].inv() * (pose.rotation + plane) * toRay[0];
     };
     const int parameters = kind == GEOMETRY_GENERAL ? 5 : kind == GEOMETRY_PLANAR ? 8 : 3;
     const LeastSquares fit(matrixAt, parameters, kind == GEOMETRY_GENERAL, pairs.span(), total);

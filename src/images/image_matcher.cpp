@@ -259,10 +259,8 @@ private:
             Settings settings = settings_;
             if (settings.threshold == 0)
                 settings.threshold = blocks.tolerance;
-            const int count = static_cast<int>(blocks.sources.size());
-            const PointList sources(Mat(blocks.sources).reshape(2, count));
-            const PointList targets(Mat(blocks.targets).reshape(2, count));
-            Model model = learn_(makeMatches(sources, targets), settings);
+            Model model =
+                learn_(makeMatches(PointList(blocks.sources), PointList(blocks.targets)), settings);
             // A method's model may be too simple for what the blocks have confirmed.
             if (2 * model.kept.size() < model.inputSize)
                 continue;

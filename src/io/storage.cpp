@@ -295,11 +295,7 @@ Pairs readPairs(const Section& section, int least, int most, float limit)
                              y = section.list("y", count, -limit, limit),
                              u = section.list("u", count, -limit, limit),
                              v = section.list("v", count, -limit, limit);
-    Pairs pairs;
-    pairs.resize(count);
-    for (int i = 0; i < count; ++i)
-        pairs.set(i, x[i], y[i], u[i], v[i]);
-    return pairs;
+    return Pairs(PairSpan{x.data(), y.data(), u.data(), v.data(), count});
 }
 
 Frame readFrame(const Section& section)

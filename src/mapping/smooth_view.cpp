@@ -208,9 +208,8 @@ float SmoothViewLearner::mostPower() const
 
 float SmoothViewLearner::perAnchor() const
 {
-    const std::vector<float>& weights = weights_;
-    return std::accumulate(weights.begin(), weights.end(), 0.f) /
-           static_cast<float>(weights.size());
+    return std::accumulate(weights_.begin(), weights_.end(), 0.f) /
+           static_cast<float>(weights_.size());
 }
 
 void SmoothViewLearner::summarise(const PairSpan& matches, const View& view)

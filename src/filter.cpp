@@ -7,20 +7,45 @@
 #include "filter.hpp"
 
 #include "alignment/aligner.hpp"
-#include "io/arguments.hpp"
 #include "base/parallel.hpp"
 #include "features.hpp"
+#include "geometry/method_matrix.hpp"
+#include "geometry/method_rigid.hpp"
+#include "geometry/scattered_matches.hpp"
 #include "images/image_matcher.hpp"
-#include "io/files.hpp"
-#include "matching/matcher.hpp"
-#include "methods.hpp"
-#include "io/outputs.hpp"
+#include "io/arguments.hpp"
 #include "io/storage.hpp"
+#include "matching/matcher.hpp"
+#include "sheets/method_sheets.hpp"
 #include "views.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
+
+Verdict runMethod(const Matches& matches, const Settings& settings)
+{
+    switch (settings.method)
+    {
+    case METHOD_SHEETS:
+        return withScatteredMatches(matches, settings, learnSheets(matches, settings, true));
+    case METHOD_GLOBAL:
+        return learnGlobal(matches, settings);
+    case METHOD_RIGID:
+        return learnRigid(matches, settings);
+    default:
+        return learnMatrix(matches, settings);
+    }
+}
+
+Model learnModel(const Matches& matches, const Settings& settings)
+{
+    const WithoutIpp guard;
+    Model model = makeModel(matches, runMethod(matches, settings));
+    model.method = settings.method;
+    model.thresholdGiven = settings.threshold > 0 || settings.method == METHOD_GLOBAL;
+    return model;
+}
 
 void writeMask(const Model& model, OutputArray mask)
 {

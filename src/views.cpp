@@ -8,16 +8,11 @@
 
 #include "geometry/answer.hpp"
 #include "io/arguments.hpp"
-#include "io/files.hpp"
-#include "io/outputs.hpp"
 #include "io/storage.hpp"
 #include "mapping/derived_models.hpp"
-#include "mapping/pixel_map.hpp"
 #include "mapping/refinement.hpp"
-#include "mapping/territory.hpp"
 #include "mapping/transform.hpp"
 
-#include <memory>
 #include <mutex>
 
 namespace cv {
@@ -32,6 +27,48 @@ void checkPixels(Size size, const char* name)
     if (size.empty() || int64(size.width) * size.height > MAX_MAP_PIXELS)
         CV_Error_(Error::StsOutOfRange, ("%s is %d x %d; expected 1 to %d pixels", name, size.width,
                                          size.height, MAX_MAP_PIXELS));
+}
+
+//! The type in which to compute a list of points. copyTo() rounds them for a vector of cv::Point.
+int pointType(OutputArray points, const char* name, int depth)
+{
+    if (!points.fixedType() || points.type() == CV_32SC2)
+        return CV_MAKETYPE(depth, 2);
+    checkType(points, name, CV_32FC2, CV_64FC2);
+    return points.type();
+}
+
+//! A vector gets the pixels row after row.
+Mat createImage(OutputArray image, Size size, int type)
+{
+    if (!image.isVector())
+    {
+        image.create(size, type);
+        return image.getMat();
+    }
+    image.create(size.area(), 1, type);
+    return Mat(size, type, image.getMat().data);
+}
+
+//! Writes working coordinates as the caller's, in CV_64F unless the output has a type of its own.
+void writeSources(const Frame& frame, const PairSpan& pairs, const char* name, OutputArray output)
+{
+    if (!output.needed())
+        return;
+    Mat points(pairs.size, 1, pointType(output, name, CV_64F));
+    for (int i = 0; i < pairs.size; ++i)
+        setPoint(points, i, frame.toCaller(pairs.x[i], pairs.y[i]));
+    points.copyTo(output);
+}
+
+void writeMatrices(const std::vector<Mat>& matrices, const char* name, OutputArrayOfArrays output)
+{
+    if (!output.needed())
+        return;
+    if (!output.isMatVector() && !output.isUMatVector())
+        CV_Error_(Error::StsBadArg, ("%s is no list of matrices; expected a vector of Mat", name));
+    output.create(static_cast<int>(matrices.size()), 1, CV_64F);
+    output.assign(matrices);
 }
 
 class Views CV_FINAL : public CorrespondenceViews
@@ -105,9 +142,8 @@ public:
 
     void getPoints(OutputArray points1, OutputArray points2) const CV_OVERRIDE
     {
-        const PairSpan kept = model_.kept.span();
-        writePoints(model_.frame1, kept.x, kept.y, kept.size, "points1", points1);
-        writePoints(model_.frame2, kept.u, kept.v, kept.size, "points2", points2);
+        writeSources(model_.frame1, model_.kept.span(), "points1", points1);
+        writeSources(model_.frame2, swapped(model_.kept.span()), "points2", points2);
     }
 
     void getLabels(OutputArray labels) const CV_OVERRIDE
@@ -131,16 +167,12 @@ public:
     {
         const std::pair<PointList, PointList> points = readPointPairs(srcPoints, dstPoints);
         const PointList &sources = points.first, &targets = points.second;
-        Pairs pairs;
-        pairs.resize(sources.size());
-        for (int i = 0; i < sources.size(); ++i)
-        {
-            const Point2f p = model_.frame1.toWorking(sources[i]),
-                          q = model_.frame2.toWorking(targets[i]);
-            pairs.set(i, p.x, p.y, q.x, q.y);
-        }
+        const Range all(0, sources.size());
+        const Pairs p = sourcesOf(model_.frame1, sources, all),
+                    q = sourcesOf(model_.frame2, targets, all);
         Mat_<float> distances(sources.size(), 1);
-        measureResiduals(pairs.span(), model_, distances.ptr<float>());
+        measureResiduals({p.span().x, p.span().y, q.span().x, q.span().y, p.size()}, model_,
+                         distances.ptr<float>());
         for (int i = 0; i < sources.size(); ++i)
             if (!isFinite(sources[i]) || !isFinite(targets[i]))
                 distances(i) = FLT_MAX;

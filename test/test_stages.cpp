@@ -6,9 +6,8 @@
 
 #include "test_precomp.hpp"
 
-#include "../src/sheets/grouping.hpp"
 #include "../src/sheets/method_sheets.hpp"
-#include "../src/sheets/patches.hpp"
+#include "../src/sheets/stages.hpp"
 
 #include <atomic>
 #include <thread>

@@ -41,14 +41,16 @@ const float MANY_NEAR_MISSES = 0.2f;
 //! there.
 const float BENDING = 0.15f;
 
-//! An error within this many deviations is noise.
+//! An error within this many deviations is noise, and one beyond that many is not even its tail.
 const float NOISE_DEVIATIONS = 3;
+const float TAIL_DEVIATIONS = 6;
 
 //! A view reaches no further than this many spacings from an anchor.
 const int MAX_REACH = 5;
 
-//! The sample size that estimates a share or a median to about a tenth.
+//! The sample sizes that estimate a share or a median to about a tenth, and to a hundredth.
 constexpr int SMALL_SAMPLE = 32;
+constexpr int LARGE_SAMPLE = 4096;
 
 } // namespace svmcv
 } // namespace cv

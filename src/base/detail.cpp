@@ -6,7 +6,6 @@
 
 #include "detail.hpp"
 
-#include "anchors.hpp"
 #include "curve.hpp"
 #include "grid.hpp"
 

@@ -40,7 +40,7 @@ float squaredScaleAt(const Matx33f& homography, const Point2f& point);
 //! The derivative at a point.
 Matx22f jacobian(const Matx33f& homography, const Point2f& point);
 
-//! Five times the kernels' floor, so that the map also holds some way beyond the matches.
+//! Well above the kernels' floor, so that the map also holds some way beyond the matches.
 const double CLEAR_DENOMINATOR = 0.1;
 
 //! Relative to 1 amid the matches. A float resolves a smaller one to less than three digits.

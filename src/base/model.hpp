@@ -11,8 +11,6 @@
 #include "matches.hpp"
 #include "piece.hpp"
 
-#include <memory>
-
 namespace cv {
 namespace svmcv {
 

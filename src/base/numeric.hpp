@@ -24,6 +24,14 @@ inline float clamped(float value, float low, float high)
     return std::min(high, std::max(low, value));
 }
 
+//! The nearest finite value of a type.
+template <typename T>
+T finite(double value)
+{
+    const double limit = std::numeric_limits<T>::max();
+    return static_cast<T>(std::min(std::max(value, -limit), limit));
+}
+
 //! The value with this share of the others below it. It reorders them; there is at least one.
 template <typename T>
 T quantile(T* values, int count, double share)

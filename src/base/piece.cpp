@@ -6,65 +6,40 @@
 
 #include "piece.hpp"
 
-#include <atomic>
-
 namespace cv {
 namespace svmcv {
-namespace {
-
-const View& identityView()
-{
-    static const View view;
-    return view;
-}
-
-} // namespace
 
 struct Piece::DeferredView
 {
     View view;
-    Tolerance tolerance;
-    std::function<View()> learn;
-    std::atomic<bool> trained;
+    std::function<View()> learn; //!< null once it has run
     Mutex mutex;
 };
 
 const View& Piece::backward() const
 {
+    static const View identity;
     if (!backward_)
-        return identityView();
-    DeferredView& deferred = *backward_;
-    if (!deferred.trained)
-    {
-        const AutoLock lock(deferred.mutex);
-        if (!deferred.trained)
-            deferred.view = deferred.learn();
-        // The closure holds the training set, and a refined view's holds its predecessor.
-        deferred.learn = nullptr;
-        deferred.trained = true;
-    }
-    return deferred.view;
-}
-
-const Tolerance& Piece::backwardTolerance() const
-{
-    return backward_ ? backward_->tolerance : identityView().tolerance;
+        return identity;
+    const AutoLock lock(backward_->mutex);
+    if (backward_->learn)
+        backward_->view = backward_->learn();
+    // The closure holds the training set, and a refined view's holds its predecessor.
+    backward_->learn = nullptr;
+    return backward_->view;
 }
 
 void Piece::setBackward(View view)
 {
     setBackward(view.tolerance, nullptr);
     backward_->view = std::move(view);
-    backward_->trained = true;
 }
 
 void Piece::setBackward(const Tolerance& tolerance, std::function<View()> learn)
 {
-    const auto deferred = std::make_shared<DeferredView>();
-    deferred->tolerance = tolerance;
-    deferred->learn = std::move(learn);
-    deferred->trained = false;
-    backward_ = deferred;
+    backwardTolerance_ = tolerance;
+    backward_ = std::make_shared<DeferredView>();
+    backward_->learn = std::move(learn);
 }
 
 std::vector<int> strongestFirst(const std::vector<Piece>& pieces)

@@ -8,9 +8,6 @@
 #include "cues.hpp"
 #include "view.hpp"
 
-#include <functional>
-#include <memory>
-
 namespace cv {
 namespace svmcv {
 
@@ -40,7 +37,7 @@ struct CV_EXPORTS Piece
     const View& backward() const;
 
     //! Needs no training.
-    const Tolerance& backwardTolerance() const;
+    const Tolerance& backwardTolerance() const { return backwardTolerance_; }
 
     void setBackward(View view);
 
@@ -50,6 +47,7 @@ struct CV_EXPORTS Piece
 private:
     struct DeferredView;
     std::shared_ptr<DeferredView> backward_;
+    Tolerance backwardTolerance_ = View().tolerance;
 };
 
 //! The owner of a rejected match.

@@ -8,9 +8,7 @@
 
 #include "grid.hpp"
 #include "homography.hpp"
-#include "pairs.hpp"
 #include "parallel.hpp"
-#include "view.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -23,11 +21,8 @@ const Blocks SORTED_BLOCKS = {1 << 17, 2};
 //! Fewer matches in a cell are quicker to measure one by one.
 const int MIN_CELL_SIZE = 3;
 
-//! A cell's number along each axis has 16 bits, and this one lies at the origin.
-const float MIDDLE_CELL = 1 << 15;
-
-//! The kernels hold a homography's denominator at a little under this.
-const float LEAST_DENOMINATOR = 0.03f;
+//! Half a cell's diagonal in sides, with a margin for rounding.
+const float CELL_RADIUS = 0.72f;
 
 struct Views
 {
@@ -100,7 +95,7 @@ double largestStretch(const Matx33f& h, const Box& box)
         for (const float y : {box.top, box.bottom})
         {
             const double w = h(2, 0) * x + h(2, 1) * y + h(2, 2);
-            if (!(w >= LEAST_DENOMINATOR))
+            if (!(w >= MIN_DENOMINATOR))
                 return HUGE_VAL;
             const Matx22d a = Matx22d(jacobian(h, Point2f(x, y))) * w;
             most = std::max(most, (norm(Vec2d(a(0, 0) + a(1, 1), a(1, 0) - a(0, 1))) +
@@ -111,106 +106,65 @@ double largestStretch(const Matx33f& h, const Box& box)
     return most / least;
 }
 
-//! Matches in the cells of a grid on their four coordinates. Right matches crowd into few cells,
-//! and one prediction tells whether a view comes near any match of a cell.
-class MatchCells
+//! Sorts the matches by their cell in the grids of both images, and gives each such pair of cells a
+//! number and its centres. The matches beyond the grids get the last key of all.
+Buckets sortIntoCells(const PairSpan& pairs, const Grid* grids, Pairs& centres)
 {
-public:
-    //! Lone matches are left out.
-    MatchCells(const PairSpan& pairs, const Vec2f& sides) : sides_(sides)
+    KeyTable table(pairs.size);
+    std::vector<int> cellOf(pairs.size, pairs.size);
+    centres.resize(pairs.size);
+    for (int i = 0; i < pairs.size; ++i)
     {
-        // A match beyond the grid joins the cell that follows all others.
-        KeyTable table(pairs.size);
-        std::vector<int> cellOf(pairs.size, pairs.size);
-        centres_.resize(pairs.size);
-        for (int i = 0; i < pairs.size; ++i)
-        {
-            Vec4f centre(pairs.x[i], pairs.y[i], pairs.u[i], pairs.v[i]);
-            uint64 key = 0;
-            if (snap(centre, key))
-                centres_.set(cellOf[i] = table.add(key), centre[0], centre[1], centre[2],
-                             centre[3]);
-        }
-        const Buckets cells(pairs.size, pairs.size + 1, [&](int i) { return cellOf[i]; });
-        const std::vector<int> crowded =
-            listWhere(table.size(), [&](int cell) { return cells.sizeOf(cell) >= MIN_CELL_SIZE; });
-        starts_.assign(1, 0);
-        for (const int cell : crowded)
-        {
-            rows.insert(rows.end(), cells.of(cell), cells.of(cell + 1));
-            starts_.push_back(static_cast<int>(rows.size()));
-        }
-        centres_ = Pairs(centres_.span(), crowded);
-        sorted = Pairs(pairs, rows);
-        const PairSpan all = centres_.span();
-        boxes_[0] = inflated(boundsOf(all), sides[0]);
-        boxes_[1] = inflated(boundsOf(swapped(all)), sides[1]);
+        const Point2f p(pairs.x[i], pairs.y[i]), q(pairs.u[i], pairs.v[i]);
+        const int first = grids[0].cellOf(p), second = grids[1].cellOf(q);
+        const Point2f a = grids[0].centre(first), b = grids[1].centre(second);
+        if ((p - a).dot(p - a) <= square(CELL_RADIUS * grids[0].side()) &&
+            (q - b).dot(q - b) <= square(CELL_RADIUS * grids[1].side()))
+            centres.set(cellOf[i] = table.add(KeyTable::keyOf(first, second)), a.x, a.y, b.x, b.y);
     }
-
-    //! Measures every match that is within `reach` of the view, and some more.
-    void offer(const View& view, bool backward, double reach, LeastErrors& least)
-    {
-        // Half a cell's diagonal, with a margin for rounding.
-        const double half = 0.72;
-        const double radius =
-            reach + largestBend(view) + half * sides_[!backward] +
-            half * sides_[backward] * largestStretch(view.homography, boxes_[backward]);
-        if (!(radius < MIDDLE_CELL * sides_[!backward]))
-            return least.offer(view, backward, 0, sorted.size());
-        int inBox = 0, *nearby = roomFor(nearby_, centres_.size());
-        const int count = kernels().selectNear(
-            backward ? swapped(centres_.span()) : centres_.span(), boxes_[backward],
-            view.homography.val, static_cast<float>(square(radius)), nearby, &inBox);
-        for (int k = 0; k < count; ++k)
-            least.offer(view, backward, starts_[nearby[k]],
-                        starts_[nearby[k] + 1] - starts_[nearby[k]]);
-    }
-
-    Pairs sorted;
-    std::vector<int> rows; //!< of those in the input
-
-private:
-    //! Moves a match to the centre of its cell. False if it lies beyond the grid.
-    bool snap(Vec4f& match, uint64& key) const
-    {
-        for (int axis = 0; axis < 4; ++axis)
-        {
-            const float side = sides_[axis / 2], place = match[axis] / side + MIDDLE_CELL;
-            if (!(place >= 0 && place < 2 * MIDDLE_CELL))
-                return false;
-            const int cell = static_cast<int>(place);
-            key = key << 16 | static_cast<uint64>(cell);
-            match[axis] = (static_cast<float>(cell) + 0.5f - MIDDLE_CELL) * side;
-        }
-        return true;
-    }
-
-    Vec2f sides_; //!< in each image
-    Box boxes_[2];
-    Pairs centres_;
-    std::vector<int> starts_, nearby_;
-};
+    centres.resize(table.size());
+    return Buckets(pairs.size, pairs.size + 1, [&](int i) { return cellOf[i]; });
+}
 
 //! Gives the results of tryEveryView(), to which it leaves the matches that no view comes near.
+//! Right matches crowd into few cells, and one prediction tells whether a view comes near any match
+//! of a cell.
 void tryNearViews(const PairSpan& pairs, const Views& views, float* residuals)
 {
-    // Each image has about a cell for each piece.
-    const auto sideOf = [&](const Frame& frame) {
-        return clamped(std::sqrt(frame.extent.area() / static_cast<float>(views.pieces.size())), 1,
-                       1e9f);
-    };
-    const Vec2f sides(sideOf(views.frame1), sideOf(views.frame2));
-    const double reach = std::min(sides[0] * views.frame1.unit, sides[1] * views.frame2.unit) / 2;
-    MatchCells cells(pairs, sides);
-    LeastErrors least(cells.sorted.span());
-    for (size_t p = 0; p < views.pieces.size() && !cells.rows.empty(); ++p)
+    // Each image has about a cell for each piece, and its grid is twice as wide as its extent.
+    const Grid grids[] = {Grid::around(views.frame1.extent * 2.f, 4 * views.pieces.size()),
+                          Grid::around(views.frame2.extent * 2.f, 4 * views.pieces.size())};
+    const double units[] = {views.frame1.unit, views.frame2.unit};
+    const double reach = std::min(grids[0].side() * units[0], grids[1].side() * units[1]) / 2;
+    Pairs all;
+    const Buckets cells = sortIntoCells(pairs, grids, all);
+    const std::vector<int> crowded =
+        listWhere(all.size(), [&](int cell) { return cells.sizeOf(cell) >= MIN_CELL_SIZE; });
+    const Pairs centres(all.span(), crowded), sorted(pairs, cells.order);
+
+    LeastErrors least(sorted.span());
+    std::vector<int> nearby(crowded.size() + PADDING);
+    for (int from = 0, to = 1; from < 2; ++from, --to)
     {
-        cells.offer(views.pieces[p].forward, false, reach / views.frame2.unit, least);
-        cells.offer(views.pieces[p].backward(), true, reach / views.frame1.unit, least);
+        const PairSpan probes = from ? swapped(centres.span()) : centres.span();
+        const Box box = inflated(boundsOf(probes), grids[from].side());
+        for (const Piece& piece : views.pieces)
+        {
+            const View& view = from ? piece.backward() : piece.forward;
+            const double sides =
+                grids[to].side() + grids[from].side() * largestStretch(view.homography, box);
+            const double radius = reach / units[to] + largestBend(view) + CELL_RADIUS * sides;
+            int inBox = 0;
+            const int count =
+                kernels().selectNear(probes, box, view.homography.val,
+                                     square(finite<float>(radius)), nearby.data(), &inBox);
+            for (int k = 0; k < count; ++k)
+                least.offer(view, from, cells.starts[crowded[nearby[k]]],
+                            cells.sizeOf(crowded[nearby[k]]));
+        }
     }
-    std::fill_n(residuals, pairs.size, HUGE_VALF);
-    for (int k = 0; k < cells.sorted.size(); ++k)
-        residuals[cells.rows[k]] = least.residual(k, views);
+    for (int k = 0; k < pairs.size; ++k)
+        residuals[cells.order[k]] = least.residual(k, views);
 
     const std::vector<int> rows =
         listWhere(pairs.size, [&](int i) { return !(residuals[i] < reach); });

@@ -6,9 +6,7 @@
 
 #include "tolerance.hpp"
 
-#include "assumptions.hpp"
 #include "matches.hpp"
-#include "pairs.hpp"
 #include "view.hpp"
 
 namespace cv {
@@ -21,11 +19,8 @@ const float MIN_NOISE = 0.02f;
 //! The noise is read at this quantile of the errors. It is low, so that near misses do not sway it.
 const float NOISE_QUANTILE = 0.4f;
 
-//! The radius is sought outwards from this many deviations, so that it stops at the first gap.
-const float START = 6;
+//! The search for the radius takes at most these steps, until its square settles within this share.
 const int RADIUS_STEPS = 6;
-
-//! The squared radius has settled within this share.
 const float SETTLED = 0.2f;
 
 //! Near misses are counted out to this many radii.
@@ -97,8 +92,11 @@ Reach reachOf(const View& view)
 void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior,
                        Tolerance& tolerance)
 {
-    const float first2 = square(START) * noise2Among(errors, errors.countWithin(prior.radius2));
-    float radius2 = std::max(std::min(prior.radius2, first2), square(START) * prior.minNoise2);
+    // The radius is sought outwards from the tail of the noise, so that it stops at the first gap.
+    const float first2 =
+        square(TAIL_DEVIATIONS) * noise2Among(errors, errors.countWithin(prior.radius2));
+    float radius2 =
+        std::max(std::min(prior.radius2, first2), square(TAIL_DEVIATIONS) * prior.minNoise2);
     for (int step = 0; step < RADIUS_STEPS; ++step)
     {
         const float right = std::max(errors.countWithin(radius2), 1.f);

@@ -6,8 +6,6 @@
 
 #include "view.hpp"
 
-#include "without_ipp.hpp"
-
 #include "opencv2/ml.hpp"
 
 namespace cv {
@@ -47,13 +45,6 @@ const float MIN_RIDGE = 0.01f, ITERATIONS = 1.3f;
 //! The bound C on the weights, as a multiple of the tube plus the anchors' rms bend. Whole regions
 //! can then bend the view, but not single anchors.
 const double WEIGHT_BOUND = 10;
-
-void measureAgainst(const View& view, bool distances, const PairSpan& pairs, Errors& errors)
-{
-    float *u = roomFor(errors.u, pairs.size), *v = roomFor(errors.v, pairs.size);
-    view.predict(pairs, u, v, roomFor(errors.distance2, pairs.size), distances);
-    kernels().subtract(pairs, u, v, roomFor(errors.error2, pairs.size));
-}
 
 } // namespace
 
@@ -106,14 +97,11 @@ void listNodes(const Point2f& corner, float step, Size size, Pairs& nodes)
     }
 }
 
-void Errors::measureWithDistances(const View& view, const PairSpan& pairs)
+void Errors::measure(const View& view, const PairSpan& pairs, bool distances)
 {
-    measureAgainst(view, true, pairs, *this);
-}
-
-void Errors::measure(const View& view, const PairSpan& pairs)
-{
-    measureAgainst(view, false, pairs, *this);
+    view.predict(pairs, roomFor(u, pairs.size), roomFor(v, pairs.size),
+                 roomFor(distance2, pairs.size), distances);
+    kernels().subtract(pairs, u.data(), v.data(), roomFor(error2, pairs.size));
 }
 
 void Errors::measure(const Matx33f& homography, const PairSpan& pairs)
@@ -179,10 +167,9 @@ float ViewLearner::regress(const View& view, float* responses, const float* ridg
     const int size = view.anchors.size();
     const auto range = std::minmax_element(responses, responses + size);
     const float low = *range.first, high = *range.second;
+    const float slack = static_cast<float>(settings.epsilon + settings.accuracy / 2);
     if (!(high - low > (2 * settings.epsilon + settings.accuracy) * 1.01))
-        return std::min(
-            std::max(0.f, high - static_cast<float>(settings.epsilon + settings.accuracy / 2)),
-            low + static_cast<float>(settings.epsilon + settings.accuracy / 2));
+        return std::min(std::max(0.f, high - slack), low + slack);
 
     const WithoutIpp guard;
     if (!svm_)

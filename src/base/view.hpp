@@ -101,12 +101,72 @@ struct CV_EXPORTS Errors
     std::vector<float> distance2;    //!< from the source to the nearest anchor, squared
     std::vector<float> odds, weight; //!< of being wrong, and in a robust fit; set by weigh()
 
-    //! Only the first sets `distance2`, which takes a flat view most of its time.
-    void measureWithDistances(const View& view, const PairSpan& pairs);
-    void measure(const View& view, const PairSpan& pairs);
+    //! `distance2` takes a flat view most of its time, so it is set only on request.
+    void measure(const View& view, const PairSpan& pairs, bool distances = false);
     void measure(const Matx33f& homography, const PairSpan& pairs);
 
     void weigh(const Tolerance& tolerance, int size);
+};
+
+//! The robust mean of a group of neighbouring matches. Training on those takes microseconds.
+struct Anchor
+{
+    Point2f place, error;
+    float weight = 0; //!< how many matches it is worth
+    int count = 0;    //!< how many it has
+};
+
+//! Makes an anchor of each group, by the weights in `errors`. `groupOf` gives a match's number.
+template <typename Group>
+void average(const PairSpan& matches, const Errors& errors, int groups, const Group& groupOf,
+             std::vector<Anchor>& anchors)
+{
+    anchors.assign(groups, Anchor());
+    for (int i = 0; i < matches.size; ++i)
+    {
+        Anchor& anchor = anchors[groupOf(i)];
+        const float weight = std::max(errors.weight[i], FLT_EPSILON);
+        anchor.place += Point2f(matches.x[i], matches.y[i]) * weight;
+        anchor.error += Point2f(errors.u[i], errors.v[i]) * weight;
+        anchor.weight += weight;
+        ++anchor.count;
+    }
+    for (Anchor& anchor : anchors)
+        if (anchor.count > 0)
+        {
+            anchor.place /= anchor.weight;
+            anchor.error /= anchor.weight;
+        }
+}
+
+//! The samples of a regression. Each target is the view's prediction plus the anchor's error, which
+//! unlike a mean of targets keeps the curvature that the view has within a group.
+inline Pairs samplesOf(const std::vector<Anchor>& anchors, const View& view)
+{
+    Pairs samples;
+    samples.resize(static_cast<int>(anchors.size()));
+    for (int i = 0; i < samples.size(); ++i)
+        samples.set(i, anchors[i].place.x, anchors[i].place.y, 0, 0);
+    std::vector<float> scratch;
+    view.apply(samples, scratch);
+    for (int i = 0; i < samples.size(); ++i)
+    {
+        samples.u()[i] += anchors[i].error.x;
+        samples.v()[i] += anchors[i].error.y;
+    }
+    return samples;
+}
+
+//! Turns Intel IPP off for this thread and scope. Its set-up costs far more than the work in
+//! tiny matrices: in a virtual machine it tripled the time of a whole call.
+class WithoutIpp
+{
+public:
+    WithoutIpp() : wasOn_(ipp::useIPP()) { ipp::setUseIPP(false); }
+    ~WithoutIpp() { ipp::setUseIPP(wasOn_); }
+
+private:
+    bool wasOn_;
 };
 
 //! Of the kernel of ViewLearner::smooth(), in spacings: each anchor is smoothed with its

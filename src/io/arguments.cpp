@@ -6,8 +6,6 @@
 
 #include "arguments.hpp"
 
-#include "../base/point_list.hpp"
-
 namespace cv {
 namespace svmcv {
 namespace {
@@ -232,6 +230,14 @@ Cameras readCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray
         distCoeffs2.empty())
         return Cameras();
     return {readCamera(cameraMatrix1, distCoeffs1, 1), readCamera(cameraMatrix2, distCoeffs2, 2)};
+}
+
+void checkType(OutputArray array, const char* name, int expected, int alternative)
+{
+    if (array.fixedType() && array.type() != expected && array.type() != alternative)
+        CV_Error_(Error::StsBadArg,
+                  ("%s is %s; expected %s", name, typeToString(array.type()).c_str(),
+                   typeToString(expected).c_str()));
 }
 
 void checkSettings(const Settings& settings)

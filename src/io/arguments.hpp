@@ -7,7 +7,6 @@
 #ifndef OPENCV_SVMCV_ARGUMENTS_HPP
 #define OPENCV_SVMCV_ARGUMENTS_HPP
 
-#include "../base/matches.hpp"
 #include "../base/model.hpp"
 
 namespace cv {
@@ -33,6 +32,9 @@ Camera readCamera(InputArray cameraMatrix, InputArray distCoeffs, int number);
 //! Returns no cameras if all four arguments are empty.
 Cameras readCameras(InputArray cameraMatrix1, InputArray distCoeffs1, InputArray cameraMatrix2,
                     InputArray distCoeffs2);
+
+//! Throws if the type of an output is fixed, as a vector's is, and is neither of the two.
+void checkType(OutputArray array, const char* name, int expected, int alternative);
 
 void checkSettings(const Settings& settings);
 

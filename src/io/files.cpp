@@ -7,7 +7,7 @@
 
 #include "../precomp.hpp"
 
-#include "files.hpp"
+#include "storage.hpp"
 
 #include "opencv2/core/utils/filesystem.hpp"
 

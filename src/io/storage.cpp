@@ -6,13 +6,10 @@
 
 #include "storage.hpp"
 
-#include "../base/view.hpp"
 #include "../geometry/answer.hpp"
 #include "../geometry/lens.hpp"
 #include "../mapping/derived_models.hpp"
 #include "arguments.hpp"
-
-#include <functional>
 
 namespace cv {
 namespace svmcv {
@@ -30,8 +27,6 @@ const float MAX_PARAMETER = 1e12f;
 
 //! The largest count of nodes whose indices are exact in a float.
 const int MAX_MESH_NODES = 1 << 24;
-
-const char* const CAMERA_KEYS[] = {"camera1", "camera2"};
 
 //! A plane's homography decomposes into at most two feasible poses.
 const int MAX_POSES = 2;
@@ -143,7 +138,7 @@ void writeCameraPair(FileStorage& storage, const Cameras& cameras)
 {
     for (size_t k = 0; k < cameras.size(); ++k)
     {
-        storage << CAMERA_KEYS[k] << "{"
+        storage << format("camera%zu", k + 1) << "{"
                 << "matrix" << entriesOf(cameras[k].matrix) << "distortionCount"
                 << static_cast<int>(cameras[k].distortion.size());
         writeList(storage, "distortion", cameras[k].distortion);
@@ -154,9 +149,9 @@ void writeCameraPair(FileStorage& storage, const Cameras& cameras)
 Cameras readCameraPair(const Section& root)
 {
     Cameras cameras;
-    if (root[CAMERA_KEYS[0]].empty() && root[CAMERA_KEYS[1]].empty())
+    if (root["camera1"].empty() && root["camera2"].empty())
         return cameras;
-    for (const char* key : CAMERA_KEYS)
+    for (const char* key : {"camera1", "camera2"})
     {
         const Section section = root.section(key);
         const Matx33d matrix(section.list<double>("matrix", 9).data());

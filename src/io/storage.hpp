@@ -21,6 +21,12 @@ Model readModel(const FileNode& node);
 void writeSettings(FileStorage& storage, const Settings& settings);
 Settings readSettings(const FileNode& node);
 
+//! Replaces the file whole, or throws and leaves it as it was. On Windows a name is UTF-8.
+void saveAlgorithm(const Algorithm& algorithm, const String& filename);
+
+//! Throws with the file's name and the cause.
+void loadAlgorithm(const String& filename, Algorithm& algorithm);
+
 } // namespace svmcv
 } // namespace cv
 

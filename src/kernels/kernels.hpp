@@ -34,6 +34,10 @@ enum BasisFunction
     BASIS_GAUSSIAN = 1      //!< exp(-gamma d^2)
 };
 
+//! Beyond its horizon a homography would flip and diverge, so its denominator stops here. It is 1
+//! amid the matches.
+constexpr float MIN_DENOMINATOR = 0.02f;
+
 //! A homography plus a kernel expansion on anchors.
 struct ViewSpan
 {
@@ -72,8 +76,8 @@ struct ChannelKernels;
 //! The Hilbert curves have 512 x 512 cells of a few pixels each.
 const int CURVE_BITS = 9;
 
-//! Kernels::ratioCells has a square of cells, and a few spare ones for the ratios outside it.
-const int RATIO_SIDE = 32, RATIO_CELLS = RATIO_SIDE * RATIO_SIDE, RATIO_SPARES = 16;
+//! Kernels::ratioCells has a square of cells, and PADDING spare ones for the ratios outside it.
+const int RATIO_SIDE = 32, RATIO_CELLS = RATIO_SIDE * RATIO_SIDE;
 
 struct Kernels
 {

@@ -19,10 +19,6 @@ namespace {
 
 const float HUGE_VALUE = 1e30f;
 
-//! Beyond its horizon a homography would flip and diverge, so its denominator stops here. It is 1
-//! amid the matches.
-constexpr float MIN_DENOMINATOR = 0.02f;
-
 inline Floats laneNumbers()
 {
     static const float NUMBERS[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -28,10 +28,10 @@ namespace {
 // clang-format off
 #ifdef SVMCV_ONE_LANE
 
-const int LANES = 1, SHORT_LANES = 1, BYTE_LANES = 1;
 typedef float Floats;
 typedef int Ints;
 typedef ushort Shorts, Words;
+typedef uchar Bytes;
 
 template <typename T> inline T load(const T* from) { return *from; }
 template <typename T> inline void store(T* to, T a) { *to = a; }
@@ -78,7 +78,6 @@ inline Floats squaredDifferences(const uchar* a, const uchar* b) { return static
 
 #else
 
-const int LANES = CV_SIMD_WIDTH / 4, SHORT_LANES = CV_SIMD_WIDTH / 2, BYTE_LANES = CV_SIMD_WIDTH;
 struct Floats { v_float32 lanes; };
 struct Ints { v_int32 lanes; };
 struct Shorts { v_uint16 lanes; };
@@ -192,6 +191,8 @@ inline Floats squaredDifferences(const uchar* a, const uchar* b)
 }
 
 #endif
+
+const int LANES = sizeof(Floats) / sizeof(float), SHORT_LANES = sizeof(Shorts) / sizeof(ushort), BYTE_LANES = sizeof(Bytes);
 
 // Without these two, GCC holds each sum of a tile both before and after a cast, and spills half.
 #if !defined(SVMCV_ONE_LANE) && CV_AVX2 && defined(__GNUC__) && !defined(__clang__)

@@ -4,7 +4,6 @@
 
 #include "../precomp.hpp"
 
-#include "../base/anchors.hpp"
 #include "../base/cholesky.hpp"
 #include "../base/curve.hpp"
 #include "../base/parallel.hpp"
@@ -156,29 +155,24 @@ std::vector<double> variancesOf(const Model& model, const Piece& piece, const Pa
 Mat1f predictDeviations(const Model& model, const Territory* territory, const PointList& points)
 {
     Mat1f deviations(points.size(), 1, HUGE_VALF);
-    const std::vector<Pairs> matches = matchesOfPieces(model);
-    std::vector<std::vector<int>> rows(model.hasDeviations ? matches.size() : 0);
-    Pairs all;
-    all.resize(points.size());
-    for (int i = 0; i < points.size() && !rows.empty(); ++i)
-        if (isFinite(points[i]))
-        {
-            const Point2f p = model.frame1.toWorking(points[i]);
-            const Grid grid = territory ? territory->grid() : Grid();
-            rows[territory ? territory->piece(grid.rowOf(p.y), grid.columnOf(p.x)) : 0].push_back(
-                i);
-            all.set(i, p.x, p.y, 0, 0);
-        }
-    for (size_t p = 0; p < rows.size(); ++p)
-        if (!rows[p].empty() && matches[p].size() > 0)
-        {
-            const Pairs own(all.span(), rows[p]);
-            const int* row = rows[p].data();
-            for (const double variance :
-                 variancesOf(model, model.pieces[p], matches[p].span(), own.span()))
-                deviations(*row++) =
-                    finite<float>(std::fmin(std::sqrt(variance) * model.frame2.unit, DBL_MAX));
-        }
+    if (!model.hasDeviations || model.pieces.empty())
+        return deviations;
+    const Pairs all = sourcesOf(model.frame1, points, Range(0, points.size()));
+    const Buckets rows = sortByPiece(model, territory, all.span());
+    const Rows kept = rowsOfPieces(model);
+    Pairs own;
+    for (int p = 0; p < static_cast<int>(kept.size()); ++p)
+    {
+        if (rows.sizeOf(p) == 0 || kept[p].empty())
+            continue;
+        own.gather(all.span(), rows.of(p), rows.sizeOf(p));
+        const std::vector<double> variances = variancesOf(
+            model, model.pieces[p], Pairs(model.kept.span(), kept[p]).span(), own.span());
+        for (int k = 0; k < own.size(); ++k)
+            if (isFinite(points[rows.of(p)[k]]))
+                deviations(rows.of(p)[k]) =
+                    finite<float>(std::fmin(std::sqrt(variances[k]) * model.frame2.unit, DBL_MAX));
+    }
     return deviations;
 }
 

@@ -2,12 +2,11 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// Keeps refined views from folding and tearing.
+
 #include "../precomp.hpp"
 
-#include "folds.hpp"
-
-#include "../base/homography.hpp"
-#include "../base/pairs.hpp"
+#include "refinement.hpp"
 
 #include <deque>
 

@@ -18,6 +18,28 @@ Model refineSheets(Model model);
 //! The same matches, sheets and pieces, and a seamless piece that stands for them.
 Model refineSeamlessly(Model model);
 
+//! A misfit is clearly worse than another at this multiple: twice the error.
+const double CLEARLY_WORSE = 4;
+
+//! The weighted mean of the squared errors along one axis.
+double misfitOf(const View& view, const PairSpan& matches, const std::vector<float>& weights);
+
+/** Learns a homography, and as much bend and detail as the matches prove.
+@param weights How far each match is trusted at first.
+@param noise2 A guess at their variance.
+@param frame That of the sources.
+@param view Brings a homography, for matches that fix none or a steep one, and keeps its tolerance.
+If that homography is singular too, the view stays as it is, and the result is false.
+*/
+bool learnFineView(const PairSpan& matches, const std::vector<float>& weights, float noise2,
+                   const Frame& frame, View& view);
+
+//! Whether the bend of a view without a mesh comes near to turning any place inside out.
+bool folds(const View& view);
+
+//! Changes a mesh as little as it can, so that on top of the view it neither folds nor tears.
+void unfold(const View& view, Mesh& mesh);
+
 } // namespace svmcv
 } // namespace cv
 

@@ -7,8 +7,6 @@
 #include "territory.hpp"
 
 #include "../base/curve.hpp"
-#include "../base/pairs.hpp"
-#include "../base/view.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -77,12 +75,10 @@ const float CELL_DIAGONALS = 1.f / 128;
 const int SMALL_RASTER = 1 << 16;
 const int LARGE_RASTER = 1 << 20;
 
-const float UNREACHED = 1e30f;
-
 //! Where a horizontal line enters and leaves a convex polygon. Empty if the first is the greater.
 Vec2f crossings(const std::vector<Point2f>& hull, float y)
 {
-    Vec2f span(UNREACHED, -UNREACHED);
+    Vec2f span(HUGE_VALF, -HUGE_VALF);
     Point2f a = hull.back();
     for (const Point2f& b : hull)
     {
@@ -115,46 +111,44 @@ std::vector<Point2f> hullOf(const PairSpan& pairs)
     return hull;
 }
 
-std::vector<Pairs> matchesOfPieces(const Model& model)
+Rows rowsOfPieces(const Model& model)
 {
-    const int pieces = static_cast<int>(model.pieces.size());
-    const Buckets rows(model.kept.size(), pieces, [&](int k) { return model.keptPiece[k]; });
-    std::vector<Pairs> matches(pieces);
-    for (int p = 0; p < pieces; ++p)
-        matches[p].gather(model.kept.span(), rows.of(p), rows.sizeOf(p));
-    return matches;
+    Rows rows(model.pieces.size());
+    for (int k = 0; k < model.kept.size(); ++k)
+        rows[model.keptPiece[k]].push_back(k);
+    return rows;
 }
 
-Support supportOf(const Model& model, const Piece& piece, Pairs matches)
+Rows membersOfPieces(const Model& model)
 {
-    if (model.geometry.kind != GEOMETRY_GENERAL && !piece.rough && !model.seamless)
-        return {std::move(matches), Pairs()};
+    Rows rows = rowsOfPieces(model);
+    if (model.geometry.kind != GEOMETRY_GENERAL && !model.seamless)
+        return rows;
     Errors errors;
-    errors.measure(piece.forward, matches.span());
-    const Tolerance& tolerance = piece.forward.tolerance;
-    const float limit2 = piece.rough ? square(ROUGH_SCALES) * tolerance.noise2
-                                     : square(MEMBER_RADII) * squaredRadius(tolerance, 0);
-    const auto predicted = [&](int i) { return errors.error2[i] <= limit2; };
-    std::vector<int> members, misses;
-    if (piece.rough)
-        for (const std::vector<int>& group : groupNeighbours(matches.span(), GROUP_SIZE))
-        {
-            const size_t hits = std::count_if(group.begin(), group.end(), predicted);
-            for (const int i : group)
-                (predicted(i) && 2 * hits > group.size() ? members : misses).push_back(i);
-        }
-    else
-        for (int i = 0; i < matches.size(); ++i)
-            if (predicted(i))
-                members.push_back(i);
-    return {Pairs(matches.span(), members), Pairs(matches.span(), misses)};
+    for (size_t p = 0; p < rows.size(); ++p)
+    {
+        if (model.pieces[p].rough)
+            continue;
+        const View& view = model.pieces[p].forward;
+        errors.measure(view, Pairs(model.kept.span(), rows[p]).span());
+        const float limit2 = square(MEMBER_RADII) * squaredRadius(view.tolerance, 0);
+        size_t count = 0;
+        for (size_t k = 0; k < rows[p].size(); ++k)
+            if (errors.error2[k] <= limit2)
+                rows[p][count++] = rows[p][k];
+        rows[p].resize(count);
+    }
+    return rows;
 }
 
 //! The ground that the matches of one piece cover.
-struct Territory::Region : Support
+struct Territory::Region
 {
-    explicit Region(Support support) : Support(std::move(support)), hull(hullOf(members.span()))
+    Region(const Piece& piece, Pairs matches) : members(std::move(matches))
     {
+        if (piece.rough)
+            separateMisses(piece.forward);
+        hull = hullOf(members.span());
         if (hull.empty())
             return;
         double area = 0;
@@ -168,13 +162,33 @@ struct Territory::Region : Support
         box = inflated(box, reach / OUTSIDE_FACTOR + RIM_SPACINGS * spacing);
     }
 
+    //! A rough view misses wherever it fails to predict most of the matches.
+    void separateMisses(const View& view)
+    {
+        Errors errors;
+        errors.measure(view, members.span());
+        const float limit2 = square(ROUGH_SCALES) * view.tolerance.noise2;
+        const auto predicted = [&](int i) { return errors.error2[i] <= limit2; };
+        std::vector<int> hit, missed;
+        for (const std::vector<int>& group : groupNeighbours(members.span(), GROUP_SIZE))
+        {
+            const size_t hits = std::count_if(group.begin(), group.end(), predicted);
+            for (const int i : group)
+                (predicted(i) && 2 * hits > group.size() ? hit : missed).push_back(i);
+        }
+        misses = Pairs(members.span(), missed);
+        members = Pairs(members.span(), hit);
+    }
+
+    Pairs members; //!< the matches that support the view
+    Pairs misses;  //!< those around which it is known to be wrong
     std::vector<Point2f> hull;
-    Box box = {UNREACHED, UNREACHED, -UNREACHED, -UNREACHED}; //!< around all that is within reach
-    float spacing = UNREACHED, reach = 0;
+    Box box = {HUGE_VALF, HUGE_VALF, -HUGE_VALF, -HUGE_VALF}; //!< around all that is within reach
+    float spacing = HUGE_VALF, reach = 0;
 };
 
-Territory::Raster::Raster(int height, int width, int piece)
-    : rows(height), cols(width), cells(static_cast<size_t>(height) * width, Cell{UNREACHED, piece})
+Territory::Raster::Raster(Size size, int piece)
+    : rows(size.height), cols(size.width), cells(size.area(), Cell{HUGE_VALF, piece})
 {
 }
 
@@ -207,19 +221,15 @@ Territory::Territory(const Model& model)
 {
     std::vector<Region> regions;
     std::vector<int> order;
-    for (Pairs& matches : matchesOfPieces(model))
+    for (const std::vector<int>& rows : membersOfPieces(model))
     {
         const int piece = static_cast<int>(regions.size());
-        regions.emplace_back(supportOf(model, model.pieces[piece], std::move(matches)));
+        regions.emplace_back(model.pieces[piece], Pairs(model.kept.span(), rows));
         if (regions.back().members.size() > 0)
             order.push_back(piece);
     }
     if (order.empty())
-    {
-        cells_ = Raster(1, 1, 0);
-        valid_ = Mat::zeros(1, 1, CV_8U);
         return;
-    }
     layOut(regions, model.kept.size());
     std::stable_sort(order.begin(), order.end(),
                      [&](int a, int b) { return model.pieces[a].sheet < model.pieces[b].sheet; });
@@ -230,14 +240,14 @@ Territory::Territory(const Model& model)
     if (regions.size() == 1)
         return;
     for (Cell& cell : cells_.cells)
-        cell.distance = cell.distance < UNREACHED ? 0 : UNREACHED;
+        cell.distance = cell.distance < HUGE_VALF ? 0 : HUGE_VALF;
     cells_.spread();
 }
 
 void Territory::layOut(const std::vector<Region>& regions, int matches)
 {
     Box box = regions[0].box;
-    float spacing = UNREACHED;
+    float spacing = HUGE_VALF;
     for (const Region& region : regions)
     {
         box = {std::min(box.left, region.box.left), std::min(box.top, region.box.top),
@@ -253,7 +263,7 @@ void Territory::layOut(const std::vector<Region>& regions, int matches)
                   std::sqrt(width * height / most), (width + height) / most, rounding});
     grid_ = Grid(Point2f(box.left - 1.5f * side, box.top - 1.5f * side), Size2f(side, side),
                  Size(cvCeil(width / side) + 4, cvCeil(height / side) + 4));
-    cells_ = Raster(grid_.rows, grid_.columns, 0);
+    cells_ = Raster(Size(grid_.columns, grid_.rows));
     valid_ = Mat::zeros(cells_.rows, cells_.cols, CV_8U);
 }
 
@@ -265,43 +275,28 @@ bool Territory::isLayer(const std::vector<Region>& regions, int piece) const
     int among = 0;
     for (int i = 0; i < members.size; ++i)
     {
-        const Cell& cell = cells_(grid_.rowOf(members.y[i]), grid_.columnOf(members.x[i]));
+        const Cell& cell = cells_.cells[grid_.cellOf(members.x[i], members.y[i])];
         among += cell.distance <
                  AMONG_SPACINGS * std::min(regions[piece].spacing, regions[cell.piece].spacing);
     }
     return 2 * among > members.size;
 }
 
-//! The distance of some cells from the nearest match that the view misses. Empty without one.
-Territory::Raster Territory::missesOf(const Region& region, const Rect& cells) const
-{
-    const PairSpan misses = region.misses.span();
-    if (misses.size == 0)
-        return Raster();
-    Raster missed(cells.height, cells.width, 0);
-    for (int i = 0; i < misses.size; ++i)
-    {
-        const Point cell(grid_.columnOf(misses.x[i]), grid_.rowOf(misses.y[i]));
-        if (cells.contains(cell))
-            missed(cell.y - cells.y, cell.x - cells.x).distance = 0;
-    }
-    missed.spread();
-    return missed;
-}
-
 //! Takes the cells within reach to which this piece is the nearest. A layer takes only free cells,
 //! and only where it has matches in them.
 void Territory::claim(const Region& region, int piece, bool layer)
 {
-    const int left = grid_.columnOf(region.box.left), top = grid_.rowOf(region.box.top);
-    Raster nearest(grid_.rowOf(region.box.bottom) - top + 1,
-                   grid_.columnOf(region.box.right) - left + 1, piece);
+    const auto cellAt = [&](float x, float y) { return Point(grid_.columnOf(x), grid_.rowOf(y)); };
+    const Rect area(cellAt(region.box.left, region.box.top),
+                    cellAt(region.box.right, region.box.bottom) + Point(1, 1));
+    const int left = area.x, top = area.y;
+    Raster nearest(area.size(), piece);
     const PairSpan members = region.members.span();
     int seeds = 0;
     for (int i = 0; i < members.size; ++i)
     {
         const int row = grid_.rowOf(members.y[i]), column = grid_.columnOf(members.x[i]);
-        if (layer && cells_(row, column).distance < UNREACHED)
+        if (layer && cells_(row, column).distance < HUGE_VALF)
             continue;
         nearest(row - top, column - left).distance = 0;
         ++seeds;
@@ -319,9 +314,16 @@ void Territory::claim(const Region& region, int piece, bool layer)
         for (int column = std::max(grid_.columnOf(inside[0]) - left, 0); column <= last; ++column)
             outside(row, column).distance = 0;
     }
-    nearest.spread();
-    outside.spread();
-    const Raster missed = missesOf(region, Rect(left, top, nearest.cols, nearest.rows));
+    const PairSpan misses = region.misses.span();
+    Raster missed(misses.size > 0 ? area.size() : Size());
+    for (int i = 0; i < misses.size; ++i)
+    {
+        const Point cell = cellAt(misses.x[i], misses.y[i]);
+        if (area.contains(cell))
+            missed(cell.y - top, cell.x - left).distance = 0;
+    }
+    for (Raster* raster : {&nearest, &outside, &missed})
+        raster->spread();
 
     for (int row = 0; row < nearest.rows; ++row)
         for (int column = 0; column < nearest.cols; ++column)
@@ -332,7 +334,7 @@ void Territory::claim(const Region& region, int piece, bool layer)
                 gap + (OUTSIDE_FACTOR - 1) * std::max(beyond - RIM_SPACINGS * region.spacing, 0.f);
             Cell& cell = cells_(top + row, left + column);
             if (distance <= region.reach && distance < cell.distance &&
-                (!layer || cell.distance == UNREACHED))
+                (!layer || cell.distance == HUGE_VALF))
                 cell = {distance, piece};
             valid_(top + row, left + column) |=
                 gap + (OUTSIDE_FACTOR - 1) * beyond <= region.reach &&

@@ -2,15 +2,13 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// The valid region: tells which piece each place of image 1 follows, and whether matches support
-// it.
+// Tells which piece each place of image 1 follows, and whether matches support it.
 
 #ifndef OPENCV_SVMCV_TERRITORY_HPP
 #define OPENCV_SVMCV_TERRITORY_HPP
 
 #include "../base/grid.hpp"
 #include "../base/model.hpp"
-#include "../base/pairs.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -19,19 +17,16 @@ namespace svmcv {
 //! points, and so takes over ten times as long on 200,000.
 std::vector<Point2f> hullOf(const PairSpan& pairs);
 
+//! A list of indices for each piece or sheet.
+using Rows = std::vector<std::vector<int>>;
+
 //! The kept matches of each piece.
-std::vector<Pairs> matchesOfPieces(const Model& model);
+Rows rowsOfPieces(const Model& model);
 
-struct Support
-{
-    Pairs members; //!< the matches that support a piece's view
-    Pairs misses;  //!< those around which it is known to be wrong
-};
-
-//! Sorts out the kept matches of a piece. Usually all are members. But a view need not predict
-//! the inliers of a fundamental matrix, nor a seamless one those of the sheets that it
-//! leaves out. A rough view misses wherever it fails to predict most of them.
-Support supportOf(const Model& model, const Piece& piece, Pairs matches);
+//! The kept matches that support each piece's view. Usually all do. But a view need not predict the
+//! inliers of a fundamental matrix, nor a seamless one those of the sheets that it leaves out. A
+//! rough view is no judge of its matches.
+Rows membersOfPieces(const Model& model);
 
 //! A raster over the kept matches. Its border cells, which are never valid, stand for all beyond.
 class Territory
@@ -41,8 +36,8 @@ public:
     explicit Territory(const Model& model);
 
     const Grid& grid() const { return grid_; }
-    int piece(int row, int column) const { return cells_(row, column).piece; }
-    bool valid(int row, int column) const { return valid_(row, column) != 0; }
+    int piece(int cell) const { return cells_.cells[cell].piece; }
+    bool valid(int cell) const { return valid_.data[cell] != 0; }
 
 private:
     struct Cell
@@ -53,15 +48,14 @@ private:
 
     struct Raster
     {
-        Raster() = default;
-        Raster(int height, int width, int piece);
+        explicit Raster(Size size = Size(1, 1), int piece = 0);
         Cell& operator()(int row, int column) { return cells[row * cols + column]; }
         const Cell& operator()(int row, int column) const { return cells[row * cols + column]; }
 
         //! Gives each cell the piece of the nearest one at distance 0, and its distance in cells.
         void spread();
 
-        int rows = 0, cols = 0;
+        int rows, cols;
         std::vector<Cell> cells;
     };
 
@@ -69,12 +63,11 @@ private:
 
     void layOut(const std::vector<Region>& regions, int matches);
     bool isLayer(const std::vector<Region>& regions, int piece) const;
-    Raster missesOf(const Region& region, const Rect& cells) const;
     void claim(const Region& region, int piece, bool layer);
 
     Grid grid_;
     Raster cells_;
-    Mat_<uchar> valid_;
+    Mat1b valid_ = Mat1b::zeros(1, 1);
 };
 
 } // namespace svmcv

@@ -7,93 +7,65 @@
 #include "transform.hpp"
 
 #include "../base/parallel.hpp"
-#include "../base/view.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
-class PointMapper
+//! `valid` may be null.
+template <typename T>
+void mapBlock(const Model& model, const Territory* territory, const PointList& points,
+              const Range& block, Point_<T>* mapped, uchar* valid)
 {
-public:
-    PointMapper(const Model& model, const Territory* territory)
-        : model_(model), territory_(territory), rows_(model.pieces.size())
+    Pairs pairs = sourcesOf(model.frame1, points, block), part;
+    std::vector<float> scratch;
+    if (model.pieces.size() == 1)
+        model.pieces[0].forward.apply(pairs, scratch);
+    else
     {
-    }
-
-    //! `valid` may be null.
-    template <typename T>
-    void map(const PointList& points, const Range& block, Point_<T>* mapped, uchar* valid)
-    {
-        // Copies of the frames let the compiler keep them in registers.
-        const Frame frame1 = model_.frame1, frame2 = model_.frame2;
-        const int size = block.size();
-        pairs_.resize(size);
-        float *x = pairs_.x(), *y = pairs_.y(), *u = pairs_.u(), *v = pairs_.v();
-        lost_.clear();
-        for (int i = 0; i < size; ++i)
+        const Buckets rows = sortByPiece(model, territory, pairs.span());
+        for (int p = 0; p < static_cast<int>(model.pieces.size()); ++p)
         {
-            const Point2d point = points[block.start + i];
-            const bool sound = isFinite(point);
-            const Point2f source = sound ? frame1.toWorking(point) : Point2f();
-            x[i] = source.x;
-            y[i] = source.y;
-            if (!sound)
-                lost_.push_back(i);
-        }
-        for (int i = 0; valid && i < size; ++i)
-            valid[i] = territory_->valid(territory_->grid().rowOf(y[i]),
-                                         territory_->grid().columnOf(x[i]));
-        if (model_.pieces.size() == 1)
-            predict(0, pairs_);
-        else
-            predictByPiece();
-        for (int i = 0; i < size; ++i)
-            mapped[i] = finite<T>(frame2.toCaller(u[i], v[i]));
-        for (const int i : lost_)
-        {
-            mapped[i] = Point_<T>();
-            if (valid)
-                valid[i] = 0;
+            part.gather(pairs.span(), rows.of(p), rows.sizeOf(p));
+            model.pieces[p].forward.apply(part, scratch);
+            for (int k = 0; k < part.size(); ++k)
+                pairs.set(rows.of(p)[k], part.x()[k], part.y()[k], part.u()[k], part.v()[k]);
         }
     }
-
-private:
-    void predict(size_t piece, Pairs& pairs)
-    {
-        model_.pieces[piece].forward.apply(pairs, scratch_);
-    }
-
-    void predictByPiece()
-    {
-        const PairSpan all = pairs_.span();
-        for (int i = 0; i < all.size; ++i)
-            rows_[territory_->piece(territory_->grid().rowOf(all.y[i]),
-                                    territory_->grid().columnOf(all.x[i]))]
-                .push_back(i);
-        for (size_t piece = 0; piece < rows_.size(); ++piece)
-        {
-            std::vector<int>& rows = rows_[piece];
-            part_.gather(all, rows.data(), static_cast<int>(rows.size()));
-            predict(piece, part_);
-            for (size_t k = 0; k < rows.size(); ++k)
-            {
-                pairs_.u()[rows[k]] = part_.u()[k];
-                pairs_.v()[rows[k]] = part_.v()[k];
-            }
-            rows.clear();
-        }
-    }
-
-    const Model& model_;
-    const Territory* territory_;
-    std::vector<std::vector<int>> rows_; //!< of the block, for each piece
-    std::vector<int> lost_;              //!< the rows that are not finite
-    Pairs pairs_, part_;
-    std::vector<float> scratch_;
-};
+    // A copy of the frame can stay in registers.
+    const Frame frame = model.frame2;
+    const PairSpan all = pairs.span();
+    for (int i = 0; i < all.size; ++i)
+        mapped[i] = isFinite(points[block.start + i])
+                        ? finite<T>(frame.toCaller(all.u[i], all.v[i]))
+                        : Point_<T>();
+    for (int i = 0; valid && i < all.size; ++i)
+        valid[i] = isFinite(points[block.start + i]) &&
+                   territory->valid(territory->grid().cellOf(all.x[i], all.y[i]));
+}
 
 } // namespace
+
+Pairs sourcesOf(const Frame& frame, const PointList& points, const Range& some)
+{
+    Pairs sources;
+    sources.resize(some.size());
+    for (int i = 0; i < some.size(); ++i)
+    {
+        const Point2d point = points[some.start + i];
+        const Point2f source = isFinite(point) ? frame.toWorking(point) : Point2f();
+        sources.set(i, source.x, source.y, 0, 0);
+    }
+    return sources;
+}
+
+Buckets sortByPiece(const Model& model, const Territory* territory, const PairSpan& sources)
+{
+    return Buckets(sources.size, static_cast<int>(model.pieces.size()), [&](int i) {
+        return territory ? territory->piece(territory->grid().cellOf(sources.x[i], sources.y[i]))
+                         : 0;
+    });
+}
 
 void mapPoints(const Model& model, const Territory* territory, const PointList& points, Mat& mapped,
                Mat& valid)
@@ -105,17 +77,12 @@ void mapPoints(const Model& model, const Territory* territory, const PointList& 
         std::fill_n(valid.data, valid.total(), 0);
         return;
     }
-    forEachRun(points.size(), [&](const Range& run) {
-        PointMapper mapper(model, territory);
-        for (int start = run.start; start < run.end; start += MATCH_BLOCKS.size)
-        {
-            const Range block(start, std::min(start + MATCH_BLOCKS.size, run.end));
-            uchar* flags = valid.empty() ? nullptr : valid.data + start;
-            if (mapped.depth() == CV_64F)
-                mapper.map(points, block, mapped.ptr<Point2d>(start), flags);
-            else
-                mapper.map(points, block, mapped.ptr<Point2f>(start), flags);
-        }
+    forEachBlock(points.size(), [&](const Range& block, int) {
+        uchar* flags = valid.empty() ? nullptr : valid.data + block.start;
+        if (mapped.depth() == CV_64F)
+            mapBlock(model, territory, points, block, mapped.ptr<Point2d>(block.start), flags);
+        else
+            mapBlock(model, territory, points, block, mapped.ptr<Point2f>(block.start), flags);
     });
 }
 

@@ -25,18 +25,12 @@ const struct Prior
               {0.15, 0.5 * USUAL_PERSPECTIVE, 3},  // an ordinary one
               {0.5, 3 * USUAL_PERSPECTIVE, 6}};    // a steep one
 
-const Prior& FREEST = PRIORS[4];
-
 //! The freest prior widens until the perspective that a fit starts from is within this many
 //! deviations.
 const double START_DEVIATIONS = 2;
 
 //! The guess at the noise counts as this many measurements, since a few samples may leave none.
 const double GUESS_FREEDOM = 2;
-
-//! A step may lower the denominator at a sample to this, where it is ten times as near as their
-//! centre, or to half the least that it starts from.
-const double MIN_DENOMINATOR = 0.1;
 
 //! Each sample gives the derivatives of u by the first row and by the perspective, those of v by
 //! the perspective, and its errors. The derivatives of v by the second row are those of u by the
@@ -73,7 +67,8 @@ void TrendFitter::setSamples(const PairSpan& samples, const float* weights,
     fromTarget_ = Matx33d(1, 0, h(0, 2), 0, 1, h(1, 2), 0, 0, 1);
     h = fromTarget_.inv() * h;
     entries_ = Vec<double, 8>(h.val);
-    floor_ = std::min(MIN_DENOMINATOR, leastDenominator(h * toSource_, samples) / 2);
+    // A step keeps every sample clear of the horizon, or at least half as far as it was.
+    floor_ = std::min(CLEAR_DENOMINATOR, leastDenominator(h * toSource_, samples) / 2);
 
     columns_.resize(static_cast<size_t>(samples.size) * COLUMNS);
     for (int i = 0; i < samples.size; ++i)
@@ -144,19 +139,20 @@ TrendFitter::Fit TrendFitter::fit(const Bend& bend)
     const double guess = GUESS_FREEDOM * guessedNoise2_;
     const double freedom = std::max(2 * samples_.size - 8, 0) + GUESS_FREEDOM;
 
+    const Prior& freest = std::end(PRIORS)[-1];
     // Near a horizon the perspective per pixel has no bound, so the freest prior covers the start.
-    const double steepest = std::max(FREEST.perspective, std::hypot(entries_[6], entries_[7]) *
+    const double steepest = std::max(freest.perspective, std::hypot(entries_[6], entries_[7]) *
                                                              pixel_ / radius_ / START_DEVIATIONS);
 
     // The noise is what the freest trend leaves.
     Vec<double, 8> step, sum;
-    lossUnder(equations, guessedNoise2_, FREEST.shear, steepest, step);
+    lossUnder(equations, guessedNoise2_, freest.shear, steepest, step);
     const double noise2 = (equations.misfitAfter(step) + guess) / freedom;
 
     double least = DBL_MAX, total = 0;
     for (const Prior& prior : PRIORS)
     {
-        const double perspective = &prior == &FREEST ? steepest : prior.perspective;
+        const double perspective = &prior == &freest ? steepest : prior.perspective;
         double loss = lossUnder(equations, noise2, prior.shear, perspective, step);
         // The noise is uncertain, which turns the Gaussian's exponent into Student's.
         const double excess = (equations.misfitAfter(step) + guess) / noise2;

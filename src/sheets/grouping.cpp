@@ -2,21 +2,17 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// Groups pieces into sheets, by how they relate to each other.
+
 #include "../precomp.hpp"
 
-#include "grouping.hpp"
-
-#include "../base/judge.hpp"
+#include "../base/homography.hpp"
 #include "../base/sampling.hpp"
-#include "growth.hpp"
-#include "relations.hpp"
+#include "stages.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
-
-//! The sample size per piece for grouping and ranking.
-constexpr size_t MEMBER_SAMPLE = 4096;
 
 //! A piece that joins no other needs this significance, or this share of the strongest one's. What
 //! a large surface's view misses at its rim makes up such small pieces, with a wrong match or two.
@@ -26,46 +22,276 @@ const float SMALL_PIECE_SHARE = 0.02f;
 //! Only this many of the strongest pieces are compared with distant ones, which is quadratic.
 constexpr size_t MAX_PLANES = 8;
 
-//! Returns each piece's group, which goes by the number of one of its pieces, or -1 if it is
-//! dropped.
-std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector<Pairs>& members)
+//! The members of a piece that stand for it when it is compared with others.
+constexpr int PROBES = 16;
+
+//! A piece lies within others if this share of its members is this many spacings from theirs.
+const float WITHIN_SHARE = 0.5f;
+const float WITHIN_REACH = 0.4f;
+
+//! A piece repeats others if this share of its keypoints is theirs too.
+const float SHARED_SHARE = 0.15f;
+
+//! Wherever it lies, a piece is repeated structure if it shares twice as many, and is this weak
+//! beside the strongest. A true copy matches about as well as the first.
+const float REPEAT_STRENGTH = 0.1f;
+
+//! Two pieces meet if there is no step within most of this many pairs of their nearest matches,
+//! which are at most this many spacings apart.
+const int MEETING_PAIRS = 5;
+const float MEETING_REACH = 1.5f;
+
+//! The nearest pairs are sought among this many matches of each piece.
+const int BORDER_SAMPLE = 256;
+
+//! The squared distance from each probe to the nearest source.
+void nearestSources(const PairSpan& pairs, const float* x, const float* y, int probes,
+                    float* distance2)
 {
-    Relations relations(pieces, members);
-    std::vector<int> kept, others, joined, group(pieces.size(), -1);
+    // A flat view with the sources as anchors measures just that.
+    const Matx33f identity = Matx33f::eye();
+    const ViewSpan view = {identity.val,       pairs.x, pairs.y, nullptr, nullptr, pairs.size, true,
+                           BASIS_MULTIQUADRIC, 1,       0,       0};
+    AutoBuffer<float> unused(probes + PADDING);
+    kernels().predict(view, x, y, probes, unused.data(), unused.data(), distance2);
+}
+
+//! An even sample of the pairs with a source in the box.
+Pairs sampleWithin(const PairSpan& pairs, const Box& box)
+{
+    const Matx33f identity = Matx33f::eye();
+    std::vector<int> inside;
+    int count = 0;
+    inside.resize(kernels().selectNear(pairs, box, identity.val, FLT_MAX,
+                                       roomFor(inside, pairs.size), &count));
+    return Pairs(pairs, evenSample(inside, BORDER_SAMPLE));
+}
+
+//! The squared distance of the origin from the segment between two points.
+float distance2ToSegment(const Point2f& a, const Point2f& b)
+{
+    const Point2f along = b - a;
+    const Point2f nearest = a + along * clamped(-a.dot(along) / along.dot(along), 0, 1);
+    return nearest.dot(nearest);
+}
+
+//! A piece as seen in one image.
+struct Footprint
+{
+    Footprint(const PairSpan& all, const PairSpan& some, const Tolerance& tolerance)
+        : members(all), probes(some), spacing(std::sqrt(tolerance.spacing2)), box(boundsOf(all)),
+          surroundings(inflated(box, MEETING_REACH * spacing / 2))
+    {
+    }
+
+    PairSpan members, probes;
+    float spacing;
+    Box box, surroundings;
+};
+
+struct Part
+{
+    const Piece& piece;
+    Footprint in[2];
+};
+
+//! In how many of the images two pieces are close.
+int closeness(const Part& a, const Part& b)
+{
+    return overlap(a.in[0].surroundings, b.in[0].surroundings) +
+           overlap(a.in[1].surroundings, b.in[1].surroundings);
+}
+
+//! The shares of a piece's members that lie among the others' in an image, and on their keypoints.
+Vec2f overlapOf(const Part& part, const std::vector<const Part*>& others, int image)
+{
+    const Footprint& own = part.in[image];
+    const int count = own.probes.size;
+    float distance2[PROBES + PADDING];
+    bool within[PROBES] = {}, same[PROBES] = {};
+    for (const Part* other : others)
+    {
+        const Footprint& footprint = other->in[image];
+        if (!overlap(own.box, footprint.surroundings))
+            continue;
+        nearestSources(footprint.members, own.probes.x, own.probes.y, count, distance2);
+        for (int k = 0; k < count; ++k)
+        {
+            within[k] |= distance2[k] < square(WITHIN_REACH * footprint.spacing);
+            same[k] |= distance2[k] == 0;
+        }
+    }
+    return Vec2f(static_cast<float>(std::count(within, within + count, true)),
+                 static_cast<float>(std::count(same, same + count, true))) /
+           count;
+}
+
+//! A redundant piece lies within stronger pieces in both images, and is either their near misses,
+//! which scatter, or a repeated pattern, which matches their keypoints a second time. Another copy
+//! of an object is elsewhere in one image, and a mover or an overlay has keypoints of its own.
+bool isRedundant(const Part& part, const std::vector<const Part*>& stronger, float strongest)
+{
+    const Vec2f first = overlapOf(part, stronger, 0), second = overlapOf(part, stronger, 1);
+    const float within = std::min(first[0], second[0]), shared = std::max(first[1], second[1]);
+    if (within >= WITHIN_SHARE && (shared >= SHARED_SHARE || part.piece.scattered))
+        return true;
+    return shared >= 2 * SHARED_SHARE && part.piece.significance < REPEAT_STRENGTH * strongest;
+}
+
+//! A rough piece would agree with anything, and one of few matches may understate its noise. So
+//! both set the standard.
+float commonNoise2(const Part& a, const Part& b)
+{
+    return std::sqrt(a.piece.forward.tolerance.noise2 * b.piece.forward.tolerance.noise2);
+}
+
+//! Lists pairs of matches that face each other across the border: the stronger's, then the
+//! weaker's.
+Pairs listFacing(const Part& stronger, const Part& weaker)
+{
+    const Footprint &first = stronger.in[0], &second = weaker.in[0];
+    const float reach = MEETING_REACH * std::max(first.spacing, second.spacing);
+    const Pairs border1 = sampleWithin(first.members, inflated(second.box, reach)),
+                border2 = sampleWithin(second.members, inflated(first.box, reach));
+    const PairSpan a = border1.span(), b = border2.span();
+    float distance2[BORDER_SAMPLE + PADDING];
+    nearestSources(a, b.x, b.y, b.size, distance2);
+    Pairs facing;
+    facing.resize(2 * MEETING_PAIRS);
+    int count = 0;
+    for (; count < MEETING_PAIRS && b.size > 0; ++count)
+    {
+        const int j = static_cast<int>(std::min_element(distance2, distance2 + b.size) - distance2);
+        if (!(distance2[j] < square(reach)))
+            break;
+        distance2[j] = FLT_MAX;
+        const int i = nearestSource(a, b.x[j], b.y[j]);
+        facing.set(2 * count, a.x[i], a.y[i], a.u[i], a.v[i]);
+        facing.set(2 * count + 1, b.x[j], b.y[j], b.u[j], b.v[j]);
+    }
+    facing.resize(2 * count);
+    return facing;
+}
+
+//! From one match to the one that faces it, a continuous surface follows the slope of one view, of
+//! the other, or of each in turn if it has a crease. What no such mix explains is a step. The
+//! views' own errors at the border cancel.
+bool meet(const Part& stronger, const Part& weaker)
+{
+    const Pairs facing = listFacing(stronger, weaker);
+    Errors first, second;
+    first.measure(stronger.piece.forward, facing.span());
+    second.measure(weaker.piece.forward, facing.span());
+    const float limit2 = 2 * square(NOISE_DEVIATIONS) * commonNoise2(stronger, weaker);
+    int smooth = 0;
+    for (int k = 0; k < facing.size(); k += 2)
+    {
+        const auto change = [k](const Errors& errors) {
+            return Point2f(errors.u[k + 1] - errors.u[k], errors.v[k + 1] - errors.v[k]);
+        };
+        smooth += distance2ToSegment(change(first), change(second)) < limit2;
+    }
+    return 2 * smooth > MEETING_PAIRS;
+}
+
+bool shareHomography(const Part& stronger, const Part& weaker)
+{
+    const PairSpan &first = stronger.in[0].probes, &second = weaker.in[0].probes;
+    const Point2f target(second.u[0], second.v[0]);
+    const Point2f miss =
+        project(stronger.piece.forward.homography, Point2f(second.x[0], second.y[0])) - target;
+    // Most pairs are not worth a fit: one's homography misses the other by far.
+    const Point2f distance = target - Point2f(first.u[0], first.v[0]);
+    if (!(miss.dot(miss) < square(2 * BENDING) * distance.dot(distance)))
+        return false;
+
+    Pairs both;
+    both.resize(2 * PROBES);
+    for (int k = 0; k < 2 * PROBES; ++k)
+    {
+        const PairSpan& from = k < PROBES ? first : second;
+        const int i = k % PROBES % from.size;
+        both.set(k, from.x[i], from.y[i], from.u[i], from.v[i]);
+    }
+    Matx33f joint;
+    Errors errors;
+    // Either may hold a wrong match, so the second fit is weighted by the errors of the first.
+    const float noise2 = commonNoise2(stronger, weaker);
+    std::fill_n(roomFor(errors.weight, 2 * PROBES), 2 * PROBES, 1.f);
+    for (int fit = 0; fit < 2; ++fit)
+    {
+        if (!fitHomography(both.span(), errors.weight.data(), USUAL_PERSPECTIVE, joint))
+            return false;
+        errors.measure(joint, both.span());
+        errors.weigh({noise2, 0, FLT_MAX, 0}, 2 * PROBES);
+    }
+    float* error2 = errors.error2.data();
+    return std::max(median(error2, PROBES), median(error2 + PROBES, PROBES)) <
+           square(NOISE_DEVIATIONS) * noise2;
+}
+
+enum Relation
+{
+    APART,
+    JOINED, //!< they meet at a crease, or lie in one plane
+    LAYERED //!< they take the same region to different places, so no one surface holds both
+};
+
+Relation relationOf(const Part& stronger, const Part& weaker)
+{
+    // A mover is of one thing only with another that heads its way.
+    const Point2f heading1 = stronger.piece.heading, heading2 = weaker.piece.heading;
+    if (heading1 != heading2 && heading1.dot(heading2) <= 0)
+        return LAYERED;
+    const bool nearby = closeness(stronger, weaker) == 2;
+    if ((nearby && meet(stronger, weaker)) || shareHomography(stronger, weaker))
+        return JOINED;
+    return nearby && overlapOf(weaker, {&stronger}, 0)[0] >= WITHIN_SHARE ? LAYERED : APART;
+}
+
+//! Gives each piece the number of one piece of its sheet, from 1, or else 0.
+void groupPieces(const std::vector<Part>& parts, std::vector<Piece>& pieces)
+{
+    std::vector<const Part*> kept, others;
+    std::vector<int> joined, group(pieces.size());
     std::vector<std::pair<int, int>> layered;
+    const std::vector<int> order = strongestFirst(pieces);
     float total = 0;
     for (const Piece& piece : pieces)
         total += piece.significance;
-    for (const int piece : strongestFirst(pieces))
+    for (const int p : order)
     {
-        if (members[piece].size() < MIN_MATCHES)
-            continue;
-        relations.listNeighbours(piece, kept, others);
-        if (relations.isRedundant(piece, others))
+        const Part& part = parts[p];
+        others.clear();
+        std::copy_if(kept.begin(), kept.end(), std::back_inserter(others),
+                     [&](const Part* other) { return closeness(part, *other) > 0; });
+        if (part.in[0].members.size < MIN_MATCHES ||
+            isRedundant(part, others, pieces[order[0]].significance))
             continue;
         // In a crowd of small pieces, some distant ones fit one homography by chance.
         for (size_t k = 0; k < std::min(kept.size(), MAX_PLANES); ++k)
-            if (pieces[kept[k]].significance >= SMALL_PIECE_SHARE * total &&
-                std::find(others.begin(), others.end(), kept[k]) == others.end())
+            if (kept[k]->piece.significance >= SMALL_PIECE_SHARE * total &&
+                closeness(part, *kept[k]) == 0)
                 others.push_back(kept[k]);
         joined.clear();
-        for (const int other : others)
+        for (const Part* other : others)
         {
-            const Relation relation = relations.between(other, piece);
+            const Relation relation = relationOf(*other, part);
+            const int number = static_cast<int>(other - parts.data());
             if (relation == JOINED)
-                joined.push_back(other);
+                joined.push_back(number);
             else if (relation == LAYERED)
-                layered.emplace_back(other, piece);
+                layered.emplace_back(number, p);
         }
         if (joined.empty() && !kept.empty() &&
-            pieces[piece].significance < std::min(SMALL_PIECE_SIGNIFICANCE,
-                                                  SMALL_PIECE_SHARE * pieces[kept[0]].significance))
+            part.piece.significance <
+                std::min(SMALL_PIECE_SIGNIFICANCE, SMALL_PIECE_SHARE * kept[0]->piece.significance))
             continue;
-        kept.push_back(piece);
-        group[piece] = piece;
+        kept.push_back(&part);
+        group[p] = p + 1;
         for (const int other : joined)
         {
-            const int from = group[piece], to = group[other];
+            const int from = group[p], to = group[other];
             const auto separates = [&](const std::pair<int, int>& pair) {
                 return std::minmax(group[pair.first], group[pair.second]) == std::minmax(from, to);
             };
@@ -73,37 +299,8 @@ std::vector<int> groupPieces(const std::vector<Piece>& pieces, const std::vector
                 std::replace(group.begin(), group.end(), from, to);
         }
     }
-    return group;
-}
-
-//! A piece with this many times the noise of the strongest is not made of the same stuff.
-const float NOISE_RATIO = 5;
-
-//! The view of one surface leaves far less than this share of its parallax unexplained.
-const float UNEXPLAINED_PARALLAX = 0.05f;
-
-//! The axis along which most of the vectors lie, either way: doubled angles add up for both ways.
-Point2f commonAxis(const Errors& parallax, int count)
-{
-    Point2f doubled;
-    for (int i = 0; i < count; ++i)
-        doubled += Point2f(square(parallax.u[i]) - square(parallax.v[i]),
-                           2 * parallax.u[i] * parallax.v[i]) /
-                   (parallax.error2[i] + FLT_MIN);
-    const float angle = std::atan2(doubled.y, doubled.x) / 2;
-    return Point2f(std::cos(angle), std::sin(angle));
-}
-
-//! Learns a piece from some of the parent's matches.
-bool regrow(const Matches& matches, float minNoise, const Array<int>& rows, const Piece& parent,
-            Piece& piece)
-{
-    Pool pool(matches, &rows);
-    SeedPatch patch;
-    patch.members.assign(pool.pairs());
-    patch.homography = parent.forward.homography;
-    patch.radius2 = squaredRadius(parent.forward.tolerance, 0);
-    return pool.size() >= MIN_MATCHES && PieceGrower(minNoise).grow(pool, patch, piece);
+    for (size_t p = 0; p < pieces.size(); ++p)
+        pieces[p].sheet = group[p];
 }
 
 } // namespace
@@ -111,7 +308,7 @@ bool regrow(const Matches& matches, float minNoise, const Array<int>& rows, cons
 std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces)
 {
     const int size = static_cast<int>(owner.size()),
-              sampled = static_cast<int>(std::min(owner.size(), MEMBER_SAMPLE * pieces));
+              sampled = static_cast<int>(std::min(owner.size(), LARGE_SAMPLE * pieces));
     std::vector<std::vector<int>> members(pieces);
     Array<int> owned(sampled + 1);
     int count = 0;
@@ -134,13 +331,23 @@ void assignSheets(const PairSpan& pairs, const Array<int>& owner, std::vector<Pi
     if (pieces.size() <= 1)
         return;
     const std::vector<std::vector<int>> rows = listMembers(owner, pieces.size());
-    std::vector<Pairs> members;
-    members.reserve(rows.size());
-    for (const std::vector<int>& own : rows)
-        members.emplace_back(pairs, own);
-    const std::vector<int> group = groupPieces(pieces, members);
-    for (size_t p = 0; p < pieces.size(); ++p)
-        pieces[p].sheet = group[p] + 1;
+    std::vector<Pairs> members(rows.size()), probes(rows.size());
+    std::vector<Part> parts;
+    for (size_t p = 0; p < rows.size(); ++p)
+    {
+        members[p] = Pairs(pairs, rows[p]);
+        const PairSpan all = members[p].span();
+        int places[PROBES] = {};
+        const int count = std::min(all.size, PROBES);
+        for (int k = 0; k < count; ++k)
+            places[k] = k * all.size / count;
+        probes[p].gather(all, places, count);
+        const PairSpan some = probes[p].span();
+        parts.push_back({pieces[p],
+                         {{all, some, pieces[p].forward.tolerance},
+                          {swapped(all), swapped(some), pieces[p].backwardTolerance()}}});
+    }
+    groupPieces(parts, pieces);
 }
 
 void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces)
@@ -159,54 +366,6 @@ void rankSheets(const Array<int>& owner, std::vector<Piece>& pieces)
         rank[sheet] = ++number;
     for (Piece& piece : pieces)
         piece.sheet = rank[piece.sheet - 1];
-}
-
-void splitMovers(const Matches& matches, float minNoise, Array<int>& owner,
-                 std::vector<Piece>& pieces)
-{
-    if (pieces.size() < 2)
-        return;
-    const View background = pieces[strongestFirst(pieces)[0]].forward;
-    const auto isRough = [&](const Piece& piece) {
-        return !piece.scattered &&
-               piece.forward.tolerance.noise2 > square(NOISE_RATIO) * background.tolerance.noise2;
-    };
-    if (std::none_of(pieces.begin(), pieces.end(), isRough))
-        return;
-    const std::vector<std::vector<int>> rows = listMembers(owner, pieces.size());
-    for (size_t p = 0; p < rows.size(); ++p)
-    {
-        const int count = static_cast<int>(rows[p].size());
-        if (!isRough(pieces[p]) || count == 0)
-            continue;
-        Errors parallax;
-        parallax.measure(background, Pairs(matches.pairs.span(), rows[p]).span());
-        const Point2f axis = commonAxis(parallax, count);
-        if (pieces[p].forward.tolerance.noise2 <
-            square(UNEXPLAINED_PARALLAX) * median(parallax.error2.data(), count))
-            continue;
-        Array<int> ways[2];
-        for (int k = 0; k < count; ++k)
-            ways[axis.dot(Point2f(parallax.u[k], parallax.v[k])) < 0].push_back(rows[p][k]);
-        pieces[p].heading = ways[0].size() > ways[1].size() ? axis : -axis;
-
-        Piece halves[2];
-        if (!regrow(matches, minNoise, ways[1], pieces[p], halves[1]) ||
-            !regrow(matches, minNoise, ways[0], pieces[p], halves[0]))
-            continue;
-        pieces[p].sheet = 0;
-        for (int way = 0; way < 2; ++way)
-        {
-            halves[way].heading = way == 0 ? axis : -axis;
-            pieces.push_back(std::move(halves[way]));
-            // Each half has the first claim on the matches that head its way.
-            const int offered = NO_PIECE - 1;
-            for (const int i : ways[way])
-                owner[i] = offered;
-            judgeMatches(matches, pieces, pieces.size() - 1, 0, offered, owner);
-            std::replace(owner.begin(), owner.end(), offered, static_cast<int>(p));
-        }
-    }
 }
 
 } // namespace svmcv

@@ -4,13 +4,10 @@
 
 #include "../precomp.hpp"
 
-#include "growth.hpp"
-
-#include "../base/assumptions.hpp"
 #include "../base/grid.hpp"
 #include "../base/homography.hpp"
 #include "../base/significance.hpp"
-#include "../base/tolerance.hpp"
+#include "stages.hpp"
 
 namespace cv {
 namespace svmcv {

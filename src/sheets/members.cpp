@@ -6,10 +6,7 @@
 
 #include "members.hpp"
 
-#include "../base/assumptions.hpp"
-#include "../base/pairs.hpp"
 #include "../base/significance.hpp"
-#include "../base/tolerance.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -29,10 +26,6 @@ const float DRIFT = 1.6f;
 //! A wrong guess costs exploring little, so it reaches this many times further, at odds that are
 //! the square of that worse.
 const float BOLDNESS = 1.3f;
-
-//! Exploring holds a precise surface to this many times its noise, or it would take in whatever
-//! moves on it.
-const float BOLD_NOISE = 6;
 
 //! Each anchor of a curved view fits about this share of a match exactly.
 const float ANCHOR_FREEDOM = 0.5f;
@@ -88,7 +81,7 @@ const int* Membership::listMembers(const Pool& pool, const Piece& piece, int& co
     if (!thin_)
         return memberPlaces_.data();
     sample_.gather(pool.pairs(), near_.data(), nearCount_);
-    errors_.measureWithDistances(piece.forward, sample());
+    errors_.measure(piece.forward, sample(), true);
     weigh(pool, piece, piece.forward.tolerance, near_.data());
     count = 0;
     for (int i = 0; i < nearCount_; ++i)
@@ -118,7 +111,7 @@ void Membership::gatherNear(const Pool& pool, const View& view, int maxSample)
     for (int k = 0; k < size; ++k)
         thinned[k] = near[k * step >> 16];
     sample_.gather(pool.pairs(), thinned, size);
-    errors_.measureWithDistances(view, sample());
+    errors_.measure(view, sample(), true);
 }
 
 void Membership::calibrate(const Pool& pool, View& view)
@@ -213,8 +206,9 @@ void Membership::countNearMisses()
 void Membership::keepPlausible(const Pool& pool, const Piece& piece)
 {
     Tolerance bold = piece.forward.tolerance;
+    // A precise surface is held to the tail of its noise, or it would take in whatever moves on it.
     const float curving2 =
-        std::min(square(BENDING) * bold.spacing2 * scale2_, square(BOLD_NOISE) * bold.noise2);
+        std::min(square(BENDING) * bold.spacing2 * scale2_, square(TAIL_DEVIATIONS) * bold.noise2);
     bold.drift2 = std::max(bold.drift2, curving2) * square(BOLDNESS);
     bold.spacing2 *= square(BOLDNESS);
     // Near misses may be the very matches that the view has yet to learn, so they are not chance.

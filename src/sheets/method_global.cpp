@@ -6,11 +6,10 @@
 
 #include "../precomp.hpp"
 
-#include "method_global.hpp"
-
 #include "../base/parallel.hpp"
 #include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
+#include "method_sheets.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -19,10 +18,9 @@ namespace {
 //! Training is quadratic, so above this many matches it takes a sample. All are judged.
 const int MAX_TRAINING = 600;
 
-//! The regression, on coordinates with a mean of 0 and a deviation of 1.
-const float GAMMA = 1;
+//! The kernel's length is the deviation of the sources, and the bound C that of the targets. The
+//! tube and the solver's accuracy are these shares of the latter.
 const double EPSILON = 0.02;
-const double WEIGHT_BOUND_C = 1;
 const double ACCURACY = 0.005;
 const int ITERATIONS_PER_MATCH = 4;
 
@@ -46,10 +44,10 @@ View learnView(const PairSpan& samples, ViewLearner& learner, float threshold)
     View view;
     view.homography = Matx33f(0, 0, target[0], 0, 0, target[1], 0, 0, 1);
     view.basis = BASIS_GAUSSIAN;
-    view.gamma = GAMMA / square(source[2]);
+    view.gamma = 1 / square(source[2]);
     learner.setSamples(view, samples);
     learner.train(view, nullptr,
-                  {EPSILON * target[2], WEIGHT_BOUND_C * target[2], ACCURACY * target[2],
+                  {EPSILON * target[2], target[2], ACCURACY * target[2],
                    ITERATIONS_PER_MATCH * samples.size});
     // The threshold alone decides. This tolerance only tells where the view has evidence.
     const float noise2 = square(threshold / 2);

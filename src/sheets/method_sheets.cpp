@@ -7,13 +7,8 @@
 #include "method_sheets.hpp"
 
 #include "../base/grid.hpp"
-#include "../base/judge.hpp"
-#include "../base/pairs.hpp"
 #include "../base/parallel.hpp"
-#include "../base/piece.hpp"
-#include "grouping.hpp"
-#include "search.hpp"
-#include "sharpening.hpp"
+#include "stages.hpp"
 
 namespace cv {
 namespace svmcv {

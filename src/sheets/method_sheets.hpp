@@ -2,10 +2,11 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// The two methods that learn views: the default one, and that of the paper.
+
 #ifndef OPENCV_SVMCV_METHOD_SHEETS_HPP
 #define OPENCV_SVMCV_METHOD_SHEETS_HPP
 
-#include "../base/matches.hpp"
 #include "../base/model.hpp"
 
 namespace cv {
@@ -19,6 +20,9 @@ CV_EXPORTS Array<int> findWinners(const Matches& matches);
 //! METHOD_SHEETS. The views are `sharp` if they decide the mask. As an estimator's prior they need
 //! not tell near misses apart.
 Verdict learnSheets(const Matches& matches, const Settings& settings, bool sharp = false);
+
+//! METHOD_GLOBAL
+Verdict learnGlobal(const Matches& matches, const Settings& settings);
 
 } // namespace svmcv
 } // namespace cv

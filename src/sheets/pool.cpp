@@ -13,10 +13,6 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! No window has a smaller radius in pixels, so that six matches that share one translation are no
-//! chance.
-const float MIN_WINDOW = 7.5f;
-
 //! A search ran along rows or columns if its displacements spread this many times further that way.
 const float ROW_ASPECT = 8;
 
@@ -39,7 +35,7 @@ const int COPY_CELL_BITS = 6;
 
 TrackerPrior::TrackerPrior(const Frame& frame1, const Frame& frame2)
     : unitRatio_(static_cast<float>(std::min(frame1.unit / frame2.unit, 1e6))),
-      least_(MIN_WINDOW * std::max(frame2.pixel(), 1.f))
+      least_(SAME_CORNER * std::max(frame2.pixel(), 1.f))
 {
 }
 

@@ -36,7 +36,8 @@ public:
 
 private:
     float unitRatio_; //!< of image 1 to image 2
-    float least_;     //!< the smallest window's radius
+    //! The smallest window's radius, so that six matches that share one translation are no chance.
+    float least_;
     float perArea_ = 0, perLength_ = 0;
 };
 

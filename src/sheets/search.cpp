@@ -4,9 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "search.hpp"
-
-#include "seeds.hpp"
+#include "stages.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -38,6 +36,7 @@ const int MIN_PATCH_PLACES = 16;
 //! Of matches that agree with their neighbours by accident, the best piece gets under this many
 //! nats per match.
 const float ACCIDENTAL_NATS = 2;
+
 class SeedSearch
 {
 public:

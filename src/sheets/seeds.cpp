@@ -147,7 +147,7 @@ std::vector<Pairs> voteOnSimilarities(const Pool& pool, const Neighbourhood& nei
     for (const Seed& seed : seeds)
     {
         const float expected = vote(seed.index) * square(CELL) / pool.sourceArea() + 1;
-        ushort votes[RATIO_CELLS + RATIO_SPARES] = {}, most = 0;
+        ushort votes[RATIO_CELLS + PADDING] = {}, most = 0;
         for (int i = 0; i < size; ++i)
             ++votes[cell[i]];
         for (int c = 0; c < RATIO_CELLS; ++c)

@@ -2,17 +2,16 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "../precomp.hpp"
+// Makes views as fine as their matches support, so that the tolerance comes down to the noise.
 
-#include "sharpening.hpp"
+#include "../precomp.hpp"
 
 #include "../base/detail.hpp"
 #include "../base/grid.hpp"
 #include "../base/homography.hpp"
-#include "../base/judge.hpp"
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
-#include "grouping.hpp"
+#include "stages.hpp"
 
 namespace cv {
 namespace svmcv {

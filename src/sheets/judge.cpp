@@ -2,14 +2,13 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// Lets the views decide on every match.
+
 #include "../precomp.hpp"
 
-#include "judge.hpp"
-
-#include "assumptions.hpp"
-#include "curve.hpp"
-#include "homography.hpp"
-#include "pairs.hpp"
+#include "../base/homography.hpp"
+#include "../base/parallel.hpp"
+#include "stages.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -71,8 +70,8 @@ public:
             const View& view = backward ? piece.backward() : piece.forward;
             const double unit = backward ? matches_.frame1.unit : matches_.frame2.unit;
             candidates_.gather(block_, near, count);
-            errors_.measureWithDistances(view, backward ? swapped(candidates_.span())
-                                                        : candidates_.span());
+            errors_.measure(view, backward ? swapped(candidates_.span()) : candidates_.span(),
+                            true);
             weigh(piece, view, near, count);
             if (threshold_ > 0)
                 applyThreshold(view, unit, count);

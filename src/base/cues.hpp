@@ -45,10 +45,6 @@ struct KeypointPrior
     }
 };
 
-//! Learns from the cues at the listed places of right matches. A cue counts only as far as they
-//! share it, so angles that are noise or mirrored, or equal distances, do no harm.
-KeypointPrior learnKeypointPrior(const ushort* cues, const int* right, int count);
-
 } // namespace svmcv
 } // namespace cv
 

@@ -31,11 +31,6 @@ struct Unset : std::allocator<T>
     void construct(U*)
     {
     }
-    template <typename U>
-    void construct(U* place, const U& value)
-    {
-        *place = value;
-    }
 };
 
 template <typename T>

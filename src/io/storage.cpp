@@ -25,21 +25,18 @@ const char* const END_MARK = "views";
 //! No number of a view is larger, so that none of its predictions can overflow.
 const float MAX_PARAMETER = 1e12f;
 
-//! The largest count of nodes whose indices are exact in a float.
-const int MAX_MESH_NODES = 1 << 24;
-
 //! A plane's homography decomposes into at most two feasible poses.
 const int MAX_POSES = 2;
 
 //! In a storage that was opened with FileStorage::BASE64, OpenCV refuses an empty vector.
 template <typename T>
-void writeList(FileStorage& storage, const char* name, const std::vector<T>& values)
+void writeList(FileStorage& storage, const char* name, const T* values, size_t count)
 {
-    if (values.empty())
+    if (count > 0)
+        storage << name << std::vector<T>(values, values + count);
+    else
         storage << name << "[:"
                 << "]";
-    else
-        storage << name << values;
 }
 
 //! A map in the file, with its path for error messages.
@@ -100,12 +97,6 @@ private:
     String path_;
 };
 
-template <int ROWS, int COLUMNS>
-std::vector<double> entriesOf(const Matx<double, ROWS, COLUMNS>& matrix)
-{
-    return std::vector<double>(matrix.val, matrix.val + ROWS * COLUMNS);
-}
-
 void writePoses(FileStorage& storage, const std::vector<Pose>& poses)
 {
     std::vector<double> rotations, translations;
@@ -138,10 +129,10 @@ void writeCameraPair(FileStorage& storage, const Cameras& cameras)
 {
     for (size_t k = 0; k < cameras.size(); ++k)
     {
-        storage << format("camera%zu", k + 1) << "{"
-                << "matrix" << entriesOf(cameras[k].matrix) << "distortionCount"
-                << static_cast<int>(cameras[k].distortion.size());
-        writeList(storage, "distortion", cameras[k].distortion);
+        const std::vector<double>& distortion = cameras[k].distortion;
+        writeList(storage << format("camera%zu", k + 1) << "{", "matrix", cameras[k].matrix.val, 9);
+        storage << "distortionCount" << static_cast<int>(distortion.size());
+        writeList(storage, "distortion", distortion.data(), distortion.size());
         storage << "}";
     }
 }
@@ -165,10 +156,12 @@ Cameras readCameraPair(const Section& root)
 void writeGeometry(FileStorage& storage, const TwoViewGeometry& geometry)
 {
     if (geometry.kind == GEOMETRY_GENERAL)
-        storage << "fundamental" << entriesOf(geometry.matrix);
+        writeList(storage, "fundamental", geometry.matrix.val, 9);
     else if (geometry.kind != GEOMETRY_NONE)
-        storage << "geometry" << geometry.kind << "homography" << entriesOf(geometry.matrix)
-                << "binding" << static_cast<int>(geometry.binding);
+    {
+        writeList(storage << "geometry" << geometry.kind, "homography", geometry.matrix.val, 9);
+        storage << "binding" << static_cast<int>(geometry.binding);
+    }
     writeCameraPair(storage, geometry.cameras);
     if (!geometry.poses.empty())
         writePoses(storage, geometry.poses);
@@ -199,18 +192,13 @@ TwoViewGeometry readGeometry(const Section& root)
     return geometry;
 }
 
-void writeFloats(FileStorage& storage, const char* name, const float* values, int count)
-{
-    writeList(storage, name, std::vector<float>(values, values + count));
-}
-
 void writePairs(FileStorage& storage, const PairSpan& pairs)
 {
     storage << "count" << pairs.size;
-    writeFloats(storage, "x", pairs.x, pairs.size);
-    writeFloats(storage, "y", pairs.y, pairs.size);
-    writeFloats(storage, "u", pairs.u, pairs.size);
-    writeFloats(storage, "v", pairs.v, pairs.size);
+    writeList(storage, "x", pairs.x, pairs.size);
+    writeList(storage, "y", pairs.y, pairs.size);
+    writeList(storage, "u", pairs.u, pairs.size);
+    writeList(storage, "v", pairs.v, pairs.size);
 }
 
 void writeFrame(FileStorage& storage, const char* name, const Frame& frame)
@@ -225,7 +213,7 @@ void writeMesh(FileStorage& storage, const Mesh& mesh)
             << "{"
             << "corner" << mesh.corner << "step" << mesh.step << "columns" << mesh.offsets.cols
             << "rows" << mesh.offsets.rows;
-    writeFloats(storage, "offsets", &mesh.offsets(0, 0).x, 2 * mesh.offsets.size().area());
+    writeList(storage, "offsets", &mesh.offsets(0, 0).x, 2 * mesh.offsets.size().area());
     storage << "}";
 }
 
@@ -233,7 +221,7 @@ void writeView(FileStorage& storage, const char* name, const View& view)
 {
     const Tolerance& tolerance = view.tolerance;
     storage << name << "{";
-    writeFloats(storage, "homography", view.homography.val, 9);
+    writeList(storage, "homography", view.homography.val, 9);
     storage << "bias" << view.bias << "basis" << view.basis << "gamma" << view.gamma << "bend"
             << view.bend << "noise2" << tolerance.noise2 << "drift2" << tolerance.drift2
             << "spacing2" << tolerance.spacing2 << "chance" << tolerance.chance;
@@ -295,23 +283,20 @@ Pairs readPairs(const Section& section, int least, int most, float limit)
 
 Frame readFrame(const Section& section)
 {
-    const std::vector<double> origin = section.list<double>("origin", 2);
-    const std::vector<float> extent = section.list("extent", 2, 0.f);
     Frame frame;
-    frame.origin = Point2d(origin[0], origin[1]);
+    frame.origin = Vec2d(section.list<double>("origin", 2).data());
     frame.unit = section.number("unit", DBL_MIN);
-    frame.extent = Size2f(extent[0], extent[1]);
+    frame.extent = Point2f(Vec2f(section.list("extent", 2, 0.f).data()));
     return frame;
 }
 
 std::shared_ptr<const Mesh> readMesh(const Section& section)
 {
     Mesh mesh;
-    const std::vector<float> corner = section.list("corner", 2, -MAX_PARAMETER, MAX_PARAMETER);
-    mesh.corner = Point2f(corner[0], corner[1]);
+    mesh.corner = Vec2f(section.list("corner", 2, -MAX_PARAMETER, MAX_PARAMETER).data());
     mesh.step = section.number("step", 1 / MAX_PARAMETER, MAX_PARAMETER);
-    const int columns = section.number("columns", 2, MAX_MESH_NODES / 2);
-    const int rows = section.number("rows", 2, MAX_MESH_NODES / columns);
+    const int columns = section.number("columns", 2, MAX_MATCHES / 2);
+    const int rows = section.number("rows", 2, MAX_MATCHES / columns);
     const std::vector<float> offsets =
         section.list("offsets", 2 * rows * columns, -MAX_PARAMETER, MAX_PARAMETER);
     mesh.offsets = Mat(offsets, true).reshape(2, rows);
@@ -322,8 +307,7 @@ View readView(const Section& section, const Cameras& cameras, const Frame& from,
 {
     View view;
     view.homography = Matx33f(section.list("homography", 9, -MAX_PARAMETER, MAX_PARAMETER).data());
-    const std::vector<float> bias = section.list("bias", 2, -MAX_PARAMETER, MAX_PARAMETER);
-    view.bias = Point2f(bias[0], bias[1]);
+    view.bias = Vec2f(section.list("bias", 2, -MAX_PARAMETER, MAX_PARAMETER).data());
     view.basis = section.number<int>("basis", BASIS_MULTIQUADRIC, BASIS_GAUSSIAN);
     view.gamma = section.number("gamma", 0.f, MAX_PARAMETER);
     view.bend = section.number("bend", 0.f);
@@ -411,7 +395,7 @@ void writeModel(FileStorage& storage, const Model& model)
         storage << "aligned" << static_cast<int>(model.aligned);
     const Mat covariance = poseCovarianceOf(model);
     if (!covariance.empty())
-        storage << "covariance" << entriesOf(Matx66d(covariance));
+        writeList(storage, "covariance", Matx66d(covariance).val, 36);
 
     storage << "pieceCount" << static_cast<int>(model.pieces.size()) << "pieces"
             << "[";
@@ -423,8 +407,8 @@ void writeModel(FileStorage& storage, const Model& model)
     storage << "kept"
             << "{";
     writePairs(storage, model.kept.span());
-    writeList(storage, "row", std::vector<int>(model.keptRow.begin(), model.keptRow.end()));
-    writeList(storage, "piece", std::vector<int>(model.keptPiece.begin(), model.keptPiece.end()));
+    writeList(storage, "row", model.keptRow.data(), model.keptRow.size());
+    writeList(storage, "piece", model.keptPiece.data(), model.keptPiece.size());
     storage << "}"
             << "end" << END_MARK;
 }

@@ -20,10 +20,7 @@ constexpr size_t MANY_PIECES = 32;
 class Judge
 {
 public:
-    Judge(const Matches& matches, double threshold)
-        : matches_(matches), threshold_(threshold), simd_(kernels())
-    {
-    }
+    Judge(const Matches& matches, double threshold) : matches_(matches), threshold_(threshold) {}
 
     //! Starts on the matches of the block whose owner is `vacant`.
     void open(const Range& block, const int* owner, int vacant, bool sorted)
@@ -63,18 +60,17 @@ public:
         const float* homography = piece.forward.homography.val;
         int count = sorted_ ? runs_.select(block_, reach.box, homography, square(reach.radius),
                                            near, &inBox)
-                            : simd_.selectNear(block_, reach.box, homography, square(reach.radius),
-                                               near, &inBox);
+                            : kernels().selectNear(block_, reach.box, homography,
+                                                   square(reach.radius), near, &inBox);
         for (int backward = 0; backward < 2 && count > 0; ++backward)
         {
             const View& view = backward ? piece.backward() : piece.forward;
-            const double unit = backward ? matches_.frame1.unit : matches_.frame2.unit;
             candidates_.gather(block_, near, count);
             errors_.measure(view, backward ? swapped(candidates_.span()) : candidates_.span(),
                             true);
             weigh(piece, view, near, count);
             if (threshold_ > 0)
-                applyThreshold(view, unit, count);
+                applyThreshold(view, backward ? matches_.frame1.unit : matches_.frame2.unit, count);
 
             // Pieces compete on their fit alone: they may differ on how dense wrong matches are.
             const float perChance = 1 / piece.forward.tolerance.chance;
@@ -148,7 +144,6 @@ private:
 
     const Matches& matches_;
     double threshold_;
-    const Kernels& simd_;
     PairSpan block_ = {};
     Pairs copy_, candidates_;
     Array<int> open_, near_, refused_;

@@ -46,37 +46,27 @@ Array<int> listCandidates(const Array<int>& winners, const Array<int>& owner)
     const int size = static_cast<int>(owner.size());
     if (winners.empty())
         return listWhere<Array<int>>(size, [piece](int i) { return piece[i] == NO_PIECE; });
-    Array<int> list(size + 1);
-    int count = 0;
-    for (int i = 0; i < size; ++i)
-    {
-        list[count] = i;
-        count += (piece[i] == NO_PIECE) & ((winner[i] == i) | (piece[winner[i]] != NO_PIECE));
-    }
-    list.resize(count);
-    return list;
+    return listWhere<Array<int>>(size, [=](int i) {
+        return (piece[i] == NO_PIECE) & ((winner[i] == i) | (piece[winner[i]] != NO_PIECE));
+    });
 }
 
-//! Splits the listed matches by a grid over image 1 into tiles of about `size`, the fullest first.
-std::vector<Array<int>> splitIntoTiles(const Matches& matches, const Array<int>& list, int size)
+//! Searches all candidates, for objects of which a sample holds too few matches. It takes a tile of
+//! image 1 at a time, the fullest first.
+void searchTiles(const Matches& matches, const Array<int>& candidates, float minNoise,
+                 std::vector<Piece>& pieces)
 {
-    const int side = std::max(cvCeil(std::sqrt(static_cast<double>(list.size()) / size)), 1);
+    const double wanted = static_cast<double>(candidates.size()) / (0.5 * Pool::CAPACITY);
+    const int side = std::max(cvCeil(std::sqrt(wanted)), 1);
     const Size2f extent = matches.frame1.extent;
     const Grid grid(Point2f(extent) / -2, extent / static_cast<float>(side), Size(side, side));
     const PairSpan pairs = matches.pairs.span();
     std::vector<Array<int>> tiles(grid.size());
-    for (const int i : list)
+    for (const int i : candidates)
         tiles[grid.cellOf(pairs.x[i], pairs.y[i])].push_back(i);
     std::stable_sort(tiles.begin(), tiles.end(),
                      [](const Array<int>& a, const Array<int>& b) { return a.size() > b.size(); });
-    return tiles;
-}
-
-//! Searches all candidates, a tile at a time, for objects of which a sample holds too few matches.
-void searchTiles(const Matches& matches, const Array<int>& candidates, float minNoise,
-                 std::vector<Piece>& pieces)
-{
-    for (const Array<int>& tile : splitIntoTiles(matches, candidates, Pool::CAPACITY / 2))
+    for (const Array<int>& tile : tiles)
     {
         Pool pool(matches, &tile);
         const size_t known = pieces.size();
@@ -105,8 +95,7 @@ void search(const Matches& matches, float minNoise, Verdict& verdict)
         if (holdsSmallObjects)
         {
             searchTiles(matches, listCandidates(winners, verdict.owner), minNoise, pieces);
-            judgeMatches(matches, pieces, judged, 0, NO_PIECE, verdict.owner);
-            return;
+            return judgeMatches(matches, pieces, judged, 0, NO_PIECE, verdict.owner);
         }
         const bool losersWait = pass == 0 && !winners.empty() &&
                                 (!matches.first.empty() || leavesRoomForCopies(matches, pieces));

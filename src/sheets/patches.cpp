@@ -6,9 +6,7 @@
 
 #include "patches.hpp"
 
-#include "../base/assumptions.hpp"
 #include "../base/homography.hpp"
-#include "../base/pairs.hpp"
 #include "../base/sampling.hpp"
 #include "../base/significance.hpp"
 

@@ -2,11 +2,13 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// Ranks matches as seeds, by how many of their neighbours in image 1 are neighbours in image 2 too:
+// the motion statistics of Bian et al. 2017 (GMS), on ranks instead of grid cells.
+
 #include "../precomp.hpp"
 
-#include "seeds.hpp"
-
 #include "../base/sampling.hpp"
+#include "patches.hpp"
 
 namespace cv {
 namespace svmcv {

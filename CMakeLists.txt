@@ -29,7 +29,12 @@ if(COMMAND ocv_add_module)
 endif()
 
 cmake_minimum_required(VERSION 3.18...3.31)
-project(svmcv VERSION 0.2.0 LANGUAGES CXX)
+set(header "${CMAKE_CURRENT_LIST_DIR}/include/opencv2/svmcv.hpp")
+file(STRINGS "${header}" version REGEX "^#define SVMCV_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(svmcv VERSION ${version} LANGUAGES CXX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
 
 include(cmake/common.cmake)
 find_package(OpenCV REQUIRED COMPONENTS core ml)

@@ -24,4 +24,9 @@ A malformed call throws cv::Exception. Poor data never throws: it gives empty vi
 zeros.
 */
 
+// CMake and both Python routes take the version from here.
+#define SVMCV_VERSION_MAJOR 0
+#define SVMCV_VERSION_MINOR 3
+#define SVMCV_VERSION_PATCH 0
+
 #endif

@@ -9,6 +9,7 @@ from typing import Any
 import cv2
 
 _svmcv = vars(cv2)["svmcv"]
+__version__ = f"{_svmcv._VERSION_MAJOR}.{_svmcv._VERSION_MINOR}.{_svmcv._VERSION_PATCH}"
 
 from ._estimators import *  # noqa: E402, F403 (it needs the name above)
 

@@ -70,6 +70,11 @@ conda_env() {
 
 python_version() { "$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])'; }
 
+# python_spec VERSION: conda-forge's package of a Python such as 3.14, or the free-threaded 3.14t.
+python_spec() {
+    if [[ $1 == *t ]]; then echo "python-freethreading=${1%t}"; else echo "python=$1"; fi
+}
+
 # Sets $env to the Python tools that Debian lacks, with NumPy 2 and the newest cv2.
 python_env() {
     conda_env python python=3.12 pip 'numpy>=2' py-opencv=5.0 scikit-build-core 'pybind11>=2.12' \

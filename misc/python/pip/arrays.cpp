@@ -10,9 +10,37 @@
 namespace svmcv_python {
 namespace {
 
+//! Makes an array of rows of floats, such as [k.pt for k in keypoints], several times as fast as
+//! NumPy does. Anything else comes back as it is.
+py::object withRowsJoined(Object object)
+{
+    if (!isSequence(object))
+        return object;
+    // Tuples, which no other thread can change.
+    const py::tuple rows(object);
+    std::vector<double> values;
+    size_t width = 0;
+    for (const py::handle item : rows)
+    {
+        if (!isSequence(item))
+            return object;
+        const py::tuple row(py::reinterpret_borrow<py::object>(item));
+        width = values.empty() ? row.size() : width;
+        if (width == 0 || row.size() != width)
+            return object;
+        for (const py::handle value : row)
+        {
+            if (!PyFloat_CheckExact(value.ptr()))
+                return object;
+            values.push_back(PyFloat_AS_DOUBLE(value.ptr()));
+        }
+    }
+    return values.empty() ? object : py::array_t<double>({rows.size(), width}, values.data());
+}
+
 py::array anyArrayOf(Object object, const char* name)
 {
-    py::array array = py::array::ensure(object);
+    py::array array = py::array::ensure(withRowsJoined(object));
     if (!array)
         throw py::value_error(cv::format("%s must be an array of numbers with rows of one length, "
                                          "but NumPy cannot convert this %s",
@@ -31,11 +59,11 @@ bool fitsMat(const py::array& array)
            extentOf(array, 1) <= INT_MAX && extentOf(array, 2) <= CV_CN_MAX;
 }
 
-cv::Mat matOn(const py::array& packed, int depth)
+cv::Mat matOn(const py::array& packed, int depth, size_t step = cv::Mat::AUTO_STEP)
 {
     return cv::Mat(static_cast<int>(extentOf(packed, 0)), static_cast<int>(extentOf(packed, 1)),
                    CV_MAKETYPE(depth, static_cast<int>(extentOf(packed, 2))),
-                   const_cast<void*>(packed.data()));
+                   const_cast<void*>(packed.data()), step);
 }
 
 template <typename T>
@@ -47,6 +75,34 @@ Input inputAs(const py::array& source, const char* name)
         return Input();
     const Packed<T> array(source);
     return {array, matOn(array, cv::DataType<T>::depth)};
+}
+
+//! Whether the array is a crop of a packed array of T, which a Mat can describe by its step.
+template <typename T>
+bool isCrop(const py::array& array)
+{
+    const py::ssize_t bytes = sizeof(T), pixel = bytes * extentOf(array, 2);
+    return array.ndim() >= 2 && array.size() > 0 && fitsMat(array) &&
+           py::isinstance<py::array_t<T>>(array) && (array.flags() & ALIGNED) != 0 &&
+           (array.ndim() == 2 || array.strides(2) == bytes) && array.strides(1) == pixel &&
+           array.strides(0) >= pixel * array.shape(1) && array.strides(0) % bytes == 0;
+}
+
+template <typename T>
+Input imageAs(const py::array& source, const char* name)
+{
+    if (isCrop<T>(source))
+        return {source, matOn(source, cv::DataType<T>::depth, source.strides(0))};
+    if (source.ndim() < 3 || (source.flags() & py::array::c_style) != 0)
+        return inputAs<T>(source, name);
+    // NumPy would copy image[..., ::-1] or a moved axis in runs of one pixel.
+    const py::array_t<T> packed({source.shape(0), source.shape(1), source.shape(2)});
+    for (py::ssize_t band = 0; band < source.shape(2); band++)
+    {
+        const py::tuple index = py::make_tuple(py::ellipsis(), band);
+        packed[index] = source[index];
+    }
+    return inputAs<T>(packed, name);
 }
 
 //! Keeps the depths that mean something to a call, in either byte order.
@@ -126,7 +182,14 @@ Input imageOf(Object object, const char* name)
         refuseShape(array, name,
                     "(height, width), or (height, width, bands) with 1, 3 or 4 bands. Turn "
                     "(bands, height, width) into that with numpy.moveaxis(image, 0, -1)");
-    return array.dtype().kind() == 'b' ? inputAs<uchar>(array, name) : inputOf(object, name);
+    const char kind = array.dtype().kind();
+    if (kind == 'b' || (kind == 'u' && array.itemsize() == 1))
+        return imageAs<uchar>(array, name);
+    if (kind == 'u' && array.itemsize() == 2)
+        return imageAs<ushort>(array, name);
+    if (kind == 'f')
+        return array.itemsize() <= 4 ? imageAs<float>(array, name) : imageAs<double>(array, name);
+    return inputOf(object, name);
 }
 
 Input matrixOf(Object object, const char* name)

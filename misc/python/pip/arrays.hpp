@@ -20,7 +20,8 @@ namespace py = pybind11;
 
 using Object = const py::object&;
 
-constexpr int PACKED = +py::array::c_style | +py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+constexpr int ALIGNED = py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+constexpr int PACKED = py::array::c_style | ALIGNED;
 
 //! Its constructor copies only an array that is not already packed and of type T.
 template <typename T>
@@ -32,6 +33,11 @@ struct Input
     py::object owner;
     cv::Mat mat;
 };
+
+inline bool isSequence(const py::handle& object)
+{
+    return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
+}
 
 std::string typeName(const py::handle& object);
 
@@ -46,7 +52,7 @@ py::array withoutBatch(py::array array, int axes);
 //! Points or an image: a third axis becomes the channels. None is an empty Mat, as in cv2.
 Input inputOf(Object object, const char* name);
 
-//! As inputOf, for an image or its mask, which may hold bools.
+//! As inputOf, for an image or its mask, which may hold bools. Its Mat need not be continuous.
 Input imageOf(Object object, const char* name);
 
 //! As inputOf, for what has no channels.

@@ -68,6 +68,7 @@ void setCameras(Filter& filter, Object matrix1, Object distortion1, Object matri
                 Object distortion2)
 {
     const auto cameras = camerasOf(matrix1, distortion1, matrix2, distortion2);
+    const SettingsLock lock;
     filter.setCameras(cameras.first.matrix.mat, cameras.first.distortion.mat,
                       cameras.second.matrix.mat, cameras.second.distortion.mat);
 }
@@ -208,17 +209,17 @@ void bindFilter(py::module_& module)
              "getPoints() gives the aligned matches. Where a mask is 0, pixels are not used.")
         .def("matchImages", &matchImages, "image1"_a, "image2"_a, "mask1"_a = py::none(),
              "mask2"_a = py::none(), "As svmcv.matchImages, with these settings and cameras.")
-        .def("setMethod", &Filter::setMethod, "method"_a,
+        .def("setMethod", &Filter::setMethod, "method"_a, Serial(),
              "Sets METHOD_SHEETS, METHOD_GLOBAL (the paper's), METHOD_RIGID (for a camera pose),\n"
              "or, for one matrix, METHOD_HOMOGRAPHY, METHOD_AFFINE, METHOD_SIMILARITY,\n"
              "METHOD_EUCLIDEAN or METHOD_TRANSLATION.")
-        .def("getMethod", &Filter::getMethod, "See setMethod.")
-        .def("setThreshold", &Filter::setThreshold, "threshold"_a,
+        .def("getMethod", &Filter::getMethod, Serial(), "See setMethod.")
+        .def("setThreshold", &Filter::setThreshold, "threshold"_a, Serial(),
              "Sets a hard bound on the residual of a kept match, in pixels. 0 follows the noise.")
-        .def("getThreshold", &Filter::getThreshold, "See setThreshold.")
-        .def("setMaxSheets", &Filter::setMaxSheets, "maxSheets"_a,
+        .def("getThreshold", &Filter::getThreshold, Serial(), "See setThreshold.")
+        .def("setMaxSheets", &Filter::setMaxSheets, "maxSheets"_a, Serial(),
              "Sets how many of the strongest sheets are kept. 0 keeps all.")
-        .def("getMaxSheets", &Filter::getMaxSheets, "See setMaxSheets.")
+        .def("getMaxSheets", &Filter::getMaxSheets, Serial(), "See setMaxSheets.")
         .def("setCameras", &setCameras, "cameraMatrix1"_a, "distCoeffs1"_a, "cameraMatrix2"_a,
              "distCoeffs2"_a,
              "Sets the two cameras, in OpenCV's pinhole model. Four times None means unknown.\n\n"

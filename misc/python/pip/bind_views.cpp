@@ -93,6 +93,24 @@ py::tuple buildMapOfArea(const Views& views, std::tuple<int, int, int, int> give
     return buildMap(views, area, map, valid);
 }
 
+std::string describe(const Views& views)
+{
+    const char* const geometries[] = {"", ", GEOMETRY_GENERAL", ", GEOMETRY_PLANAR",
+                                      ", GEOMETRY_ROTATION"};
+    std::vector<int> labels;
+    views.getLabels(labels);
+    const size_t kept = labels.size() - std::count(labels.begin(), labels.end(), 0);
+    std::string text = cv::format("%zu of %zu matches kept", kept, labels.size());
+    const int sheets = views.getNumSheets();
+    if (sheets > 0)
+        text += cv::format(" in %d sheet%s, threshold %.3g px", sheets, sheets == 1 ? "" : "s",
+                           views.getThreshold());
+    text += geometries[views.getGeometry()];
+    text += views.getRotation().empty() ? "" : " with a pose";
+    text += views.isAligned() ? ", aligned" : "";
+    return "<svmcv.CorrespondenceViews: " + text + ">";
+}
+
 } // namespace
 
 void bindViews(py::module_& module)
@@ -101,6 +119,7 @@ void bindViews(py::module_& module)
     bindAlgorithm<Views>(module, "CorrespondenceViews",
                          "What was learnt from the matches of two images: sheets and their views.")
         .def_static("create", &Views::create, "Creates empty views.")
+        .def("__repr__", &describe, Unlocked())
         .def("getNumSheets", &Views::getNumSheets,
              "The number of sheets: surfaces, objects, or copies of an object.")
         .def("getLabels", &getArray<&Views::getLabels, CV_32S>, "labels"_a = none,

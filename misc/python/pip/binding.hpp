@@ -12,6 +12,8 @@
 
 #include "opencv2/svmcv.hpp"
 
+#include <mutex>
+
 PYBIND11_DECLARE_HOLDER_TYPE(T, cv::Ptr<T>)
 
 namespace svmcv_python {
@@ -38,6 +40,21 @@ auto unlocked(const Call& call) -> decltype(call())
     const py::gil_scoped_release release;
     return call();
 }
+
+//! Lets the short calls on settings run one at a time, as the GIL does where there is one. Its
+//! holder must not call Python.
+struct SettingsLock
+{
+    static std::mutex& mutex()
+    {
+        static std::mutex shared;
+        return shared;
+    }
+
+    std::lock_guard<std::mutex> held{mutex()};
+};
+
+using Serial = py::call_guard<SettingsLock>;
 
 inline std::string pathOf(Object filename)
 {

@@ -30,11 +30,6 @@ struct Wrapper
     T value;
 };
 
-bool isSequence(const py::handle& object)
-{
-    return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
-}
-
 //! Fills a place of a new tuple.
 void putItem(const py::tuple& items, size_t place, py::handle item)
 {

@@ -14,6 +14,8 @@ namespace {
 void bindConstants(py::module_& module)
 {
     using namespace cv::svmcv;
+    module.attr("__version__") =
+        cv::format("%d.%d.%d", SVMCV_VERSION_MAJOR, SVMCV_VERSION_MINOR, SVMCV_VERSION_PATCH);
     module.attr("METHOD_SHEETS") = +METHOD_SHEETS;
     module.attr("METHOD_GLOBAL") = +METHOD_GLOBAL;
     module.attr("METHOD_RIGID") = +METHOD_RIGID;
@@ -34,9 +36,9 @@ void bindConstants(py::module_& module)
 
 void bindThreads(py::module_& module)
 {
-    module.def("setNumThreads", &cv::setNumThreads, "nthreads"_a,
+    module.def("setNumThreads", &cv::setNumThreads, "nthreads"_a, Serial(),
                "Sets the threads for one large call. cv2's setting may not reach this package.");
-    module.def("getNumThreads", &cv::getNumThreads, "See setNumThreads.");
+    module.def("getNumThreads", &cv::getNumThreads, Serial(), "See setNumThreads.");
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
@@ -60,7 +62,11 @@ void translateError(std::exception_ptr thrown)
 } // namespace
 } // namespace svmcv_python
 
+#ifdef Py_GIL_DISABLED
+PYBIND11_MODULE(_svmcv, module, pybind11::mod_gil_not_used())
+#else
 PYBIND11_MODULE(_svmcv, module)
+#endif
 {
     pybind11::register_local_exception_translator(svmcv_python::translateError);
     svmcv_python::bindViews(module);

@@ -1,11 +1,13 @@
 """What cv2.svmcv and the package svmcv both do."""
 
 import pickle
+import re
 import sys
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -32,6 +34,13 @@ def lets_others_run(call):
     events.append("main")
     worker.join()
     return events == ["main", "worker"]
+
+
+class Version(unittest.TestCase):
+    def test_it_is_that_of_the_header(self):
+        header = Path(__file__).resolve().parents[3] / "include/opencv2/svmcv.hpp"
+        numbers = re.findall(r"#define SVMCV_VERSION_\w+ (\d+)", header.read_text())
+        self.assertEqual(svmcv.__version__, ".".join(numbers))
 
 
 class Filtering(unittest.TestCase):
@@ -181,6 +190,7 @@ class Filtering(unittest.TestCase):
         src, dst, camera = self.scene.src, self.scene.dst, np.diag([500.0, 500, 1])
         features = self.scene.keypoints()[0], self.scene.descriptors()[0]
         index, views = svmcv.FeatureIndex.create(*features), self.filter.filter(src, dst)[0]
+        detector = svmcv.ChannelFeatures.create()
         calls = {
             "filter": partial(self.filter.filter, src, dst),
             "findRelativePose": partial(svmcv.findRelativePose, src, dst, *[camera, None] * 2),
@@ -188,6 +198,9 @@ class Filtering(unittest.TestCase):
             "match": partial(self.filter.match, *features, *features),
             "match of indexes": partial(self.filter.match, index, index),
             "align": partial(self.filter.align, *images(), views),
+            "matchImages": partial(svmcv.matchImages, *images()),
+            "ChannelFeatures": partial(detector.detectAndCompute, images()[0], None),
+            "computeDeviations": partial(views.computeDeviations, src),
             "refine": views.refine,
             "buildMap": partial(views.buildMap, SIZE),
         }

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import cv2
 import numpy as np
-from numpy.testing import assert_allclose, assert_array_equal
-from svmcv_support import IS_PACKAGE, Scene, fields, svmcv
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from svmcv_support import IS_PACKAGE, Scene, fields, images, svmcv
 
 
 @unittest.skipUnless(IS_PACKAGE, "cv2 has its own conversions")
@@ -39,6 +39,48 @@ class Package(unittest.TestCase):
             with self.subTest(name):
                 mask = svmcv.findCorrespondenceViews(form(src), form(dst))[1]
                 assert_array_equal(mask, expected)
+
+    def test_lists_keep_their_precision_and_may_mix_numbers(self):
+        src = self.scene.src.astype(np.float64) + np.array([612345.000001, 5412345])
+        src[-1] = src[-1].round()
+        expected = self.filter.filter(src, self.scene.dst)[0]
+        for last in (src[-1].tolist(), src[-1], src[-1].astype(int).tolist()):
+            views = self.filter.filter([*src[:-1].tolist(), last], self.scene.dst)[0]
+            self.assertEqual(pickle.dumps(views), pickle.dumps(expected))
+        for rows in ([[1.0, 2.0], [3.0]], [[], [1.0, 2.0]], [[1.0, 2.0], 3.0]):
+            with self.assertRaisesRegex(ValueError, "srcPoints.*rows of one length"):
+                self.filter.filter(rows, rows)
+
+    def test_any_layout_of_an_image_gives_the_same_features(self):
+        detector = svmcv.ChannelFeatures.create(200)
+        colour = self.scene.rng.uniform(0, 255, (30, 40, 3)).repeat(4, 0).repeat(4, 1)
+        layouts = {
+            "a crop": lambda a: np.pad(a, [(3, 4), (5, 6), (0, 0)][: a.ndim])[3:-4, 5:-6],
+            "every other row": lambda a: a.repeat(2, 0)[::2],
+            "every other column": lambda a: a.repeat(2, 1)[:, ::2],
+            "upside down": lambda a: a[::-1].copy()[::-1],
+            "the last axis reversed": lambda a: a[..., ::-1].copy()[..., ::-1],
+            "a moved axis": lambda a: np.moveaxis(np.moveaxis(a, -1, 0).copy(), 0, -1),
+            "the other byte order": lambda a: a.astype(a.dtype.newbyteorder()),
+        }
+        for dtype in ("uint8", "uint16", "int16", "float32", "float64"):
+            for image in (colour.astype(dtype), colour[..., 0].astype(dtype)):
+                expected = detector.detectAndCompute(image)
+                self.assertGreater(len(expected[0]), 50)
+                for name, layout in layouts.items():
+                    with self.subTest(name, dtype=dtype, axes=image.ndim):
+                        assert_equal(detector.detectAndCompute(layout(image)), expected)
+
+    def test_crops_of_images_and_masks_give_the_same_views(self):
+        mask = np.ones((480, 640), np.uint8)
+        mask[:, :200] = 0
+        crops = [each[20:-30, 40:-50] for each in (*images(), mask, mask)]
+        views = self.filter.matchImages(*crops)
+        self.assertFalse(views.empty())
+        copies = [each.copy() for each in crops]
+        assert_array_equal(views.getPoints(), self.filter.matchImages(*copies).getPoints())
+        aligned, expected = (self.filter.align(*a[:2], views, *a[2:]) for a in (crops, copies))
+        assert_array_equal(aligned.getPoints(), expected.getPoints())
 
     def test_no_matches_give_arrays_of_no_rows(self):
         for nothing in ([], np.empty((0, 2)), None):
@@ -221,6 +263,35 @@ class Package(unittest.TestCase):
         for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
             self.assertEqual(pickle.loads(pickle.dumps(index, protocol)).size(), 600)
             assert_array_equal(pickle.loads(pickle.dumps(views, protocol)).getLabels(), mask)
+
+    def test_the_repr_of_views_says_what_they_hold(self):
+        src, dst, camera = self.scene.src, self.scene.dst, np.diag([500.0, 500, 1])
+        apart = src + np.where(src[:, :1] < 320, (0, 90), (0, -90))
+        kept = svmcv.findCorrespondenceViews(src, dst, threshold=2.5)[1].sum()
+        for views, text in (
+            (svmcv.CorrespondenceViews.create(), "0 of 0 matches kept"),
+            (svmcv.findCorrespondenceViews(src[:3], dst[:3])[0], "0 of 3 matches kept"),
+            (
+                svmcv.findCorrespondenceViews(src, dst, threshold=2.5)[0],
+                f"{kept} of 600 matches kept in 1 sheet, threshold 2.5 px",
+            ),
+            (
+                svmcv.findCorrespondenceViews(src, apart, threshold=1)[0],
+                "600 of 600 matches kept in 2 sheets, threshold 1 px",
+            ),
+            (
+                svmcv.findCorrespondenceViews(src, src + 9, svmcv.METHOD_AFFINE, 1)[0],
+                "600 of 600 matches kept in 1 sheet, threshold 1 px, GEOMETRY_PLANAR",
+            ),
+            (
+                svmcv.findRelativePose(src, src, camera, None, camera, None, 1)[0],
+                "600 of 600 matches kept in 1 sheet, threshold 1 px, GEOMETRY_ROTATION with a pose",
+            ),
+        ):
+            self.assertEqual(repr(views), f"<svmcv.CorrespondenceViews: {text}>")
+
+    def test_the_repr_of_aligned_views_says_so(self):
+        self.assertRegex(repr(svmcv.matchImages(*images())), r" px, aligned>$")
 
     def test_the_thread_count_is_kept(self):
         self.addCleanup(svmcv.setNumThreads, svmcv.getNumThreads())

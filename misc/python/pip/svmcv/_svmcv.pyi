@@ -31,6 +31,8 @@ _Doubles: TypeAlias = NDArray[np.float64]
 _Pairs: TypeAlias = NDArray[np.int32]
 _Path: TypeAlias = str | PathLike[str]
 
+__version__: str
+
 METHOD_SHEETS: int
 METHOD_GLOBAL: int
 METHOD_RIGID: int
@@ -59,6 +61,7 @@ class CorrespondenceViews(_Algorithm):
     def create() -> CorrespondenceViews: ...
     @staticmethod
     def load(filename: _Path) -> CorrespondenceViews: ...
+    def __repr__(self) -> str: ...  # noqa: PYI029 (it says what the views hold)
     def getNumSheets(self) -> int: ...
     def getLabels(self, labels: NDArray[np.int32] | None = None) -> NDArray[np.int32]: ...
     def getPoints(

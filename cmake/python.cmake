@@ -14,8 +14,13 @@ set_target_properties(svmcv_python PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/python/svmcv"
   INSTALL_RPATH_USE_LINK_PATH ON)
 if(NOT OpenCV_SHARED AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  # Hides this copy of OpenCV from any other in the process, and drops what svmcv does not call.
-  target_link_options(svmcv_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+  # Hides this copy of OpenCV, and the wheel's of the C++ library, from any other in the process,
+  # and drops what svmcv does not call.
+  set(exports "${PROJECT_BINARY_DIR}/python_exports.map")
+  file(CONFIGURE OUTPUT "${exports}" CONTENT "{ global: PyInit_*; local: *; };")
+  target_link_options(svmcv_python PRIVATE "LINKER:--version-script=${exports}" LINKER:--gc-sections)
+  # pybind11 shares its tables, and its handlers of exceptions, among extensions of one such name.
+  target_compile_definitions(svmcv_python PRIVATE PYBIND11_COMPILER_TYPE="_svmcv")
 endif()
 
 set(package "${PROJECT_SOURCE_DIR}/misc/python/pip")

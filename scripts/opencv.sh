@@ -63,10 +63,14 @@ installed_opencv() {
 # The modules that svmcv needs. Each version of OpenCV knows some of these names.
 library_modules=ml,imgproc,features2d,features,calib3d,geometry
 
-# The OpenCV inside the wheel, optimised as Debian's is.
+# The OpenCV inside the wheel, optimised as Debian's is. Sets $toolchain to the start of the paths of
+# its compilers, which are Debian's version of GCC on the C library of manylinux_2_28.
 static_opencv() {
-    installed_opencv static "$library_modules" -DBUILD_SHARED_LIBS=OFF -DCPU_DISPATCH=AVX2 \
-        -DWITH_{JPEG,PNG}=OFF "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG"
+    conda_env manylinux gxx_impl_linux-64=12 sysroot_linux-64=2.28 zlib
+    toolchain=$env/bin/x86_64-conda-linux-gnu-
+    installed_opencv manylinux "$library_modules" -DBUILD_SHARED_LIBS=OFF -DCPU_DISPATCH=AVX2 \
+        -DWITH_{JPEG,PNG}=OFF "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG" -DZLIB_ROOT="$env" \
+        -DCMAKE_C_COMPILER="${toolchain}gcc" -DCMAKE_CXX_COMPILER="${toolchain}g++"
 }
 
 # One library, as in OpenCV's download for Windows, but quick to compile. Its CMake fails on an

@@ -1,7 +1,13 @@
-"""Tests that a wheel stands alone. scripts/wheel installs it, for a Python without cv2."""
+"""Tests that a wheel stands alone: test_wheel.py WHEEL SYSROOT_OF_GLIBC_2_28.
 
+scripts/wheel installs it first, for a Python without cv2.
+"""
+
+import importlib.metadata
 import importlib.util
 import os
+import platform
+import re
 import subprocess
 import sys
 import tempfile
@@ -9,7 +15,10 @@ import unittest
 import zipfile
 from pathlib import Path
 
-WHEEL = Path(sys.argv[1])
+WHEEL, SYSROOT = map(Path, sys.argv[1:])
+EXTENSION = importlib.util.find_spec("svmcv._svmcv").origin
+# The newest versions of symbols that manylinux_2_28 allows, of the libraries that the wheel loads.
+NEWEST = {"GLIBC": (2, 28), "GCC": (7, 0, 0), "ZLIB": (1, 2, 9)}
 SYSTEM_OPENCV = sorted(Path("/usr/lib").glob("*/libopencv_*.so.*"))
 
 # Prints the errors in degrees of the pose between two images, then the OpenCV libraries in the
@@ -32,9 +41,13 @@ print(*{line.split("/")[-1].strip() for line in open("/proc/self/maps") if "libo
 """
 
 
+def read_elf(option):
+    return subprocess.check_output(["readelf", "--wide", option, EXTENSION], text=True)
+
+
 class Wheel(unittest.TestCase):
-    def libraries_after_a_pose(self, preamble="", **environment):
-        command = [sys.executable, "-c", preamble + POSE]
+    def libraries_after_a_pose(self, preamble="", loader=(), **environment):
+        command = [*loader, sys.executable, "-c", preamble + POSE]
         output = subprocess.check_output(command, env=os.environ | environment, text=True)
         errors, libraries = output.split("\n")[:2]
         self.assertLess(max(map(float, errors.split())), 1)
@@ -53,15 +66,40 @@ class Wheel(unittest.TestCase):
         preamble = f"import ctypes; ctypes.CDLL('{ml}', ctypes.RTLD_GLOBAL)"
         self.assertNotEqual(self.libraries_after_a_pose(preamble), [])
 
-    def test_shares_no_symbol_of_opencv(self):
-        extension = importlib.util.find_spec("svmcv._svmcv").origin
-        symbols = subprocess.check_output(["nm", "-D", extension], text=True).split()
-        self.assertIn("PyInit__svmcv", symbols)
-        self.assertEqual([name for name in symbols if name.startswith(("_ZN2cv", "_ZNK2cv"))], [])
+    def test_gives_a_pose_on_glibc_2_28(self):
+        libraries = SYSROOT / "lib64"
+        loader = [next(libraries.glob("ld-linux*")), "--library-path", libraries]
+        preamble = "import os; assert os.confstr('CS_GNU_LIBC_VERSION') == 'glibc 2.28'"
+        self.assertEqual(self.libraries_after_a_pose(preamble, loader), [])
+
+    def test_needs_no_newer_symbol_than_its_tag_allows(self):
+        needed = re.findall(r"Name: ([A-Z]+)_([\d.]+)", read_elf("--version-info"))
+        self.assertIn("GLIBC", dict(needed))
+        for library, version in needed:
+            self.assertIn(library, NEWEST)
+            self.assertLessEqual(tuple(map(int, version.split("."))), NEWEST[library], library)
+
+    def test_has_no_run_path(self):
+        self.assertNotRegex(read_elf("--dynamic"), "RPATH|RUNPATH")
+
+    def test_shares_no_symbol_of_opencv_or_the_cpp_library(self):
+        symbols = subprocess.check_output(["nm", "-D", EXTENSION], text=True)
+        self.assertEqual(re.findall(r"^\w+ \w (\S+)", symbols, re.MULTILINE), ["PyInit__svmcv"])
+        self.assertNotRegex(symbols, " _Z")
+
+    def test_holds_the_kernels_of_each_instruction_set(self):
+        code = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", EXTENSION])
+        # OpenCV's own dispatch stops at AVX2, so only svmcv has AVX-512's registers.
+        self.assertTrue(b"%zmm" in code and b"%ymm" in code)
 
     def test_is_small_and_tagged(self):
+        import svmcv
+
         self.assertLess(WHEEL.stat().st_size, 10e6)
-        self.assertIn("manylinux", WHEEL.name)
+        self.assertEqual(importlib.metadata.version("svmcv"), svmcv.__version__)
+        _, version, _, _, tag = WHEEL.stem.split("-")
+        self.assertEqual(version, svmcv.__version__)
+        self.assertEqual(tag, f"manylinux_2_28_{platform.machine()}")
 
     def test_holds_the_licences(self):
         with zipfile.ZipFile(WHEEL) as archive:

@@ -68,6 +68,12 @@ int main(int argc, char** argv)
     const Mat plane = scene["plane"].mat(), depth = scene["depth"].mat();
     const Mat camera = scene["camera"].mat();
     const Mat image1 = scene["image1"].mat(), image2 = scene["image2"].mat();
+    const Mat part1 = scene["part1"].mat(), part2 = scene["part2"].mat();
+    const Mat mask = scene["mask"].mat(), turned = scene["turned"].mat();
+    const Mat shifted = scene["shifted"].mat();
+    const auto detector = ChannelFeatures::create();
+    std::vector<KeyPoint> blobs;
+    detector->detect(part1, blobs);
     const auto filter = CorrespondenceViewFilter::create();
     const auto views = findCorrespondenceViews(src, dst);
     const auto pose = findRelativePose(src, depth, camera, noArray(), camera, noArray());
@@ -90,6 +96,10 @@ int main(int argc, char** argv)
         {"METHOD_AFFINE", [&] { findCorrespondenceViews(src, plane, METHOD_AFFINE, 0, out); }},
         {"METHOD_SIMILARITY",
          [&] { findCorrespondenceViews(src, plane, METHOD_SIMILARITY, 0, out); }},
+        {"METHOD_EUCLIDEAN",
+         [&] { findCorrespondenceViews(src, turned, METHOD_EUCLIDEAN, 0, out); }},
+        {"METHOD_TRANSLATION",
+         [&] { findCorrespondenceViews(src, shifted, METHOD_TRANSLATION, 0, out); }},
         {"findRelativePose",
          [&] { findRelativePose(src, depth, camera, noArray(), camera, noArray(), 0, out); }},
         {"setCameras",
@@ -103,6 +113,12 @@ int main(int argc, char** argv)
         {"getFeatures", [&] { index1->getFeatures(features, out); }},
         {"match of indexes", [&] { filter->match(index1, index2, kept); }},
         {"align", [&] { filter->align(image1, image2, views); }},
+        {"align with masks", [&] { filter->align(image1, image2, views, mask, mask); }},
+        {"matchImages", [&] { matchImages(part1, part2); }},
+        {"detectAndCompute", [&] { detector->detectAndCompute(part1, noArray(), features, out); }},
+        {"compute", [&] { detector->compute(part1, blobs, out); }},
+        {"isAligned", [&] { views->isAligned(); }},
+        {"getPoseCovariance", [&] { pose->getPoseCovariance(); }},
         {"getRotation", [&] { pose->getRotation(); }},
         {"getPoses", [&] { pose->getPoses(rotations, translations); }},
         {"getPoints", [&] { views->getPoints(out, valid); }},
@@ -110,6 +126,7 @@ int main(int argc, char** argv)
         {"getSheet", [&] { views->getSheet(1); }},
         {"getOutline", [&] { views->getOutline(out); }},
         {"computeResiduals", [&] { views->computeResiduals(src, dst, out); }},
+        {"computeDeviations", [&] { views->computeDeviations(src, out); }},
         {"transform", [&] { views->transform(src, out, valid); }},
         {"inverse", [&] { views->inverse(); }},
         {"refine", [&] { views->refine(); }},

@@ -48,7 +48,15 @@ def make_images() -> Scene:
     noise = np.random.default_rng(0).normal(size=SIZE[::-1])
     second = np.clip(128 + 300 * cv2.GaussianBlur(noise, (0, 0), 2), 0, 255).astype(np.uint8)
     x, y = through_lens(np.mgrid[: SIZE[0], : SIZE[1]].T).astype(np.float32).transpose(2, 0, 1)
-    return {"image1": cv2.remap(second, x, y, cv2.INTER_CUBIC), "image2": second}
+    first, mask = cv2.remap(second, x, y, cv2.INTER_CUBIC), (x > 400).astype(np.uint8)
+    return {"image1": first, "image2": second, "mask": mask}
+
+
+def central_part(image: NDArray[Any], count: int) -> NDArray[Any]:
+    """For the calls on images alone: 320 px wide for few matches, 960 for 2,000, then all."""
+    share = np.clip(np.sqrt(count / 8000), 1 / 6, 1)
+    top, left = np.rint(np.multiply(image.shape, (1 - share) / 2)).astype(int)
+    return image[top : SIZE[1] - top, left : SIZE[0] - left].copy()
 
 
 def make_scene(count: int, seed: int = 0) -> Scene:
@@ -56,9 +64,10 @@ def make_scene(count: int, seed: int = 0) -> Scene:
     rng = np.random.default_rng(seed)
     src, wrong = rng.uniform(0, SIZE, (2, count, 2))
     right, noise = rng.random((count, 1)) < 0.7, rng.normal(0, 0.5, (count, 2))
-    dst, depth, plane = (
+    flat = src @ [[0.9, 0.1], [-0.1, 0.9]] + 50, src @ [[0.96, 0.28], [-0.28, 0.96]], src + 50
+    dst, depth, plane, turned, shifted = (
         np.where(right, true + noise, wrong).astype(np.float32)
-        for true in (through_lens(src), over_hills(src), src @ [[0.9, 0.1], [-0.1, 0.9]] + 50)
+        for true in (through_lens(src), over_hills(src), *flat)
     )
     sizes, angles = rng.uniform(2, 20, (2, count, 1)), rng.uniform(0, 360, (2, count, 1))
     shapes = np.concatenate([sizes, angles], axis=2)
@@ -70,8 +79,11 @@ def make_scene(count: int, seed: int = 0) -> Scene:
         "descriptors2": np.where(right, first ^ (a & b & c), other),
         "depth": depth,
         "plane": plane,
+        "turned": turned,
+        "shifted": shifted,
         "camera": CAMERA,
         **make_images(),
+        **{f"part{k}": central_part(make_images()[f"image{k}"], count) for k in (1, 2)},
     }
 
 
@@ -91,6 +103,9 @@ def calls_of(module: Any, scene: Scene, saved: str) -> dict[str, Call]:
     pose = module.findRelativePose(src, scene["depth"], *cameras)[0]
     seamless = views.refine(module.REFINE_SEAMLESS)
     index1, index2 = map(module.FeatureIndex.create, keypoints, (first, second))
+    images, parts = (scene["image1"], scene["image2"]), (scene["part1"], scene["part2"])
+    detector = module.ChannelFeatures.create()
+    blobs = detector.detectAndCompute(parts[0], None)[0]
     calls: dict[str, Call] = {
         "findCorrespondenceViews": partial(find, src, dst),
         "METHOD_GLOBAL": partial(find, src, dst, module.METHOD_GLOBAL),
@@ -98,6 +113,8 @@ def calls_of(module: Any, scene: Scene, saved: str) -> dict[str, Call]:
         "METHOD_HOMOGRAPHY": partial(find, src, scene["plane"], module.METHOD_HOMOGRAPHY),
         "METHOD_AFFINE": partial(find, src, scene["plane"], module.METHOD_AFFINE),
         "METHOD_SIMILARITY": partial(find, src, scene["plane"], module.METHOD_SIMILARITY),
+        "METHOD_EUCLIDEAN": partial(find, src, scene["turned"], module.METHOD_EUCLIDEAN),
+        "METHOD_TRANSLATION": partial(find, src, scene["shifted"], module.METHOD_TRANSLATION),
         "findRelativePose": partial(module.findRelativePose, src, scene["depth"], *cameras),
         "setCameras": lambda: module.CorrespondenceViewFilter.create().setCameras(*cameras),
         "filterMatches": partial(matcher.filterMatches, *keypoints, matches),
@@ -106,7 +123,13 @@ def calls_of(module: Any, scene: Scene, saved: str) -> dict[str, Call]:
         "FeatureIndex.create": partial(module.FeatureIndex.create, keypoints[0], first),
         "getFeatures": index1.getFeatures,
         "match of indexes": partial(matcher.match, index1, index2),
-        "align": partial(matcher.align, scene["image1"], scene["image2"], views),
+        "align": partial(matcher.align, *images, views),
+        "align with masks": partial(matcher.align, *images, views, scene["mask"], scene["mask"]),
+        "matchImages": partial(module.matchImages, *parts),
+        "detectAndCompute": partial(detector.detectAndCompute, parts[0], None),
+        "compute": partial(detector.compute, parts[0], blobs),
+        "isAligned": views.isAligned,
+        "getPoseCovariance": pose.getPoseCovariance,
         "getRotation": pose.getRotation,
         "getPoses": pose.getPoses,
         "getPoints": views.getPoints,
@@ -114,6 +137,7 @@ def calls_of(module: Any, scene: Scene, saved: str) -> dict[str, Call]:
         "getSheet": partial(views.getSheet, 1),
         "getOutline": views.getOutline,
         "computeResiduals": partial(views.computeResiduals, src, dst),
+        "computeDeviations": partial(views.computeDeviations, src),
         "transform": partial(views.transform, src),
         "inverse": views.inverse,
         "refine": views.refine,
@@ -122,6 +146,12 @@ def calls_of(module: Any, scene: Scene, saved: str) -> dict[str, Call]:
         "buildMap of a seamless area": partial(seamless.buildMap, (-200, -100, *SIZE)),
         "save": partial(views.save, saved),
         "load": partial(module.CorrespondenceViews.load, saved),
+        "findHomography, as cv2's": partial(module.findHomography, src, scene["plane"]),
+        "findFundamentalMat, as cv2's": partial(module.findFundamentalMat, src, scene["depth"]),
+        "estimateAffine2D, as cv2's": partial(module.estimateAffine2D, src, scene["plane"]),
+        "estimateAffinePartial2D, as cv2's": partial(
+            module.estimateAffinePartial2D, src, scene["plane"]
+        ),
         "views, pickled and back": lambda: pickle.loads(pickle.dumps(views)),
         "index, pickled and back": lambda: pickle.loads(pickle.dumps(index1)),
     }
@@ -170,7 +200,7 @@ def cpp_timer(program: str, scene: Scene, folder: str) -> Iterator[Callable[[str
 
 def time_calls(program: str, count: int, pattern: str) -> dict[str, list[float]]:
     """Milliseconds by call, for C++ and then each route. NaN where there is no such call."""
-    scene = make_scene(count)
+    scene = make_scene(count, seed=count)
     times = {}
     with tempfile.TemporaryDirectory() as folder, cpp_timer(program, scene, folder) as time_cpp:
         routes = [calls_of(module, scene, f"{folder}/views.yml") for module in ROUTES.values()]

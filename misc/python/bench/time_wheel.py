@@ -36,6 +36,7 @@ def time_calls() -> dict[str, float]:
         "pose": lambda: svmcv.findRelativePose(src, dst, camera, None, camera, None),
         "match": lambda: filter.match(*features1, *features2),
         "align": lambda: filter.align(image1, image2, views),
+        "matchImages": lambda: svmcv.matchImages(image1, image2),
         "refine": views.refine,
         "refine, seamless": lambda: views.refine(svmcv.REFINE_SEAMLESS),
         "buildMap": lambda: views.buildMap((800, 640)),

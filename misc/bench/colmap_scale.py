@@ -5,25 +5,22 @@ doc/colmap.md defines the scores. scripts/bench-colmap builds what this needs, a
 
 import argparse
 import csv
-import hashlib
 import itertools
 import shutil
-import sqlite3
-import subprocess
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from colmap_collection import (
-    EXTRACTION,
-    FEWER_MATCHES,
+from colmap_collection import EXTRACTION, FEWER_MATCHES, cache_key, svmcv_colmap
+from reconstruction import (
     MAX_IMAGES,
     Array,
     Pose,
     colmap,
+    degrees_between,
     map_poses,
-    svmcv_colmap,
+    query,
+    relative_pose,
 )
 
 STRONG = 100  # inliers
@@ -43,10 +40,8 @@ def read_pairs(scene: Path) -> list[tuple[list[str], Array]]:
 
 def extract(folder: Path, cache: Path) -> Path:
     """Returns a database of all scenes' features and true intrinsics."""
-    key = hashlib.sha256(subprocess.check_output(["colmap", "help"]))
-    for path in sorted([*folder.glob("*/pairs.csv"), *folder.glob("*/*.jpg")]):
-        key.update(path.read_bytes())
-    cached = cache / f"scenes-{key.hexdigest()[:16]}.db"
+    files = sorted([*folder.glob("*/pairs.csv"), *folder.glob("*/*.jpg")])
+    cached = cache / f"scenes-{cache_key(files)}.db"
     if cached.exists():
         return cached
     matrices = {
@@ -61,12 +56,10 @@ def extract(folder: Path, cache: Path) -> Path:
         listed.write_text("\n".join(sorted(matrices)))
         paths = {"database_path": path, "image_path": folder, "image_list_path": listed}
         colmap("feature_extractor", {**paths, **EXTRACTION})
-        with closing(sqlite3.connect(path)) as database, database:
-            database.executemany(
-                """UPDATE cameras SET model = 1, params = ?, prior_focal_length = 1
-                WHERE camera_id = (SELECT camera_id FROM images WHERE name = ?)""",
-                [(params.tobytes(), name) for name, params in matrices.items()],
-            )
+        statement = """UPDATE cameras SET model = 1, params = ?, prior_focal_length = 1
+            WHERE camera_id = (SELECT camera_id FROM images WHERE name = ?)"""
+        for name, params in matrices.items():
+            query(path, statement, params.tobytes(), name)
         return path.rename(cached)
 
 
@@ -77,47 +70,44 @@ def generate(path: Path, count: int) -> list[Pair]:
     centres = rng.permutation(np.transpose(np.divmod(np.arange(count), across))) * STEP
     centres += rng.uniform(-0.1, 0.1, centres.shape)
     colmap("database_creator", {"database_path": path})
-    with closing(sqlite3.connect(path)) as database, database:
-        params = np.array([1600.0, 800, 800]).tobytes()
-        database.execute("INSERT INTO cameras VALUES (1, 0, 1600, 1600, ?, 1)", [params])
-        for image, centre in enumerate(centres, 1):
-            keypoints, looks = [], []
-            for tile in itertools.product(*(range(int(c + 0.4), int(c + 1.6) + 1) for c in centre)):
-                ground = np.random.default_rng(tile)  # the same for each image that sees it
-                places = np.add(tile, ground.random((FEATURES, 2))) - 1 - centre
-                depths = 1 + 0.08 * np.sin(7 * (places + centre)).sum(1)
-                pixels = 800 + 1600 * places / depths[:, None]
-                sizes = 1.6 / np.sqrt(1 - ground.random(FEATURES))
-                seen = (abs(pixels - 800) < 800).all(1)
-                keypoints.append(np.column_stack([pixels, sizes, 0 * sizes])[seen])
-                looks.append(-28 * np.log1p(-ground.random((FEATURES, 128), "f4")[seen]))
-            rows, descriptors = np.concatenate(keypoints), np.concatenate(looks)
-            rows[:, :2] += rng.normal(0, 0.4, (len(rows), 2))
-            # Half of the features are clutter, which no other image repeats.
-            is_clutter = rng.random(len(rows)) < 0.5
-            descriptors[is_clutter] = rng.permuted(descriptors[is_clutter], axis=1)
-            descriptors += 10 * rng.standard_normal(descriptors.shape, "f4")
-            statement = "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, 1)"
-            database.execute(statement, [image, f"{image}.jpg"])
-            blobs = rows.astype("f4"), descriptors.clip(0, 255).astype("u1")
-            for table, blob in zip(("keypoints", "descriptors"), blobs, strict=True):
-                values = [image, *blob.shape, blob.tobytes()]
-                database.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", values)
+    params = np.array([1600.0, 800, 800]).tobytes()
+    query(path, "INSERT INTO cameras VALUES (1, 0, 1600, 1600, ?, 1)", params)
+    for image, centre in enumerate(centres, 1):
+        keypoints, looks = [], []
+        for tile in itertools.product(*(range(int(c + 0.4), int(c + 1.6) + 1) for c in centre)):
+            ground = np.random.default_rng(tile)  # the same for each image that sees it
+            places = np.add(tile, ground.random((FEATURES, 2))) - 1 - centre
+            depths = 1 + 0.08 * np.sin(7 * (places + centre)).sum(1)
+            pixels = 800 + 1600 * places / depths[:, None]
+            sizes = 1.6 / np.sqrt(1 - ground.random(FEATURES))
+            seen = (abs(pixels - 800) < 800).all(1)
+            keypoints.append(np.column_stack([pixels, sizes, 0 * sizes])[seen])
+            looks.append(-28 * np.log1p(-ground.random((FEATURES, 128), "f4")[seen]))
+        rows, descriptors = np.concatenate(keypoints), np.concatenate(looks)
+        rows[:, :2] += rng.normal(0, 0.4, (len(rows), 2))
+        # Half of the features are clutter, which no other image repeats.
+        is_clutter = rng.random(len(rows)) < 0.5
+        descriptors[is_clutter] = rng.permuted(descriptors[is_clutter], axis=1)
+        descriptors += 10 * rng.standard_normal(descriptors.shape, "f4")
+        statement = "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, 1)"
+        query(path, statement, image, f"{image}.jpg")
+        blobs = rows.astype("f4"), descriptors.clip(0, 255).astype("u1")
+        for table, blob in zip(("keypoints", "descriptors"), blobs, strict=True):
+            values = [image, *blob.shape, blob.tobytes()]
+            query(path, f"INSERT INTO {table} VALUES (?, ?, ?, ?)", *values)
     is_near = abs(centres - centres[:, None]).max(2) < 1.2  # at the greatest depth
     return [(int(a) + 1, int(b) + 1) for a, b in np.argwhere(np.triu(is_near, 1))]
 
 
 def read_results(path: Path) -> tuple[dict[Pair, int], int]:
     """Returns the inliers of each pair that has some, and the number of pairs that were matched."""
-    with closing(sqlite3.connect(path)) as database:
-        rows = database.execute("SELECT pair_id, inliers FROM svmcv_pairs").fetchall()
-        (tried,) = database.execute("SELECT count(*) FROM two_view_geometries").fetchone()
+    rows = query(path, "SELECT pair_id, inliers FROM svmcv_pairs")
+    tried = len(query(path, "SELECT 1 FROM two_view_geometries"))
     return {divmod(pair, MAX_IMAGES): inliers for pair, inliers in rows}, tried
 
 
 def match_listed(path: Path, pairs: list[Pair]) -> float:
-    with closing(sqlite3.connect(path)) as database:
-        names = dict(database.execute("SELECT image_id, name FROM images"))
+    names = dict(query(path, "SELECT image_id, name FROM images"))
     listed = path.with_suffix(".txt")
     listed.write_text("".join(f"{names[a]}\t{names[b]}\n" for a, b in pairs))
     return svmcv_colmap(path, f"--pairs={listed}")
@@ -133,8 +123,7 @@ def compare(name: str, path: Path, overlapping: list[Pair] | None = None) -> Non
     found, tried = read_results(path)
     clear(path)
     useful = match_listed(path, list(found))
-    with closing(sqlite3.connect(path)) as database:
-        (count,) = database.execute("SELECT count(*) FROM images").fetchone()
+    count = len(query(path, "SELECT 1 FROM images"))
     total = count * (count - 1) // 2
     rejected = max(total - len(found), 1)
     if overlapping is None:
@@ -163,10 +152,8 @@ def compare(name: str, path: Path, overlapping: list[Pair] | None = None) -> Non
 
 def pose_error(a: Pose, b: Pose, numbers: Array) -> float:
     """The larger of the angles of rotation and translation, in degrees."""
-    R, true_R, true_t = b[0] @ a[0].T, numbers[8:17].reshape(3, 3), numbers[17:]
-    t = b[1] - R @ a[1]
-    cosines = (np.trace(R.T @ true_R) - 1) / 2, t @ true_t / np.sqrt((t @ t) * (true_t @ true_t))
-    return float(np.degrees(np.arccos(np.clip(min(cosines), -1, 1))))
+    true = numbers[8:17].reshape(3, 3), numbers[17:] / np.linalg.norm(numbers[17:])
+    return max(map(degrees_between, relative_pose(a, b), true))
 
 
 def map_scenes(folder: Path, features: Path, path: Path) -> None:
@@ -174,8 +161,7 @@ def map_scenes(folder: Path, features: Path, path: Path) -> None:
     print(f"{'|---' * 6}|")
     for scene in sorted(each.parent for each in folder.glob("*/pairs.csv")):
         shutil.copy(features, path)
-        with closing(sqlite3.connect(path)) as database, database:
-            database.execute("DELETE FROM images WHERE instr(name, ?) != 1", [f"{scene.name}/"])
+        query(path, "DELETE FROM images WHERE instr(name, ?) != 1", f"{scene.name}/")
         for flags in ([], [FEWER_MATCHES]):
             clear(path)
             matching = svmcv_colmap(path, *flags)

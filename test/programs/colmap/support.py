@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from colmap_collection import MAX_IMAGES, Truth
+from reconstruction import MAX_IMAGES, Truth, query
 from svmcv.colmap import main
 
 SIZE = (640, 480)
@@ -27,7 +27,7 @@ def look(centre, yaw, pitch=0.0):
     """A camera at the centre, turned by so many degrees from the z axis towards x, and down."""
     (cy, cp), (sy, sp) = np.cos(np.radians([yaw, pitch])), np.sin(np.radians([yaw, pitch]))
     R = np.array([[1, 0, 0], [0, cp, -sp], [0, sp, cp]]) @ [[cy, 0, -sy], [0, 1, 0], [sy, 0, cy]]
-    return Truth(K, R, -R @ centre)
+    return Truth(R, -R @ centre, K)
 
 
 @dataclass
@@ -92,11 +92,6 @@ def empty_database():
         return Path(folder, "empty.db").read_bytes()
 
 
-def query(path, statement, *values):
-    with contextlib.closing(sqlite3.connect(path)) as database, database:
-        return database.execute(statement, values).fetchall()
-
-
 def contents(path):
     return [query(path, f"SELECT * FROM {table}") for table in ("matches", "two_view_geometries")]
 
@@ -131,23 +126,6 @@ def read_points(path, pair):
 def line_distances(F, x1, x2):
     lines = x1 @ F.T
     return abs((lines * x2).sum(1)) / np.hypot(*lines.T[:2])
-
-
-def rotation_of(q):
-    cross = np.cross(np.eye(3), q[1:])
-    return np.eye(3) + 2 * q[0] * cross + 2 * cross @ cross
-
-
-def degrees_between(a, b):
-    """Of two rotations, or two unit vectors."""
-    cosine = (np.trace(a.T @ b) - 1) / 2 if a.ndim == 2 else a @ b
-    return np.degrees(np.arccos(np.clip(cosine, -1, 1)))
-
-
-def relative_pose(a, b):
-    R = b.R @ a.R.T
-    t = b.t - R @ a.t
-    return R, t / max(np.linalg.norm(t), 1e-12)
 
 
 class Case(unittest.TestCase):

@@ -4,13 +4,13 @@ import itertools
 from unittest import mock
 
 import numpy as np
+from reconstruction import degrees_between, relative_pose, rotation_of
 from support import (
     Case,
     K,
     Scene,
     contents,
     courtyard,
-    degrees_between,
     describe,
     line_distances,
     look,
@@ -19,8 +19,6 @@ from support import (
     query,
     read_pair,
     read_points,
-    relative_pose,
-    rotation_of,
     street,
     time_stamp,
 )

@@ -8,21 +8,26 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from colmap_collection import camera_error, colmap, map_poses, score_pairs
+from reconstruction import (
+    camera_error,
+    colmap,
+    degrees_between,
+    map_poses,
+    relative_pose,
+    rotation_of,
+    score_pairs,
+)
 from support import (
     SIZE,
     Case,
     K,
     contents,
-    degrees_between,
     line_distances,
     look,
     pairs_of,
     query,
     read_pair,
     read_points,
-    relative_pose,
-    rotation_of,
 )
 
 # A corner of a room: each picture's top left corner, and its edges to the right and down.

@@ -4,14 +4,8 @@
 
 #include "bench.hpp"
 
-#include "../../test/support/generated.hpp"
-
-#include "opencv2/core/utils/filesystem.hpp"
-#include "opencv2/imgcodecs.hpp"
-
 #include <ctime>
 #include <iostream>
-#include <sstream>
 
 namespace svmcv_test {
 namespace {
@@ -25,8 +19,7 @@ const std::string OPTIONS =
     "{worst     | 0  | List so many of the first method's worst cases}"
     "{csv       |    | Also write each table to this folder}"
     "{detectors |    | On photographs: some of sift, orb and aliked}"
-    "{scenes    |    | On photographs: some scenes, or aside (those set aside) or tuning (the "
-    "rest)}"
+    "{scenes    |    | On photographs: some scenes, aside (those set aside) or tuning (the rest)}"
     "{orders    | 1  | On photographs: run each pair in so many orders of its rows}"
     "{rows      |    | On photographs: scenes, for a row per scene too}"
     "{pictures  |    | On photographs: draw the worst pairs and the panoramas into this folder}";
@@ -42,12 +35,6 @@ std::map<std::string, Section>& sections()
 {
     static std::map<std::string, Section> all;
     return all;
-}
-
-void require(bool condition, const std::string& message)
-{
-    if (!condition)
-        throw std::runtime_error(message);
 }
 
 void printHelp(const CommandLineParser& parser)
@@ -67,25 +54,14 @@ void printHelp(const CommandLineParser& parser)
               << describeMethods();
 }
 
-//! Whether a file or folder of that name lies anywhere in the folder.
-bool holds(const std::string& folder, const std::string& pattern)
-{
-    Names paths;
-    if (!folder.empty() && utils::fs::isDirectory(folder))
-        utils::fs::glob(folder, pattern, paths, true, true);
-    return !paths.empty();
-}
-
 Names chosenSections(const std::string& list, SectionInput input)
 {
-    Names names = splitAt(',', list.empty() && input == MATCHES ? "accuracy" : list);
-    if (names.empty() || list == "all")
-    {
-        names.clear();
-        for (const auto& entry : sections())
-            if (entry.second.input == input)
-                names.push_back(entry.first);
-    }
+    Names names;
+    for (const auto& entry : sections())
+        if (entry.second.input == input)
+            names.push_back(entry.first);
+    if (list != "all" && (!list.empty() || input == MATCHES))
+        names = splitAt(',', list.empty() ? "accuracy" : list);
     for (const std::string& name : names)
     {
         require(sections().count(name) != 0, "no section '" + name + "'; --help lists them");
@@ -118,7 +94,7 @@ Bench configuredBench(const CommandLineParser& parser, SectionInput input)
         require(name == "sift" || name == "orb" || name == "aliked",
                 "expected --detectors from sift, orb and aliked");
     for (const std::string& scene : bench.scenes)
-        require(scene == "aside" || scene == "tuning" || holds(bench.folder, scene),
+        require(scene == "aside" || scene == "tuning" || !findIn(bench.folder, scene).empty(),
                 "no scene '" + scene + "' in '" + bench.folder + "'");
     // Matching the sample images takes a minute, so a wrong name is refused before that.
     for (const std::string& name : input == MATCHES ? bench.methods : Names())
@@ -141,7 +117,7 @@ void runProgram(int argc, char** argv)
                 "'" + argument + "' is no --OPTION=VALUE that --help lists");
     }
     const SectionInput input =
-        holds(parser.get<std::string>("@folder"), "*.jpg") ? PHOTOGRAPHS : MATCHES;
+        findIn(parser.get<std::string>("@folder"), "*.jpg").empty() ? MATCHES : PHOTOGRAPHS;
     const Bench bench = configuredBench(parser, input);
     const Names chosen = chosenSections(parser.get<std::string>("sections"), input);
     std::cout << format("OpenCV %s, one thread, each time the best of %d.\n", CV_VERSION,
@@ -157,27 +133,6 @@ double nowMs(clockid_t clock)
     timespec now = {};
     clock_gettime(clock, &now);
     return 1e3 * static_cast<double>(now.tv_sec) + 1e-6 * static_cast<double>(now.tv_nsec);
-}
-
-//! What stands in for a corpus: the sample images, and standard scenes from easy to hard.
-Scenes defaultCorpus()
-{
-    std::cerr << "Matching the sample images.\n";
-    setNumThreads(getNumberOfCPUs());
-    Scenes scenes = sampleScenes();
-    setNumThreads(1);
-    for (int count : {400, 1000, 4000})
-        for (int rightPercent : {90, 70, 50, 30, 10})
-        {
-            Scene scene = standardScene(count + rightPercent, count, rightPercent / 100.);
-            scene.family = "generated";
-            scene.name = format("%d-at-%d-percent.given", count, rightPercent);
-            scene.keypoints1 = scene.keypoints2 = std::vector<KeyPoint>();
-            scenes.push_back(scene);
-        }
-    std::stable_sort(scenes.begin(), scenes.end(),
-                     [](const Scene& a, const Scene& b) { return a.family < b.family; });
-    return scenes;
 }
 
 //! Adds a sift-ratio case for each sift-nn one that leaves enough to score.
@@ -196,6 +151,67 @@ Scenes withRatioCases(const Scenes& corpus)
     return scenes;
 }
 
+//! The time as a share of that of the fastest reference that ran.
+Cell timeShare(double ms, const Names& references, const std::vector<Result>& results)
+{
+    Cell::Values times = {ms};
+    for (const Result& result : results)
+        if (std::count(references.begin(), references.end(), result.method) != 0)
+            times.push_back(result.ms);
+    return onlyIf(times.size() > 1, statistic(times, [](const Cell::Values& sums) {
+                      return figure(sums[0] / *std::min_element(sums.begin() + 1, sums.end()), 3);
+                  }));
+}
+
+//! Ranks first the pairs on which the first method loses most to the best, and then its worst.
+std::pair<double, double> rankOf(const std::vector<double>& losses, double cap)
+{
+    const double own = std::min(losses[0], cap);
+    return {std::min(own, *std::min_element(losses.begin(), losses.end())) - own, -losses[0]};
+}
+
+//! The case with the features of image 1, and so its matches, in another order. 0 is their own.
+Case reordered(Case input, int order)
+{
+    if (order == 0)
+        return input;
+    RNG rng = seededRng(order);
+    static_cast<Scene&>(input) = shuffled(input, rng);
+    Features& features = input.features;
+    std::vector<int> rows(features.keypoints1.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    for (int i = 1; i < static_cast<int>(rows.size()); ++i)
+        std::swap(rows[i], rows[rng.uniform(0, i + 1)]);
+    keepRows(rows, features.keypoints1, features.descriptors1);
+    input.nearest = pick(input.nearest, rows);
+    for (size_t i = 0; i < input.nearest.size(); ++i)
+        input.nearest[i].queryIdx = static_cast<int>(i);
+    return input;
+}
+
+//! The two images with the inliers: green if they are right, red if wrong, and else yellow.
+Mat drawInliers(const Case& input, const Result& result)
+{
+    const size_t mostLines = 150;
+    const std::vector<double> errors = trueErrors(input, result.inliers);
+    Mat picture;
+    drawMatches(readGrey(input.path1), {}, readGrey(input.path2), {}, std::vector<DMatch>(),
+                picture);
+    const int stroke = 1 + picture.cols / 2000;
+    for (size_t i = 0; i < errors.size(); ++i)
+    {
+        const Scalar color(0, errors[i] > WRONG_PIXELS ? 0 : 255,
+                           errors[i] > RIGHT_PIXELS ? 255 : 0);
+        const Point from = result.inliers.points1[i];
+        const Point to = Point(result.inliers.points2[i]) + Point(input.size1.width, 0);
+        if (i % (1 + errors.size() / mostLines) == 0)
+            line(picture, from, to, color, stroke, LINE_AA);
+        for (const Point& end : {from, to})
+            circle(picture, end, 2 * stroke, color, FILLED, LINE_AA);
+    }
+    return picture;
+}
+
 } // namespace
 
 bool Bench::includes(const std::string& detector, const std::string& scene) const
@@ -209,7 +225,7 @@ bool Bench::includes(const std::string& detector, const std::string& scene) cons
 
 const Scenes& Bench::cases() const
 {
-    static const Scenes all = withRatioCases(folder.empty() ? defaultCorpus() : readCorpus(folder));
+    static const Scenes all = withRatioCases(folder.empty() ? sampleScenes() : readCorpus(folder));
     return all;
 }
 
@@ -232,43 +248,95 @@ std::vector<double> Bench::bestTimes(const std::vector<std::function<void()>>& c
     return best;
 }
 
-std::vector<Result> Bench::run(const Names& names, const Case& input,
-                               std::vector<double> thresholds) const
-{
-    thresholds.resize(names.size());
-    std::vector<Result> results(names.size());
-    std::vector<std::function<void()>> calls(names.size());
-    for (size_t i = 0; i < names.size(); ++i)
-    {
-        const Call call = prepareMethod(names[i], input, thresholds[i]);
-        calls[i] = [&results, i, call] { results[i] = call(); };
-    }
-    const std::vector<double> times = bestTimes(calls);
-    for (size_t i = 0; i < names.size(); ++i)
-    {
-        results[i] = completed(results[i], input);
-        results[i].method = names[i];
-        results[i].ms = times[i];
-    }
-    return results;
-}
-
 void Bench::report(const Table& table) const
 {
     table.printMarkdown(std::cout);
-    std::ostringstream csv;
-    table.printCsv(csv);
     if (!csvFolder.empty())
-        writeFile(csvFolder + "/" + table.name + ".csv", csv.str());
+        writeFile(csvFolder + "/" + table.name + ".csv", table.csv());
 }
 
 std::string Bench::writePicture(const std::string& name, const Mat& picture) const
 {
     std::string path = picturesFolder + "/" + name + ".png";
-    std::vector<uchar> png;
-    imencode(".png", picture, png);
-    writeFile(path, std::string(png.begin(), png.end()));
+    utils::fs::createDirectories(picturesFolder);
+    require(imwrite(path, picture), "cannot write '" + path + "'");
     return path;
+}
+
+void Comparison::run(const Bench& bench, const std::vector<Case>& pairs) const
+{
+    const Names& names = bench.methods.empty() ? methods : bench.methods;
+    Row heading = joined(joined({"method", "pairs"}, columns), {"ms"});
+    if (!referenceColumn.empty())
+        heading.push_back(referenceColumn);
+    Table summary(name, title, joined({"features"}, heading)), pooled = summary;
+    Table scenes(name + "-scenes", name + ", by scene", joined({"features", "scene"}, heading));
+    std::multimap<std::pair<double, double>, std::function<Row()>> worstRows; // Drawn when called.
+    std::string firstDetector;
+    for (const std::string& detector : detectors)
+        for (size_t run = 0; run < pairs.size() * bench.orders; ++run)
+        {
+            const Case& pair = pairs[run / bench.orders];
+            if (!bench.includes(detector, pair.family))
+                continue;
+            if (firstDetector.empty())
+                firstDetector = detector;
+            const Case input =
+                reordered(withMatches(pair, detector), static_cast<int>(run % bench.orders));
+            const Features& features = input.features;
+            if (std::min(features.descriptors1.rows, features.descriptors2.rows) < minFeatures)
+                continue;
+            const std::vector<Result> results = bench.run(names, input);
+            for (const Result& result : results)
+            {
+                // matchImages has its own features, so it gets one row.
+                const bool own = result.method.compare(0, 7, "images-") == 0;
+                if (own && detector != firstDetector)
+                    continue;
+                const std::string label = own ? "its own" : detector;
+                Row row = joined({result.method, total(1)}, score ? score(input, result) : Row());
+                row = joined(row, {average(result.ms), timeShare(result.ms, references, results)});
+                summary.add(joined({label}, row));
+                pooled.add(joined({"all"}, row));
+                scenes.add(joined({label, pair.family}, row));
+            }
+            if (!loss || bench.worstCases == 0)
+                continue;
+            std::vector<double> losses(results.size());
+            for (size_t i = 0; i < results.size(); ++i)
+                losses[i] = loss(input, results[i]);
+            worstRows.emplace(rankOf(losses, lossCap), [=, &bench] {
+                const std::string file =
+                    name + "-" + detector + "-" + pair.family + "-" + pair.name;
+                const Row row =
+                    joined({detector, pair.family, pair.name, results[0].inliers.count()},
+                           Row(losses.begin(), losses.end()));
+                return bench.picturesFolder.empty()
+                           ? row
+                           : joined(row, {bench.writePicture(file, (draw ? draw : drawInliers)(
+                                                                       input, results[0]))});
+            });
+            if (static_cast<int>(worstRows.size()) > bench.worstCases)
+                worstRows.erase(std::prev(worstRows.end()));
+        }
+
+    if (summary.rows.size() == 1)
+    {
+        std::cout << "\n" << name << " has no pair of those scenes and detectors.\n";
+        return;
+    }
+    if (poolsDetectors && summary.rows.size() > pooled.rows.size())
+        summary.rows.insert(summary.rows.end(), pooled.rows.begin() + 1, pooled.rows.end());
+    bench.report(summary);
+    if (bench.byScene)
+        bench.report(scenes);
+    heading = joined({"features", "scene", "pair", "matches"}, Row(names.begin(), names.end()));
+    Table worst(name + "-worst", name + ": where " + names[0] + " loses most, by " + lossName,
+                joined(heading, {"picture"}));
+    for (const auto& entry : worstRows)
+        worst.add(entry.second());
+    if (!worstRows.empty())
+        bench.report(worst);
 }
 
 bool addSection(const std::string& name, const std::string& summary,

@@ -5,10 +5,11 @@
 #ifndef OPENCV_SVMCV_BENCH_BENCH_HPP
 #define OPENCV_SVMCV_BENCH_BENCH_HPP
 
-#include "datasets.hpp"
+#include "samples.hpp"
 #include "table.hpp"
 
 #include "../../test/support/filtering.hpp"
+#include "../../test/support/rigid_builder.hpp"
 
 // The benchmark is a set of named sections. To add one, write a file section_NAME.cpp with
 //     const bool registered = addSection("NAME", "What it measures", {measure});
@@ -24,8 +25,8 @@ struct Result
 
     Ptr<svmcv::CorrespondenceViews> views;
     Mat H, F, E;
-    std::vector<uchar> mask;        //!< A peer's inliers.
-    std::vector<DMatch> neighbours; //!< Of a descriptor search.
+    std::vector<uchar> mask;     //!< A peer's inliers.
+    std::vector<DMatch> matches; //!< Of match(), or of a descriptor search.
 
     // These are added after the call, and so are not timed.
     std::string method;
@@ -41,9 +42,6 @@ using Call = std::function<Result()>;
 //! @param threshold In pixels, or 0 for the method's usual one.
 Call prepareMethod(const std::string& name, const Case& input, double threshold = 0);
 
-//! Adds the labels, the inliers and the matrices of the views to what a call returned.
-Result completed(Result result, const Case& input);
-
 //! Runs a method once, without timing it.
 Result runMethod(const std::string& name, const Case& input, double threshold = 0);
 
@@ -54,7 +52,12 @@ Names corpusMethods();
 std::string describeMethods();
 
 //! Points in normalised camera coordinates.
-std::vector<Point2d> normalised(const std::vector<Point2f>& points, const Matx33d& K);
+inline std::vector<Point2d> normalised(const std::vector<Point2f>& points, const Matx33d& K)
+{
+    std::vector<Point2d> result(points.size());
+    std::transform(points.begin(), points.end(), result.begin(), warpOf(K.inv()));
+    return result;
+}
 
 //! Another library's search for each descriptor's two nearest, in one direction, on one thread.
 struct SearchPeer
@@ -127,13 +130,25 @@ const double BLUNDER = 2;
 
 //! The distance of each match from the truth, in pixels: the transfer error of a homography, the
 //! Sampson error with cameras, and else infinite.
-std::vector<double> trueErrors(const Scene& truth, const Scene& matches);
+inline std::vector<double> trueErrors(const Scene& truth, const Scene& matches)
+{
+    std::vector<double> errors(matches.count(), HUGE_VAL);
+    const Matx33d F = truth.R.empty() ? Matx33d() : trueFundamental(truth);
+    for (int i = 0; i < matches.count(); ++i)
+        if (!truth.H.empty())
+            errors[i] = norm(project(truth.H, matches.points1[i]) - Point2d(matches.points2[i]));
+        else if (!truth.R.empty())
+            errors[i] = sampsonError(F, matches.points1[i], matches.points2[i]);
+    return errors;
+}
 
 //! A model's samples of the AUC, the AUC on the scenes set aside, the blunders and the refusals.
-Row scoreError(const Case& input, bool found, double error, double aucLimit);
-
-//! The two images with the inliers: green if they are right, red if wrong, and else yellow.
-Mat drawInliers(const Case& input, const Result& result);
+inline Row scoreError(const Case& input, bool found, double error, double aucLimit)
+{
+    const Cell auc = percent(found ? std::max(0., 1 - error / aucLimit) : 0);
+    return {auc, onlyIf(isSetAside(input.family), auc), total(found && error > BLUNDER * aucLimit),
+            total(!found)};
+}
 
 //! Methods on pairs of photographs. The options may narrow the pairs, detectors and methods.
 struct Comparison
@@ -165,7 +180,7 @@ struct Comparison
     OfResult<double> loss;
     std::string lossName = "error";
     double lossCap = HUGE_VAL; //!< Beyond it, all results are equally useless.
-    OfResult<Mat> draw = drawInliers;
+    OfResult<Mat> draw;        //!< By default, the inliers.
 };
 
 } // namespace svmcv_test

@@ -7,9 +7,14 @@
 
 #include "../../test/support/features.hpp"
 
+#include "opencv2/core/utils/filesystem.hpp"
+#include "opencv2/imgcodecs.hpp"
 #include "opencv2/imgproc.hpp"
 
+#include <fstream>
 #include <map>
+#include <set>
+#include <sstream>
 #include <stdexcept>
 
 // Inputs with ground truth: a corpus, photographs (doc/results.md has the layout), and samples.
@@ -22,6 +27,20 @@ namespace svmcv_test {
 
 using Names = std::vector<std::string>;
 using Scenes = std::vector<Scene>;
+
+inline void require(bool condition, const std::string& message)
+{
+    if (!condition)
+        throw std::runtime_error(message);
+}
+
+template <typename Word>
+Word fnv1a(const std::string& bytes, Word hash, Word prime)
+{
+    for (const char byte : bytes)
+        hash = (hash ^ static_cast<uchar>(byte)) * prime;
+    return hash;
+}
 
 /** The input of every method.
 
@@ -46,7 +65,28 @@ struct Case : Scene
 };
 
 //! The given matches, undecided, with their distances as the ratios.
-Scene sceneOf(const Features& features, const std::vector<DMatch>& matches, Scene scene = Scene());
+inline Scene sceneOf(const Features& features, const std::vector<DMatch>& matches,
+                     Scene scene = Scene())
+{
+    for (const DMatch& match : matches)
+    {
+        scene.add(features.keypoints1[match.queryIdx], features.keypoints2[match.trainIdx],
+                  UNDECIDED);
+        scene.ratios.push_back(match.distance);
+    }
+    return scene;
+}
+
+//! Keeps these features, in this order.
+inline void keepRows(const std::vector<int>& rows, std::vector<KeyPoint>& keypoints,
+                     Mat& descriptors)
+{
+    keypoints = pick(keypoints, rows);
+    Mat kept;
+    for (const int row : rows)
+        kept.push_back(descriptors.row(row));
+    descriptors = kept;
+}
 
 inline float loweRatio(float nearest, float second)
 {
@@ -54,24 +94,85 @@ inline float loweRatio(float nearest, float second)
 }
 
 //! The nearest of each row that has so many neighbours, with Lowe's ratio as its distance.
-std::vector<DMatch> withRatios(const std::vector<std::vector<DMatch>>& rows, size_t fewest);
+inline std::vector<DMatch> withRatios(const std::vector<std::vector<DMatch>>& rows, size_t fewest)
+{
+    std::vector<DMatch> nearest;
+    for (const std::vector<DMatch>& row : rows)
+        if (row.size() >= fewest)
+            nearest.emplace_back(row[0].queryIdx, row[0].trainIdx, 0,
+                                 loweRatio(row[0].distance, row.back().distance));
+    return nearest;
+}
 
 //! The matches that pass Lowe's ratio test, as the kind DETECTOR-ratio.
-Scene ratioTested(const Scene& scene);
+inline Scene ratioTested(const Scene& scene)
+{
+    const float limit = 0.8f;
+    Scene tested = selectedIf(scene, [&](int i) { return scene.ratios.at(i) < limit; });
+    tested.name = scene.name.substr(0, scene.name.rfind('-')) + "-ratio";
+    return tested;
+}
 
 //! All families but pose and unrelated.
-bool isScoredByF1(const Scene& scene);
+inline bool isScoredByF1(const Scene& scene)
+{
+    return scene.family != "pose" && scene.family != "unrelated";
+}
 
 //! The parts of a text between its separators. None if it is empty.
-Names splitAt(char separator, const std::string& text);
+inline Names splitAt(char separator, const std::string& text)
+{
+    Names parts;
+    std::istringstream stream(text);
+    for (std::string part; std::getline(stream, part, separator);)
+        parts.push_back(part);
+    return parts;
+}
+
+//! The files and folders of such a name, at any depth, from the folder on. None if it is missing.
+inline Names findIn(const std::string& folder, const std::string& pattern)
+{
+    Names paths;
+    if (!folder.empty() && utils::fs::isDirectory(folder))
+        utils::fs::glob_relative(folder, pattern, paths, true, true);
+    return paths;
+}
+
+inline std::string readFile(const std::string& path)
+{
+    std::ostringstream bytes;
+    require(!(bytes << std::ifstream(path, std::ios::binary).rdbuf()).fail(),
+            "cannot read '" + path + "'");
+    return bytes.str();
+}
+
+inline void writeFile(const std::string& path, const std::string& bytes)
+{
+    utils::fs::createDirectories(utils::fs::getParent(path));
+    std::ofstream file(path, std::ios::binary);
+    require((file << bytes).flush().good(), "cannot write '" + path + "'");
+}
+
+inline Mat readGrey(const std::string& path)
+{
+    Mat image = imread(path, IMREAD_GRAYSCALE);
+    require(!image.empty(), "cannot read the image '" + path + "'");
+    return image;
+}
 
 //! The rows of a CSV file below its heading. Throws unless each has so many columns.
-std::vector<Names> readCsv(const std::string& path, size_t columns);
-
-// These throw if they fail, with the file's name.
-std::string readFile(const std::string& path);
-void writeFile(const std::string& path, const std::string& bytes);
-Mat readGrey(const std::string& path);
+inline std::vector<Names> readCsv(const std::string& path, size_t columns)
+{
+    const Names lines = splitAt('\n', readFile(path));
+    std::vector<Names> rows;
+    for (size_t i = 1; i < lines.size(); ++i)
+    {
+        rows.push_back(splitAt(',', lines[i]));
+        require(rows.back().size() == columns,
+                format("'%s' should have %zu columns", path.c_str(), columns));
+    }
+    return rows;
+}
 
 //! Throws on a malformed file, with its name and line.
 Scenes readCorpus(const std::string& folder);
@@ -83,102 +184,21 @@ std::map<std::string, Names> photosByScene(const std::string& folder, const std:
 std::vector<Case> photoPairs(const std::string& folder, const std::string& part);
 
 //! Whether a scene is among the quarter that nothing is tuned on.
-bool isSetAside(const std::string& scene);
+inline bool isSetAside(const std::string& scene)
+{
+    static const std::set<std::string> scenes = {
+        "kermit",    "buddha",   "lund-door",   "boat",      "ANAP-intersection",
+        "DFW_shelf", "REW_lawn", "REW_theater", "SPHP-park", "NISwGSP-05_SienaCathedral"};
+    return scenes.count(scene) != 0;
+}
 
 //! Adds the features of "sift", "orb" or, in pose/, "aliked", and their matches. Both are cached
 //! under $SVMCV_CACHE (~/.cache/svmcv), by the images' content.
 Case withMatches(Case pair, const std::string& detector);
 
-// Pairs of images with ground truth, made from OpenCV's sample images, and their matches.
-
-const int MIN_RIGHT = 15; //!< A case with fewer right matches says little.
-
-//! Two grey images. A match is right if it follows one of the surfaces.
-struct SamplePair
-{
-    explicit SamplePair(const std::string& pairName = "", const Mat& first = Mat(),
-                        const Mat& second = Mat())
-        : name(pairName), image1(first), image2(second)
-    {
-    }
-
-    void addPlane(const Matx33d& plane);
-    Features detect(const std::string& detector, int maxKeypoints) const;
-
-    //! Names and labels matches of this pair. The kind starts with the detector, if there is one.
-    Scene labelled(Scene matches, const std::string& family, const std::string& kind) const;
-
-    /** Matches the pair, and labels the matches.
-    @param kind DETECTOR-nn for each keypoint's nearest neighbour, DETECTOR-ratio for those that
-    pass the ratio test, or "tracks" for corners followed by Lucas-Kanade.
-    @param searchRadius Above 0, only keypoints within so many pixels of each other are compared.
-    */
-    Scene match(const std::string& family, const std::string& kind, double searchRadius = 0) const;
-
-    //! Follows up to 1,000 corners, so many pixels apart, by Lucas-Kanade.
-    Scene track(double spacing) const;
-
-    std::string name;
-    Mat image1, image2;
-    std::vector<Warp> surfaces; //!< Object 1 first. A warp gives NaN where the truth is unknown.
-    Mat H;                      //!< Of object 1, where it is a plane.
-    double enlargement = 1;     //!< Pixels per detail, above 1 in an enlarged photograph.
-};
-
-//! Draws a pair. Image 2 is a photograph or a collage, and image 1 is pulled from it.
-struct PairBuilder : SamplePair
-{
-    //! The seed also picks the first photograph, and `step` leads to each next one.
-    PairBuilder(const Names& names, int seed, int step, Size imageSize, int tilesPerSide);
-
-    //! The photographs are small, so a large image is a collage of several.
-    Mat nextCollage(int tilesPerSide);
-
-    void setBackground(const Warp& warp);
-    void setBackground(const Matx33d& plane);
-
-    //! Degrades both images: image 1 by up to the given sigmas, and down to the given gain.
-    SamplePair finish(double maxBlur = 1.5, double maxNoise = 8, double minGain = 0.7);
-
-    RNG rng;
-    const Names& photos;
-    int next, stride, tiles;
-    Size size;
-    Rect2d frame;
-};
-
-//! A sample image in grey, resized if a size is given. If it is missing, says how to get it.
-Mat samplePhoto(const std::string& name, Size size = Size());
-
-//! Visits each frame of vtest.avi, whose camera stands still, in grey and with its number.
-void forEachVideoFrame(const std::function<void(int, const Mat&)>& visit);
-
-//! Returns the image whose pixel p shows the source at warp(p), and black beyond its edge.
-Mat pulled(const Mat& source, const Warp& warp, Size size);
-
-//! The warp of each pixel, as cv::remap takes it.
-Mat2f mapOf(const Warp& warp, Size size);
-
-//! Draws a texture over an image, where a homography takes it.
-void paste(const Mat& texture, const Matx33d& placement, Mat& image);
-
-//! Adds the blur and the noise of a camera, both as a sigma.
-Mat degraded(const Mat& image, RNG& rng, double blur, double noise);
-
-//! graf1 and graf3, with their published homography.
-SamplePair graffitiPair();
-
-//! aloeL and aloeR, with their published disparities.
-SamplePair aloePair();
-
-//! "sift", "orb", "akaze" or "brisk".
-Ptr<Feature2D> createDetector(const std::string& name, int maxKeypoints);
-
-//! About 120 cases in several families. It takes a minute or so.
+//! What stands in for a corpus: about 120 cases on the sample images, which take a minute or so,
+//! and standard scenes from easy to hard.
 Scenes sampleScenes();
-
-//! The everyday jobs, in the families of jobGoals().
-Scenes sampleJobs();
 
 } // namespace svmcv_test
 

@@ -37,13 +37,15 @@ const std::map<std::string, int> MODELS = {{"sheets", svmcv::METHOD_SHEETS},
                                            {"global", svmcv::METHOD_GLOBAL},
                                            {"e", svmcv::METHOD_RIGID},
                                            {"f", svmcv::METHOD_RIGID},
+                                           {"rigid", svmcv::METHOD_RIGID},
                                            {"h", svmcv::METHOD_HOMOGRAPHY},
+                                           {"homography", svmcv::METHOD_HOMOGRAPHY},
                                            {"affine", svmcv::METHOD_AFFINE},
                                            {"similarity", svmcv::METHOD_SIMILARITY}};
 
-std::runtime_error unknownMethod(const std::string& name)
+void requireKnown(bool known, const std::string& method)
 {
-    return std::runtime_error("no method '" + name + "'; --help lists them");
+    require(known, "no method '" + method + "'; --help lists them");
 }
 
 //! An estimator that finds no model keeps nothing.
@@ -115,43 +117,65 @@ Call prepareRoute(const std::string& route, const Filter& filter, const Case& in
                                          found);
         };
     if (route == "match")
-        return [=, &features]() mutable { return features.match(*filter, found); };
+        return [=, &features] {
+            Result result;
+            result.views = features.match(*filter, result.matches);
+            return result;
+        };
     if (route == "images")
     {
         const Mat image1 = readGrey(input.path1), image2 = readGrey(input.path2);
         return [=] { return filter->matchImages(image1, image2); };
     }
-    if (route != "index")
-        throw unknownMethod(route + "-MODEL");
+    requireKnown(route == "index", route + "-MODEL");
     const auto index1 = svmcv::FeatureIndex::create(features.keypoints1, features.descriptors1);
     const auto index2 = svmcv::FeatureIndex::create(features.keypoints2, features.descriptors2);
     return [=]() mutable { return filter->match(index1, index2, found); };
-}
-
-Call withStep(const Call& call, const std::string& step, const Filter& filter, const Case& input)
-{
-    const int mode = step == "seamless" ? svmcv::REFINE_SEAMLESS : svmcv::REFINE_SHEETS;
-    if (step == "refine" || step == "seamless")
-        return [=] { return call().views->refine(mode); };
-    if (step != "align")
-        throw unknownMethod("ROUTE-MODEL+" + step);
-    const Mat image1 = readGrey(input.path1), image2 = readGrey(input.path2);
-    return [=] { return filter->align(image1, image2, call().views); };
 }
 
 //! @param name ROUTE-MODEL[+STEP...]
 Call prepareSvmcv(const std::string& name, const Case& input, double threshold)
 {
     const Names steps = splitAt('+', name), words = splitAt('-', name.substr(0, name.find('+')));
-    if (words.size() != 2 || MODELS.count(words[1]) == 0)
-        throw unknownMethod(name);
+    requireKnown(words.size() == 2 && MODELS.count(words[1]) != 0, name);
     const Filter filter = svmcv::CorrespondenceViewFilter::create(MODELS.at(words[1]), threshold);
     if (words[1] == "e")
         filter->setCameras(input.K1, noArray(), input.K2, noArray());
     Call call = prepareRoute(words[0], filter, input);
-    for (size_t i = 1; i < steps.size(); ++i)
-        call = withStep(call, steps[i], filter, input);
+    for (const std::string& step : Names(steps.begin() + 1, steps.end()))
+        if (step == "align")
+        {
+            const Mat image1 = readGrey(input.path1), image2 = readGrey(input.path2);
+            call = [=] { return filter->align(image1, image2, call().views); };
+        }
+        else
+        {
+            requireKnown(step == "refine" || step == "seamless", "ROUTE-MODEL+" + step);
+            const int mode = step == "refine" ? svmcv::REFINE_SHEETS : svmcv::REFINE_SEAMLESS;
+            call = [=] { return call().views->refine(mode); };
+        }
     return call;
+}
+
+//! Adds the labels, the inliers and the matrices of the views to what a call returned.
+Result completed(Result result, const Case& input)
+{
+    if (!result.views)
+    {
+        result.labels.assign(result.mask.begin(), result.mask.end());
+        result.labels.resize(input.count());
+        result.inliers = sceneOf(input.features, result.matches,
+                                 selectedIf(input, [&](int i) { return result.labels[i] != 0; }));
+        return result;
+    }
+    result.labels = labelsOf(*result.views);
+    result.H = result.views->getHomography();
+    result.F = result.views->getFundamentalMat();
+    std::vector<Point2d> points1, points2;
+    result.views->getPoints(points1, points2);
+    result.inliers.points1.assign(points1.begin(), points1.end());
+    result.inliers.points2.assign(points2.begin(), points2.end());
+    return result;
 }
 
 } // namespace
@@ -165,7 +189,7 @@ Call prepareMethod(const std::string& name, const Case& input, double threshold)
         if (peer.name == name)
             return [peer, &input] {
                 Result result;
-                result.neighbours =
+                result.matches =
                     peer.search(input.features.descriptors1, input.features.descriptors2);
                 return result;
             };
@@ -181,29 +205,30 @@ Call prepareMethod(const std::string& name, const Case& input, double threshold)
     return [all] { return all; };
 }
 
-Result completed(Result result, const Case& input)
-{
-    if (!result.views)
-    {
-        result.labels.assign(result.mask.begin(), result.mask.end());
-        result.labels.resize(input.count());
-        result.inliers = sceneOf(input.features, result.neighbours,
-                                 selectedIf(input, [&](int i) { return result.labels[i] != 0; }));
-        return result;
-    }
-    result.labels = labelsOf(*result.views);
-    result.H = result.views->getHomography();
-    result.F = result.views->getFundamentalMat();
-    std::vector<Point2d> points1, points2;
-    result.views->getPoints(points1, points2);
-    result.inliers.points1.assign(points1.begin(), points1.end());
-    result.inliers.points2.assign(points2.begin(), points2.end());
-    return result;
-}
-
 Result runMethod(const std::string& name, const Case& input, double threshold)
 {
     return completed(prepareMethod(name, input, threshold)(), input);
+}
+
+std::vector<Result> Bench::run(const Names& names, const Case& input,
+                               std::vector<double> thresholds) const
+{
+    thresholds.resize(names.size());
+    std::vector<Result> results(names.size());
+    std::vector<std::function<void()>> calls(names.size());
+    for (size_t i = 0; i < names.size(); ++i)
+    {
+        const Call call = prepareMethod(names[i], input, thresholds[i]);
+        calls[i] = [&results, i, call] { results[i] = call(); };
+    }
+    const std::vector<double> times = bestTimes(calls);
+    for (size_t i = 0; i < names.size(); ++i)
+    {
+        results[i] = completed(results[i], input);
+        results[i].method = names[i];
+        results[i].ms = times[i];
+    }
+    return results;
 }
 
 Names corpusMethods()
@@ -233,13 +258,6 @@ std::string describeMethods()
     for (const std::string& name : corpusMethods())
         text += " " + name;
     return text + "\n";
-}
-
-std::vector<Point2d> normalised(const std::vector<Point2f>& points, const Matx33d& K)
-{
-    std::vector<Point2d> result(points.size());
-    std::transform(points.begin(), points.end(), result.begin(), warpOf(K.inv()));
-    return result;
 }
 
 } // namespace svmcv_test

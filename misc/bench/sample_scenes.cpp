@@ -2,7 +2,11 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "datasets.hpp"
+#include "samples.hpp"
+
+#include "../../test/support/generated.hpp"
+
+#include <iostream>
 
 namespace svmcv_test {
 namespace {
@@ -153,6 +157,8 @@ SamplePair unrelated(PairBuilder& pair)
 Scenes sampleScenes()
 {
     using Makers = std::vector<SamplePair (*)(PairBuilder&)>;
+    std::cerr << "Matching the sample images.\n";
+    setNumThreads(getNumberOfCPUs());
     Scenes scenes;
     int number = 0;
     const auto addFamily = [&](const std::string& family, int cases, const Makers& makers,
@@ -191,6 +197,19 @@ Scenes sampleScenes()
         for (int& label : scenes.back().labels)
             label = std::min<int>(label, RIGHT);
     }
+    setNumThreads(1);
+
+    for (int count : {400, 1000, 4000})
+        for (int rightPercent : {90, 70, 50, 30, 10})
+        {
+            Scene scene = standardScene(count + rightPercent, count, rightPercent / 100.);
+            scene.family = "generated";
+            scene.name = format("%d-at-%d-percent.given", count, rightPercent);
+            scene.keypoints1 = scene.keypoints2 = std::vector<KeyPoint>();
+            scenes.push_back(scene);
+        }
+    std::stable_sort(scenes.begin(), scenes.end(),
+                     [](const Scene& a, const Scene& b) { return a.family < b.family; });
     return scenes;
 }
 

@@ -6,10 +6,9 @@
 
 #include "../../test/support/jobs.hpp"
 #include "../../test/support/pose.hpp"
+#include "../../test/support/rigid_scenes.hpp"
 
-#include <set>
-
-// The sections on the labelled matches of a corpus, or of the sample images.
+// The results on the labelled matches of a corpus or of the sample images: scores, and hashes.
 
 namespace svmcv_test {
 namespace {
@@ -124,57 +123,145 @@ void measureSimd(const Bench& bench)
     bench.report(table);
 }
 
-//! Adds a case to its job's row, and a row to `misses` for each wrong result of svmcv.
-void addJobCase(Table& table, Table& misses, const std::string& name, const std::string& family,
-                const Scene& scene)
+// Equal hashes before and after a change prove that it alters no result. They hold for one
+// compiler, OpenCV and instruction set.
+
+//! Refining is slow, so it is hashed on each REFINE_EVERY-th scene, of at most MAX_REFINED matches.
+const int REFINE_EVERY = 4, MAX_REFINED = 20000;
+
+//! The bytes of several results.
+struct Digest
 {
-    const Goal goal = jobGoals().at(family)[0];
-    const std::string range = goal.least == goal.most ? format("%g", goal.most)
-                              : goal.least > 0        ? format("%g or more", goal.least)
-                                                      : format("at most %g", goal.most);
-    Row row = {name, goal.figure + ": " + range};
-    for (const std::string method : {"sheets", "sheets-points", "magsac-h"})
+    void add(const void* data, size_t size) { bytes.append(static_cast<const char*>(data), size); }
+
+    void add(const Mat& matrix)
     {
-        const Labels labels = runMethod(method, scene).labels;
-        const std::string missed = missedGoals(family, scene, labels);
-        if (!missed.empty() && method != "magsac-h")
-            misses.rows.push_back({name, scene.name, method, missed});
-        const Cell::Values sample = {goal.measure(scene, labels), double(missed.empty()), 1};
-        row.push_back(statistic(sample, [](const Cell::Values& sums) {
-            return format("%.3g (%g of %g)", sums[0] / sums[2], sums[1], sums[2]);
-        }));
+        add(&matrix.rows, sizeof(matrix.rows));
+        add(matrix.data, matrix.total() * matrix.elemSize());
     }
-    table.add(row);
+
+    void addQueries(const Scene& scene, const svmcv::CorrespondenceViews& views)
+    {
+        const int most = 2000;
+        const Range rows(0, std::min(scene.count(), most));
+        const Mat points1 = Mat(scene.points1).rowRange(rows);
+        Mat mapped, valid, residuals;
+        views.transform(points1, mapped, valid);
+        views.computeResiduals(points1, Mat(scene.points2).rowRange(rows), residuals);
+        for (const Mat& result :
+             {mapped, valid, residuals, Mat(Vec2d(views.getThreshold(), views.getSignificance()))})
+            add(result);
+    }
+
+    std::string bytes;
+};
+
+struct Hashes
+{
+    Digest labels, matrices, queries, saved, refined;
+    int scenes = 0;
+
+    void add(const Scene& scene, const svmcv::CorrespondenceViews& views)
+    {
+        labels.add(Mat(labelsOf(views), true));
+        matrices.add(views.getFundamentalMat());
+        for (const Mat& matrix :
+             {views.getHomography(), views.getRotation(), views.getTranslation()})
+            if (!matrix.empty())
+                matrices.add(matrix);
+        queries.addQueries(scene, views);
+        FileStorage file(".yml", FileStorage::WRITE | FileStorage::MEMORY);
+        views.write(file);
+        saved.bytes += file.releaseAndGetString();
+        if (scenes++ % REFINE_EVERY == 0 && scene.count() <= MAX_REFINED)
+            refined.addQueries(scene, *views.refine());
+    }
+
+    Row row() const
+    {
+        Row cells = {scenes};
+        for (const Digest* digest : {&labels, &matrices, &queries, &saved, &refined})
+            cells.push_back(format("%08x", fnv1a(digest->bytes, 2166136261u, 16777619u)));
+        return cells;
+    }
+};
+
+Scenes generatedScenes()
+{
+    Scenes scenes;
+    for (int seed = 0; seed < 2; ++seed)
+    {
+        for (const int count : {12, 50, 400, 2000, 10000})
+            for (const double rightShare : {0.9, 0.5, 0.1})
+                scenes.push_back(standardScene(seed, count, rightShare));
+        for (const RigidKind& kind : rigidKinds())
+            scenes.push_back(kind.make(seed));
+        for (const Job& job : generatedJobs())
+            if (seed < job.seeds)
+                scenes.push_back(job.make(seed));
+        for (const Shape& shape : timingShapes())
+            scenes.push_back(shape.make(seed == 0 ? 300 : 3000));
+    }
+    return scenes;
 }
 
-void measureJobs(const Bench& bench)
+//! Leaves out the scenes that lack the keypoints or the cameras that the method needs.
+Row hashFiltering(const Scenes& scenes, const std::string& route, const std::string& model)
 {
-    const Row columns = {"job", "right result", "sheets", "sheets-points", "magsac-h"};
-    const std::string legend = ": the mean figure, and the cases with the right result";
-    Table photos("jobs-photographs", "Jobs on photographs" + legend, columns);
-    Table generated("jobs-generated", "Jobs on generated matches" + legend, columns);
-    Table misses("jobs-missed", "Wrong results", {"job", "case", "method", "figures"});
-    for (const Scene& scene : sampleJobs())
-        addJobCase(photos, misses, scene.family.substr(scene.family.find('-') + 1), scene.family,
-                   scene);
-    std::sort(photos.rows.begin() + 1, photos.rows.end(),
-              [](const Row& a, const Row& b) { return a[0].label < b[0].label; });
-    bench.report(photos);
+    const std::string method = route + "-" + model;
+    Hashes hashes;
+    for (const Case input : scenes)
+        if ((route == "points" || input.hasKeypoints()) && (model != "e" || !input.K1.empty()))
+            hashes.add(input, *runMethod(method, input).views);
+    return hashes.row();
+}
 
-    const int moreSeeds = 3; // Times as many as the tests take.
-    for (const Job& job : generatedJobs())
-        for (int seed = 0; seed < moreSeeds * job.seeds; ++seed)
-            addJobCase(generated, misses, job.name, job.family, job.make(seed));
-    bench.report(generated);
-    if (bench.worstCases > 0)
-        bench.report(misses);
+Row hashMatching(const std::string& model)
+{
+    Hashes hashes;
+    for (const int type : {CV_32F, CV_8U})
+        for (Case input : {standardScene(1, 300, 0.7), standardScene(2, 3000, 0.5),
+                           courtyardScene(3), moversScene(4, 12, 60), randomSet(5, true)})
+        {
+            input.features = described(input, type, hashes.scenes);
+            const Result result = runMethod("match-" + model, input);
+            hashes.add(input, *result.views);
+            hashes.labels.add(result.matches.data(), result.matches.size() * sizeof(DMatch));
+        }
+    return hashes.row();
+}
+
+void hashResults(const Bench& bench)
+{
+    std::vector<std::pair<std::string, Scenes>> inputs = {{"generated", generatedScenes()}};
+    if (!bench.folder.empty())
+        inputs.emplace_back("corpus", readCorpus(bench.folder));
+    Table table("hash", "Hashes of the results",
+                {"input", "method", "scenes", "labels", "matrices", "queries", "saved", "refined"});
+    for (const std::string model :
+         {"sheets", "global", "rigid", "homography", "affine", "similarity"})
+    {
+        for (const auto& input : inputs)
+        {
+            table.add(joined({input.first + " points", model},
+                             hashFiltering(input.second, "points", model)));
+            if (model != "global")
+                table.add(joined({input.first + " keypoints", model},
+                                 hashFiltering(input.second, "filter", model)));
+        }
+        table.add(joined({"match()", model}, hashMatching(model)));
+    }
+    for (const auto& input : inputs)
+        table.add(
+            joined({input.first + " points", "pose"}, hashFiltering(input.second, "points", "e")));
+    bench.report(table);
 }
 
 const bool registered =
     addSection("accuracy", "F1, pose and time beside the peers", {measureAccuracy}) &&
     addSection("labels", "How well the sheets separate moving objects", {measureLabels}) &&
     addSection("simd", "The widest instruction set against the baseline", {measureSimd}) &&
-    addSection("jobs", "Everyday jobs; --worst=1 lists wrong results", {measureJobs});
+    addSection("hash", "Hashes that prove that no result has changed", {hashResults});
 
 } // namespace
 } // namespace svmcv_test

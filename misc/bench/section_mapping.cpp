@@ -8,8 +8,6 @@
 
 #include "opencv2/shape.hpp"
 
-#include <set>
-
 namespace svmcv_test {
 namespace {
 

@@ -6,7 +6,6 @@
 
 #include "../../test/support/generated.hpp"
 
-#include <fstream>
 #if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
 #define SVMCV_HAVE_MALLINFO2
 #include <malloc.h>

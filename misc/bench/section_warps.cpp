@@ -6,7 +6,6 @@
 
 #include "opencv2/opencv_modules.hpp"
 #ifdef HAVE_OPENCV_STITCHING
-#include "opencv2/imgcodecs.hpp"
 #include "opencv2/stitching.hpp"
 #include "opencv2/svmcv/stitching.hpp"
 #endif
@@ -87,8 +86,7 @@ Mat pulledImage2(const Case& input, const Result& result)
 double meanNcc(const Case& input, const Result& result)
 {
     const Mat H = runMethod("magsac-h4", input).H;
-    if (H.empty())
-        throw std::runtime_error("the images of '" + input.family + "' do not overlap");
+    require(!H.empty(), "the images of '" + input.family + "' do not overlap");
     Mat overlap, spread;
     warpPerspective(Mat1b(input.size2, 255), overlap, H, input.size1,
                     INTER_NEAREST | WARP_INVERSE_MAP);

@@ -170,17 +170,19 @@ struct Table
         out.flush();
     }
 
-    void printCsv(std::ostream& out) const
+    std::string csv() const
     {
+        std::string file;
         for (const Row& row : rows)
             for (const Cell& cell : row)
             {
                 const std::string text = cell.text();
                 const bool formula = text.find_first_of("=+-@\t\r") == 0 &&
                                      text.find_first_not_of("-.0123456789") != std::string::npos;
-                out << (formula ? "\"'" : "\"") << escaped(text, "\"", '"') << '"'
-                    << (&cell == &row.back() ? '\n' : ',');
+                file += (formula ? "\"'" : "\"") + escaped(text, "\"", '"') + '"';
+                file += &cell == &row.back() ? '\n' : ',';
             }
+        return file;
     }
 
     std::string name, title;

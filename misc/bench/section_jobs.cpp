@@ -2,9 +2,9 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-#include "datasets.hpp"
+#include "bench.hpp"
 
-#include "opencv2/video/tracking.hpp"
+#include "../../test/support/jobs.hpp"
 
 namespace svmcv_test {
 namespace {
@@ -140,25 +140,22 @@ void addDenseFlow(Scenes& scenes)
     const double confirmed = 0.3; // px
     const SamplePair pair("rubberwhale", samplePhoto("rubberwhale1.png"),
                           samplePhoto("rubberwhale2.png"));
-    Mat2f forward, backward;
-    DISOpticalFlow::create(DISOpticalFlow::PRESET_MEDIUM)->calc(pair.image1, pair.image2, forward);
-    DISOpticalFlow::create(DISOpticalFlow::PRESET_MEDIUM)->calc(pair.image2, pair.image1, backward);
     Scene scene = pair.labelled(Scene(), "job-dense", "flow");
-    for (int y = 0; y < forward.rows; y += step)
-        for (int x = 0; x < forward.cols; x += step)
-        {
-            const Point2f from = Point(x, y), to = from + Point2f(forward(y, x));
-            const bool right = Rect(Point(), backward.size()).contains(Point(to)) &&
-                               norm(forward(y, x) + backward(Point(to))) < confirmed;
-            scene.points1.push_back(from);
-            scene.points2.push_back(to);
-            scene.labels.push_back(right ? RIGHT : UNDECIDED);
-        }
+    for (int y = 0; y < scene.size1.height; y += step)
+        for (int x = 0; x < scene.size1.width; x += step)
+            scene.points1.push_back(Point(x, y));
+    scene.points2 = follow("dis", pair.image1, pair.image2, scene.points1);
+    const std::vector<Point2f> back = follow("dis", pair.image2, pair.image1, scene.points2);
+    for (int i = 0; i < scene.count(); ++i)
+    {
+        const bool inside = Rect(Point(), scene.size2).contains(Point(scene.points2[i]));
+        const bool returns = norm(back[i] - scene.points1[i]) < confirmed;
+        scene.labels.push_back(inside && returns ? RIGHT : UNDECIDED);
+    }
     scenes.push_back(scene);
 }
 
-} // namespace
-
+//! In the families of jobGoals().
 Scenes sampleJobs()
 {
     Scenes scenes;
@@ -181,4 +178,54 @@ Scenes sampleJobs()
     return scenes;
 }
 
+//! Adds a case to its job's row, and a row to `misses` for each wrong result of svmcv.
+void addJobCase(Table& table, Table& misses, const std::string& name, const std::string& family,
+                const Scene& scene)
+{
+    const Goal goal = jobGoals().at(family)[0];
+    const std::string range = goal.least == goal.most ? format("%g", goal.most)
+                              : goal.least > 0        ? format("%g or more", goal.least)
+                                                      : format("at most %g", goal.most);
+    Row row = {name, goal.figure + ": " + range};
+    for (const std::string method : {"sheets", "sheets-points", "magsac-h"})
+    {
+        const Labels labels = runMethod(method, scene).labels;
+        const std::string missed = missedGoals(family, scene, labels);
+        if (!missed.empty() && method != "magsac-h")
+            misses.rows.push_back({name, scene.name, method, missed});
+        const Cell::Values sample = {goal.measure(scene, labels), double(missed.empty()), 1};
+        row.push_back(statistic(sample, [](const Cell::Values& sums) {
+            return format("%.3g (%g of %g)", sums[0] / sums[2], sums[1], sums[2]);
+        }));
+    }
+    table.add(row);
+}
+
+void measureJobs(const Bench& bench)
+{
+    const Row columns = {"job", "right result", "sheets", "sheets-points", "magsac-h"};
+    const std::string legend = ": the mean figure, and the cases with the right result";
+    Table photos("jobs-photographs", "Jobs on photographs" + legend, columns);
+    Table generated("jobs-generated", "Jobs on generated matches" + legend, columns);
+    Table misses("jobs-missed", "Wrong results", {"job", "case", "method", "figures"});
+    for (const Scene& scene : sampleJobs())
+        addJobCase(photos, misses, scene.family.substr(scene.family.find('-') + 1), scene.family,
+                   scene);
+    std::sort(photos.rows.begin() + 1, photos.rows.end(),
+              [](const Row& a, const Row& b) { return a[0].label < b[0].label; });
+    bench.report(photos);
+
+    const int moreSeeds = 3; // Times as many as the tests take.
+    for (const Job& job : generatedJobs())
+        for (int seed = 0; seed < moreSeeds * job.seeds; ++seed)
+            addJobCase(generated, misses, job.name, job.family, job.make(seed));
+    bench.report(generated);
+    if (bench.worstCases > 0)
+        bench.report(misses);
+}
+
+const bool registered =
+    addSection("jobs", "Everyday jobs; --worst=1 lists wrong results", {measureJobs});
+
+} // namespace
 } // namespace svmcv_test

@@ -42,6 +42,11 @@ if(BUILD_PERF_TESTS)
     list(APPEND peers opencv_xfeatures2d)
   endif()
   svmcv_add_program(svmcv_bench misc/bench/*.cpp ${peers})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # This vectoriser of GCC 12 drops the rounding of a point to float. The generated scenes, and so
+    # the hashes, would change with what happens to be inlined.
+    target_compile_options(svmcv_bench PRIVATE -fno-tree-slp-vectorize)
+  endif()
 
   # The peers of the descriptor search. Faiss's package needs OpenMP, but does not look for it.
   find_package(OpenBLAS CONFIG QUIET)

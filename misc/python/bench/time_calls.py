@@ -239,7 +239,7 @@ def main() -> None:
     parser.add_argument("program", help="the path of svmcv_time_calls")
     parser.add_argument("counts", nargs="*", type=int, default=[50, 2000, 50000])
     parser.add_argument("--calls", default="", help="a pattern of the calls to time")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     cv2.setNumThreads(1)
     svmcv.setNumThreads(1)
 

@@ -48,7 +48,8 @@ class Package(unittest.TestCase):
             views = self.filter.filter([*src[:-1].tolist(), last], self.scene.dst)[0]
             self.assertEqual(pickle.dumps(views), pickle.dumps(expected))
         for rows in ([[1.0, 2.0], [3.0]], [[], [1.0, 2.0]], [[1.0, 2.0], 3.0]):
-            with self.assertRaisesRegex(ValueError, "srcPoints.*rows of one length"):
+            # NumPy before 1.24 makes objects of ragged rows, which gives the TypeError.
+            with self.assertRaisesRegex((TypeError, ValueError), "srcPoints must be an array"):
                 self.filter.filter(rows, rows)
 
     def test_any_layout_of_an_image_gives_the_same_features(self):

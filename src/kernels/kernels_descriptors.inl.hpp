@@ -143,8 +143,6 @@ void multiplyMatrices(const FloatMatrix& left, const FloatMatrix& right, float* 
         const float* rows = left.data + static_cast<size_t>(r) * depth;
         float* out = product + static_cast<size_t>(r) * columns;
         int c = 0;
-        for (; c + 3 * LANES <= columns && c + 4 * LANES != columns; c += 3 * LANES)
-            multiplyTile<3>(rows, right.data + c, depth, columns, out + c);
         for (; c + 2 * LANES <= columns; c += 2 * LANES)
             multiplyTile<2>(rows, right.data + c, depth, columns, out + c);
         if (c < columns)

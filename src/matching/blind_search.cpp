@@ -13,22 +13,16 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Bounds of Rarity's exponent. Real descriptors have 3 to 12.
-const float MIN_EXPONENT = 1, MAX_EXPONENT = 100;
-
-//! Beyond the first number of features, a sample of the second finds the large sheets, whose other
+//! Beyond this many features, a sample of a quarter as many finds the large sheets, whose other
 //! features then need only guidance. Below it, learning twice costs about what that saves.
-const int MAX_UNSAMPLED = 16384, FIRST_SAMPLE = 4096;
+const int MAX_UNSAMPLED = 16384;
 
 //! No search takes more queries, so that the time grows linearly beyond.
 const int MAX_QUERIES = 131072;
 
-//! A runner-up suggests a copy if its distance is under this share of the shortlist's last.
-const float COPY_RATIO = 0.6f;
-
-//! Many copies fill a shortlist. Without them, its last is no nearer than about this share of the
-//! median distance.
-const float LAST_PER_MEDIAN = 0.5f;
+//! Copies of a feature lie within this share of the distance of unrelated ones: of the last of a
+//! shortlist, or of the median one if copies fill the list.
+const float COPY_RATIO = 0.55f;
 
 } // namespace
 
@@ -36,22 +30,18 @@ Rarity::Rarity(const FeaturePair& features, const std::vector<Shortlist>& shortl
                const std::vector<int>& queries)
     : shortlists_(shortlists)
 {
-    const std::vector<int> sources = evenSample(queries, SMALL_SAMPLE);
     const std::vector<int> targets = evenSample(features[1].usable, SMALL_SAMPLE);
     const int count = static_cast<int>(targets.size());
-    const uchar *own[SMALL_SAMPLE], *others[SMALL_SAMPLE];
-    for (int t = 0; t < count; ++t)
-        others[t] = features.descriptor(1, targets[t]);
-    std::vector<float> lastCosts, medians, ratios(sources.size() * count);
-    for (size_t s = 0; s < sources.size(); ++s)
+    std::vector<float> lastCosts, medians, ratios;
+    for (const int source : evenSample(queries, SMALL_SAMPLE))
     {
-        lastCosts.push_back(lastCost(sources[s]));
-        std::fill_n(own, count, features.descriptor(0, sources[s]));
-        float* costs = &ratios[s * count];
-        features.measureCosts(own, others, count, costs);
-        medians.push_back(median(costs, count));
-        for (int t = 0; t < count; ++t)
-            costs[t] /= lastCosts.back() + FLT_MIN;
+        Array<float> costs = features.costsOf(count, [&](int k) {
+            return Both<int>{{source, targets[k]}};
+        });
+        lastCosts.push_back(lastCost(source));
+        medians.push_back(median(costs.data(), count));
+        for (const float cost : costs)
+            ratios.push_back(cost / (lastCosts.back() + FLT_MIN));
     }
     typicalLastCost_ = median(lastCosts);
     medianCost_ = median(medians);
@@ -60,14 +50,15 @@ Rarity::Rarity(const FeaturePair& features, const std::vector<Shortlist>& shortl
     lastRarity_ = std::log(static_cast<float>(features[1].usable.size()) / SHORTLIST);
     const float ratio =
         quantile(ratios.data(), static_cast<int>(ratios.size()), std::exp(-lastRarity_ / 2));
-    exponent_ =
-        clamped(lastRarity_ / 2 / std::log(std::max(ratio, 1.001f)), MIN_EXPONENT, MAX_EXPONENT);
+    // The exponent tells the dimensions that the descriptors fill. Real ones have 3 to 12.
+    exponent_ = clamped(lastRarity_ / 2 / std::log(std::max(ratio, 1 + FLT_EPSILON)), 1,
+                        static_cast<float>(features.width()));
 }
 
 BlindSearch::BlindSearch(const FeaturePair& features)
     : features_(features),
       sought_(evenSample(features[0].usable,
-                         features[0].usable.size() > MAX_UNSAMPLED ? FIRST_SAMPLE : INT_MAX)),
+                         features[0].usable.size() > MAX_UNSAMPLED ? MAX_UNSAMPLED / 4 : INT_MAX)),
       shortlists_(findShortlists(features, 0, sought_)), rarity_(features, shortlists_, sought_)
 {
     listLinks();
@@ -120,7 +111,7 @@ std::vector<int> BlindSearch::listOpen(int image, const std::vector<Link>& expla
 float BlindSearch::unrelatedDistance(int source) const
 {
     return std::max(features_.distanceOf(rarity_.lastCost(source)),
-                    LAST_PER_MEDIAN * features_.distanceOf(rarity_.medianCost()));
+                    COPY_RATIO * features_.distanceOf(rarity_.medianCost()));
 }
 
 float BlindSearch::ratioOf(float cost, float otherCost) const
@@ -130,7 +121,7 @@ float BlindSearch::ratioOf(float cost, float otherCost) const
 
 void BlindSearch::add(int source, int target, float cost, float ratio)
 {
-    links_.push_back({{{source, target}}, cost, NO_PIECE, ratio, 0, 0});
+    links_.push_back({{{source, target}}, cost, NO_PIECE, ratio, 0});
 }
 
 void BlindSearch::listLinks()

@@ -14,11 +14,9 @@
 namespace cv {
 namespace svmcv {
 
-//! Lowe's ratio: a blind match is distinctive under the first, and plausible under the second.
-const float DISTINCTIVE_RATIO = 0.8f, PLAUSIBLE_RATIO = 0.9f;
-
-//! Above this ratio, a match is hardly ever right unless it is mutual, and proves no sheet.
-const float CLEAR_RATIO = 0.85f;
+//! Above this Lowe's ratio, a match is hardly ever right unless it is mutual, and proves no sheet.
+//! Up to the second, it still speaks against another match of its features.
+const float CLEAR_RATIO = 0.85f, PLAUSIBLE_RATIO = 0.9f;
 const float NO_RATIO = 2;
 
 //! With this support, in nats, the descriptors alone carry a match.
@@ -32,7 +30,6 @@ struct Link
     int piece;     //!< or NO_PIECE
     float ratio;   //!< Lowe's, of a blind match; NO_RATIO for a guided one
     float support; //!< in nats: the cost's rarity, less a penalty for the error
-    float error2;  //!< from the prediction, in working units
 };
 
 inline bool isGuided(const Link& link)

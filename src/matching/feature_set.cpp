@@ -43,9 +43,6 @@ bool scatterWhenReversed(const ByteStatistics::Differences& a, const ByteStatist
            MAX_RATIO_OF_NUMBERS * static_cast<double>(a.reversed + b.reversed);
 }
 
-//! Each feature of either image may put a match before the filter.
-const size_t MAX_KEYPOINTS = MAX_MATCHES / 2;
-
 //! Up to this squared length, the cost between two descriptors is a finite float.
 const float MAX_LENGTH2 = FLT_MAX / 8;
 
@@ -62,9 +59,10 @@ Mat withoutBatchAxis(const Mat& array)
 
 void checkFeatures(size_t count, const Mat& descriptors, int normType, const char* suffix)
 {
-    if (count > MAX_KEYPOINTS)
-        CV_Error_(Error::StsOutOfRange, ("keypoints%s has %zu entries; expected at most %zu",
-                                         suffix, count, MAX_KEYPOINTS));
+    // Each feature of either image may put a match before the filter.
+    if (2 * count > static_cast<size_t>(MAX_MATCHES))
+        CV_Error_(Error::StsOutOfRange, ("keypoints%s has %zu entries; expected at most %d", suffix,
+                                         count, MAX_MATCHES / 2));
     const bool ofBits = normType == NORM_HAMMING || normType == NORM_HAMMING2;
     if (normType != 0 && normType != NORM_L2 && !ofBits)
         CV_Error_(Error::StsOutOfRange, ("normType is %d; expected NORM_L2 (4), NORM_HAMMING (6), "
@@ -209,7 +207,7 @@ FeatureSet makeFeatureSet(const KeypointList& keypoints, InputArray descriptors,
 
 FeaturePair::FeaturePair(const FeatureSet& first, const FeatureSet& second)
     : sets_{{&first, &second}}, descriptors_{{first.descriptors, second.descriptors}},
-      normType_(sharedNorm(first, second)), kernel_(kernels().descriptors)
+      normType_(sharedNorm(first, second))
 {
     const bool floats = first.descriptors.depth() == CV_32F || second.descriptors.depth() == CV_32F;
     element_ = floats ? ELEMENT_FLOAT : normType_ == NORM_L2 ? ELEMENT_BYTE : ELEMENT_BIT;

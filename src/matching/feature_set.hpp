@@ -7,6 +7,7 @@
 #ifndef OPENCV_SVMCV_FEATURE_SET_HPP
 #define OPENCV_SVMCV_FEATURE_SET_HPP
 
+#include "../base/pairs.hpp"
 #include "../base/parallel.hpp"
 #include "../base/point_list.hpp"
 #include "../kernels/kernels_descriptors.hpp"
@@ -61,8 +62,6 @@ struct FeatureSet
 FeatureSet makeFeatureSet(const KeypointList& keypoints, InputArray descriptors, int normType,
                           const char* suffix);
 
-const int NO_FEATURE = -1;
-
 //! Images are numbered 0 and 1 here. A cost is the Hamming distance of two descriptors, or the
 //! square of their L2 distance.
 class FeaturePair
@@ -80,10 +79,21 @@ public:
         return descriptors_[image].ptr(feature);
     }
 
-    void measureCosts(const uchar* const* first, const uchar* const* second, int count,
-                      float* costs) const
+    //! The costs of `count` pairs. pairOf(k) gives the features of one in both images.
+    template <typename Pair>
+    Array<float> costsOf(int count, const Pair& pairOf) const
     {
-        kernel_->costs[element_](first, second, count, width(), costs);
+        Array<const uchar*> first(count), second(count);
+        for (int k = 0; k < count; ++k)
+        {
+            const Both<int> pair = pairOf(k);
+            first[k] = descriptor(0, pair[0]);
+            second[k] = descriptor(1, pair[1]);
+        }
+        Array<float> costs(count);
+        kernels().descriptors->costs[element_](first.data(), second.data(), count, width(),
+                                               costs.data());
+        return costs;
     }
 
     //! What DMatch::distance is for that cost.
@@ -97,7 +107,6 @@ private:
     Both<Mat> descriptors_;
     int normType_;
     Element element_;
-    const DescriptorKernels* kernel_;
 };
 
 } // namespace svmcv

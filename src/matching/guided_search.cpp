@@ -18,12 +18,8 @@ namespace {
 //! A window's cells hold a few features. This bounds the work where all are on one spot.
 constexpr int MAX_VISITED = 256;
 
-//! The supports hold down to this mean spacing of image 2's features, in working units.
-const float USUAL_SPACING = 8;
-
 //! Where the prediction holds, the feature at the predicted place is likely the partner. So the
-//! support needed falls to the least as the share of sure matches nearby rises to this.
-const float LEAST_SUPPORT = 0.5f;
+//! support needed falls to none as the share of sure matches nearby rises to this.
 const float CONVINCING_SHARE = 0.3f;
 
 //! Where the descriptors are clear, a poor one is no partner wherever it lies. So a guided link's
@@ -32,25 +28,18 @@ const float CONVINCING_SHARE = 0.3f;
 const float MAX_DISTANCE_RATIO = 1.6f;
 const double COST_QUANTILE = 0.9;
 
-//! Nearby means in 3 x 3 regions, each of this many features on average.
-const int REGION_SIZE = 3;
-
-//! Along an epipolar line, a window's radius grows with the distance from the link that guides.
-//! Beyond this radius, in working units, the link says too little.
-const float MAX_EPIPOLAR_WINDOW = 30;
-
-//! The scale of the error there, per radius.
-const float EPIPOLAR_SCALE = 0.7f;
-
-//! Few features obey a fundamental matrix by chance, so one on its epipolar line gains the first,
-//! in nats. A residual as large as the threshold costs the second.
+//! Few features obey a fundamental matrix by chance, so one on its epipolar line gains these nats.
 const float EPIPOLAR_BONUS = 1.5f;
-const float RESIDUAL_PENALTY = 10;
 
-float penaltyOf(float error2, float scale2, float crowding = 1)
+//! The scale of a prediction's error is a view's noise, or this many working units. It does not
+//! grow away from the anchors, where a neighbour of the partner is soon likelier.
+const float MIN_ERROR_SCALE = 2;
+
+//! In nats, for an error that follows Student's t with 4 degrees of freedom.
+float penaltyOf(float error2, float scale2)
 {
     const float base = 1 + error2 / scale2;
-    return std::log(crowding * base * base * base);
+    return std::log(base * base * base);
 }
 
 float squaredScale(const Tolerance& tolerance)
@@ -63,14 +52,6 @@ Box boxAround(Point2f centre, float radius)
     return inflated({centre.x, centre.y, centre.x, centre.y}, radius);
 }
 
-//! 0 outside the view's valid region. Large keypoints stray by SAME_POINT even from an exact view,
-//! and beyond SAME_CORNER lie other features.
-float squaredWindow(const Tolerance& tolerance, float t)
-{
-    const float radius2 = squaredRadius(tolerance, t);
-    return radius2 > 0 ? clamped(radius2, square(SAME_POINT), square(SAME_CORNER)) : 0;
-}
-
 float maxCostFactorOf(Element element, const Rarity& rarity, const std::vector<Link>& blind)
 {
     std::vector<float> factors;
@@ -80,7 +61,7 @@ float maxCostFactorOf(Element element, const Rarity& rarity, const std::vector<L
             factors.push_back((link.cost + FLT_MIN) / (rarity.lastCost(link.feature[0]) + FLT_MIN));
     const float high = quantile(factors.data(), static_cast<int>(factors.size()), COST_QUANTILE);
     const float ratio = element == ELEMENT_BIT ? MAX_DISTANCE_RATIO : square(MAX_DISTANCE_RATIO);
-    return std::min(rarity.costFactor(LEAST_SUPPORT), ratio * high);
+    return std::min(rarity.costFactor(0), ratio * high);
 }
 
 std::vector<Point2f> placesIn(const Frame& frame, const FeatureSet& set)
@@ -111,17 +92,16 @@ GuidedSearch::GuidedSearch(const FeaturePair& features, const Rarity& rarity, co
                            const std::vector<Link>& blind, double threshold)
     : features_(features), rarity_(rarity), model_(model),
       maxCostFactor_(maxCostFactorOf(features.element(), rarity, blind)),
-      maxRadius2_(FLT_MAX), places_{{placesIn(model.frame1, features[0]),
-                                     placesIn(model.frame2, features[1])}},
+      maxRadius2_(square(SAME_CORNER)), places_{{placesIn(model.frame1, features[0]),
+                                                 placesIn(model.frame2, features[1])}},
       sources_(places_[0], features[0].usable, model.frame1.extent),
       targets_(places_[1], features[1].usable, model.frame2.extent),
-      regions_(Grid::around(model.frame1.extent, features[0].usable.size() / REGION_SIZE)),
+      regions_(Grid::around(model.frame1.extent, features[0].usable.size() * 3 * 3 / SMALL_SAMPLE)),
       population_(regions_.size())
 {
-    // The margin keeps rounding from taking a residual over the threshold.
     if (threshold > 0 && !model.geometry.binding)
-        maxRadius2_ = static_cast<float>(
-            square(std::min<double>(threshold / model.frame2.unit, SAME_CORNER)) * (1 - 1e-5));
+        maxRadius2_ = static_cast<float>(square(std::min<double>(
+            boundOf(threshold, model.frame2.unit) / model.frame2.unit, SAME_CORNER)));
     for (const int i : features[0].usable)
         ++population_[regions_.cellOf(place(0, i))];
 }
@@ -140,61 +120,40 @@ Pairs GuidedSearch::pairsOf(const std::vector<Link>& links) const
 
 void GuidedSearch::weigh(int piece, std::vector<Link>& links) const
 {
+    const float scale2 = squaredScale(model_.pieces[piece].forward.tolerance);
     Errors errors;
     errors.measure(model_.pieces[piece].forward, pairsOf(links).span());
     for (size_t k = 0; k < links.size(); ++k)
-    {
-        Link& link = links[k];
-        link.error2 = model_.pieces[piece].rough ? 0 : errors.error2[k];
-        link.support = rarity_.of(link.feature[0], link.cost) -
-                       penaltyOf(link.error2, squaredScale(model_.pieces[piece].forward.tolerance));
-    }
+        links[k].support = rarity_.of(links[k].feature[0], links[k].cost) -
+                           (model_.pieces[piece].rough ? 0 : penaltyOf(errors.error2[k], scale2));
 }
 
-void GuidedSearch::followView(int piece, const std::vector<int>& settled,
-                              std::vector<Link>& links) const
-{
-    const Box reach = reachOf(model_.pieces[piece].forward).box;
-    const int sheet = model_.pieces[piece].sheet;
-    std::vector<Window> windows;
-    windows.reserve(features_[0].usable.size());
-    sources_.forEachNear(reach, INT_MAX, [&](int source, Point2f) {
-        if (settled[source] != sheet)
-            windows.push_back({source, piece, Point2f(), 0, 0});
-    });
-    const int count = static_cast<int>(windows.size());
-    std::vector<std::vector<Link>> candidates(divUp(count, FEATURE_BLOCKS.size));
-    const auto searchBlock = [&](const Range& block, int number) {
-        placeByView(piece, &windows[block.start], block.size());
-        candidates[number] = search(&windows[block.start], block.size());
-    };
-    forEachBlock(count, searchBlock, FEATURE_BLOCKS);
-    admit(candidates, links);
-}
-
-void GuidedSearch::placeByView(int piece, Window* windows, int count) const
+void GuidedSearch::followView(int piece, std::vector<Link>& links) const
 {
     const View& view = model_.pieces[piece].forward;
-    const int room = FEATURE_BLOCKS.size + PADDING;
-    float x[room] = {}, y[room] = {}, u[room], v[room], distance2[room];
-    for (int k = 0; k < count; ++k)
-    {
-        x[k] = place(0, windows[k].source).x;
-        y[k] = place(0, windows[k].source).y;
-    }
-    view.predict({x, y, u, v, count}, u, v, distance2, true);
-    const float amongAnchors2 = squaredWindow(view.tolerance, 0);
-    for (int k = 0; k < count; ++k)
+    std::vector<int> sources;
+    Pairs pairs;
+    sources_.forEachNear(reachOf(view).box, INT_MAX, [&](int i, Point2f) { sources.push_back(i); });
+    pairs.resize(static_cast<int>(sources.size()));
+    for (int k = 0; k < pairs.size(); ++k)
+        pairs.set(k, place(0, sources[k]).x, place(0, sources[k]).y, 0, 0);
+    std::vector<float> distance2(sources.size() + PADDING);
+    view.predict(pairs.span(), pairs.u(), pairs.v(), distance2.data(), true);
+
+    // Large keypoints stray by SAME_POINT even from an exact view. Beyond its valid region it has
+    // no tolerance.
+    std::vector<Window> windows;
+    const float amongAnchors2 = squaredRadius(view.tolerance, 0);
+    for (int k = 0; k < pairs.size(); ++k)
     {
         const float t = distance2[k] / view.tolerance.spacing2 - CELL_REACH2;
-        windows[k].centre = Point2f(u[k], v[k]);
-        windows[k].scale2 = squaredScale(view.tolerance);
-        // A view that may drift further than a detector errs hits a window only by luck.
-        const bool lost = view.tolerance.drift2 * t > square(DETECTOR_ERROR);
-        windows[k].radius2 =
-            lost ? 0
-                 : std::min(t > 0 ? squaredWindow(view.tolerance, t) : amongAnchors2, maxRadius2_);
+        const float radius2 = t > 0 ? squaredRadius(view.tolerance, t) : amongAnchors2;
+        if (radius2 > 0)
+            windows.push_back({sources[k], piece, Point2f(pairs.u()[k], pairs.v()[k]),
+                               clamped(radius2, square(SAME_POINT), maxRadius2_),
+                               squaredScale(view.tolerance)});
     }
+    follow(windows, links);
 }
 
 void GuidedSearch::followEpipolarLines(const std::vector<uchar>& guiding,
@@ -207,99 +166,61 @@ void GuidedSearch::followEpipolarLines(const std::vector<uchar>& guiding,
         (linkOf[i] < 0 ? open : linked).push_back(i);
     const FeatureGrid guides(places_[0], linked, model_.frame1.extent);
 
-    const int count = static_cast<int>(open.size());
-    std::vector<std::vector<Link>> candidates(divUp(count, FEATURE_BLOCKS.size));
-    const auto searchBlock = [&](const Range& block, int number) {
-        Window windows[FEATURE_BLOCKS.size];
-        int used = 0;
-        for (int k = block.start; k < block.end; ++k)
-        {
-            const Point2f from = place(0, open[k]);
-            Neighbour nearest;
-            guides.forEachNear(boxAround(from, guides.spacing()), MAX_VISITED,
-                               [&](int i, Point2f at) {
-                                   nearest.offer(Neighbour(i, (at - from).dot(at - from)));
-                               });
-            // The guide may be misplaced, and the surface bends in both images.
-            const float radius = DETECTOR_ERROR + 2 * BENDING * std::sqrt(nearest.cost());
-            if (!(radius < MAX_EPIPOLAR_WINDOW))
-                continue;
-            const Link& guide = links[linkOf[nearest.feature()]];
-            if (!guiding[guide.piece])
-                continue;
-            const Matx33f& homography = model_.pieces[guide.piece].forward.homography;
-            const Point2f step =
-                project(homography, from) - project(homography, place(0, nearest.feature()));
-            windows[used++] = {open[k], guide.piece, place(1, guide.feature[1]) + step,
-                               square(radius), square(radius * EPIPOLAR_SCALE)};
-        }
-        candidates[number] = search(windows, used);
-    };
-    forEachBlock(count, searchBlock, FEATURE_BLOCKS);
-    admit(candidates, links);
-}
-
-//! A link to each feature in each window.
-std::vector<Link> GuidedSearch::listCandidates(const Window* windows, int count) const
-{
-    std::vector<Link> links;
-    links.reserve(static_cast<size_t>(2) * count);
-    for (const Window* window = windows; window != windows + count; ++window)
+    std::vector<Window> windows;
+    for (const int source : open)
     {
-        const Point2f centre = window->centre;
-        const float radius2 = window->radius2;
-        if (!(radius2 > 0))
+        const Point2f from = place(0, source);
+        Neighbour nearest;
+        guides.forEachNear(boxAround(from, guides.spacing()), MAX_VISITED, [&](int i, Point2f at) {
+            nearest.offer(Neighbour(i, (at - from).dot(at - from)));
+        });
+        // The guide may be misplaced, and the surface bends in both images. Beyond the pixels that
+        // a descriptor covers, it says too little.
+        const float radius = DETECTOR_ERROR + 2 * BENDING * std::sqrt(nearest.cost());
+        if (!(radius < SAME_PIXELS) || !guiding[links[linkOf[nearest.feature()]].piece])
             continue;
-        int targets[MAX_VISITED], found = 0;
-        float errors2[MAX_VISITED];
-        const auto visit = [&](int target, Point2f at) {
-            targets[found] = target;
-            errors2[found] = (at - centre).dot(at - centre);
-            found += errors2[found] <= radius2;
-        };
-        targets_.forEachNear(boxAround(centre, std::sqrt(radius2)), MAX_VISITED, visit);
-        for (int k = 0; k < found; ++k)
-            links.push_back(
-                {{{window->source, targets[k]}}, 0, window->piece, NO_RATIO, 0, errors2[k]});
+        const Link& guide = links[linkOf[nearest.feature()]];
+        const Matx33f& homography = model_.pieces[guide.piece].forward.homography;
+        const Point2f step =
+            project(homography, from) - project(homography, place(0, nearest.feature()));
+        windows.push_back({source, guide.piece, place(1, guide.feature[1]) + step, square(radius),
+                           square(radius)});
     }
-    return links;
+    follow(windows, links);
 }
 
 //! The links in the windows whose cost is low enough, with their supports.
 std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
 {
-    std::vector<Link> links = listCandidates(windows, count);
+    std::vector<Link> links;
+    links.reserve(static_cast<size_t>(2) * count);
+    for (const Window* window = windows; window != windows + count; ++window)
+    {
+        const auto visit = [&](int target, Point2f at) {
+            const float error2 = (at - window->centre).dot(at - window->centre);
+            if (error2 <= window->radius2)
+                links.push_back({{{window->source, target}},
+                                 0,
+                                 window->piece,
+                                 NO_RATIO,
+                                 -penaltyOf(error2, window->scale2)});
+        };
+        targets_.forEachNear(boxAround(window->centre, std::sqrt(window->radius2)), MAX_VISITED,
+                             visit);
+    }
     if (model_.geometry.binding)
         keepInliers(links);
 
     const int tried = static_cast<int>(links.size());
-    Array<const uchar*> first(tried), second(tried);
-    Array<float> costs(tried);
-    for (int k = 0; k < tried; ++k)
-    {
-        first[k] = features_.descriptor(0, links[k].feature[0]);
-        second[k] = features_.descriptor(1, links[k].feature[1]);
-    }
-    features_.measureCosts(first.data(), second.data(), tried, costs.data());
-
-    const float density = square(USUAL_SPACING / (targets_.spacing() * MIN_ERROR_SCALE));
+    const Array<float> costs = features_.costsOf(tried, [&](int k) { return links[k].feature; });
     size_t kept = 0;
-    for (int begin = 0, end = 0; begin < tried; begin = end, ++windows)
-    {
-        while (end < tried && links[end].feature[0] == windows->source)
-            ++end;
-        // The denser the features, the likelier one is close by chance.
-        const float crowding = std::max(density * windows->scale2, 1.f);
-        const float maxCost = maxCostFactor_ * rarity_.lastCost(windows->source);
-        for (int k = begin; k < end; ++k)
-            if (costs[k] <= maxCost)
-            {
-                Link& link = links[kept++] = links[k];
-                link.cost = costs[k];
-                link.support += rarity_.of(windows->source, costs[k]) -
-                                penaltyOf(link.error2, windows->scale2, crowding);
-            }
-    }
+    for (int k = 0; k < tried; ++k)
+        if (costs[k] <= maxCostFactor_ * rarity_.lastCost(links[k].feature[0]))
+        {
+            Link& link = links[kept++] = links[k];
+            link.cost = costs[k];
+            link.support += rarity_.of(link.feature[0], link.cost);
+        }
     links.resize(kept);
     return links;
 }
@@ -309,23 +230,30 @@ void GuidedSearch::keepInliers(std::vector<Link>& links) const
     std::vector<float> residuals(links.size());
     measureResiduals(pairsOf(links).span(), model_.geometry, model_.frame1, model_.frame2,
                      residuals.data());
-    const float penalty = hasEpipolarLines(model_) ? RESIDUAL_PENALTY : 0;
-    const float threshold =
-        static_cast<float>(std::min<double>(model_.threshold, FLT_MAX)) + FLT_MIN;
+    const bool lines = hasEpipolarLines(model_);
+    const float noise =
+        static_cast<float>(std::min<double>(model_.threshold / NOISE_DEVIATIONS, FLT_MAX)) +
+        FLT_MIN;
     size_t kept = 0;
     for (size_t k = 0; k < links.size(); ++k)
     {
         links[kept] = links[k];
-        links[kept].support -= penalty * square(residuals[k] / threshold);
+        links[kept].support -= lines ? penaltyOf(square(residuals[k] / noise), 1) : 0;
         kept += residuals[k] <= model_.threshold;
     }
     links.resize(kept);
 }
 
-//! Appends the candidates with enough support. The links so far count as sure.
-void GuidedSearch::admit(const std::vector<std::vector<Link>>& candidates,
-                         std::vector<Link>& links) const
+//! Appends the links in the windows that have enough support. The links so far count as sure.
+void GuidedSearch::follow(const std::vector<Window>& windows, std::vector<Link>& links) const
 {
+    const int count = static_cast<int>(windows.size());
+    std::vector<std::vector<Link>> candidates(divUp(count, FEATURE_BLOCKS.size));
+    const auto searchBlock = [&](const Range& block, int number) {
+        candidates[number] = search(&windows[block.start], block.size());
+    };
+    forEachBlock(count, searchBlock, FEATURE_BLOCKS);
+
     std::vector<int> sureIn(population_.size());
     for (const Link& link : links)
         ++sureIn[regions_.cellOf(place(0, link.feature[0]))];
@@ -340,8 +268,7 @@ void GuidedSearch::admit(const std::vector<std::vector<Link>>& candidates,
             nearby += population_[region];
         });
         const float share = static_cast<float>(sureNearby) / static_cast<float>(nearby);
-        return SURE_SUPPORT -
-               (SURE_SUPPORT - LEAST_SUPPORT) * std::min(share / CONVINCING_SHARE, 1.f);
+        return SURE_SUPPORT * std::max(1 - share / CONVINCING_SHARE, 0.f);
     };
     const float bonus = hasEpipolarLines(model_) ? EPIPOLAR_BONUS : 0;
     for (const std::vector<Link>& list : candidates)
@@ -349,7 +276,7 @@ void GuidedSearch::admit(const std::vector<std::vector<Link>>& candidates,
         {
             const float support = link.support + bonus;
             if (support > SURE_SUPPORT ||
-                (support > LEAST_SUPPORT && support > neededAt(place(0, link.feature[0]))))
+                (support > 0 && support > neededAt(place(0, link.feature[0]))))
                 links.push_back(link);
         }
 }

@@ -2,7 +2,8 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Compares each feature with those near the place that is predicted for it.
+// Compares each feature with those near the place that is predicted for it, and settles the claims
+// that the pieces of a model make on the features.
 
 #ifndef OPENCV_SVMCV_GUIDED_SEARCH_HPP
 #define OPENCV_SVMCV_GUIDED_SEARCH_HPP
@@ -49,12 +50,6 @@ private:
     std::vector<Point2f> places_; //!< in the same order
 };
 
-//! A partner's error from its prediction follows Student's t with 4 degrees of freedom, so the
-//! penalty is 3 ln(1 + (error / scale)^2) nats. The scale is a view's noise, or this many working
-//! units. It does not grow away from the anchors, where a neighbour of the partner is soon
-//! likelier.
-const float MIN_ERROR_SCALE = 2;
-
 class GuidedSearch
 {
 public:
@@ -67,12 +62,11 @@ public:
     Point2f place(int image, int feature) const { return places_[image][feature]; }
     Pairs pairsOf(const std::vector<Link>& links) const;
 
-    //! Sets the errors and supports of a piece's blind links.
+    //! Sets the supports of a piece's blind links.
     void weigh(int piece, std::vector<Link>& links) const;
 
     //! To a piece's blind links, adds those that its view predicts and the descriptors support.
-    //! @param settled For each source, the sheet in which it needs no other link, or 0.
-    void followView(int piece, const std::vector<int>& settled, std::vector<Link>& links) const;
+    void followView(int piece, std::vector<Link>& links) const;
 
     //! For the sources without a link, adds those on their epipolar lines, near where the nearest
     //! link puts them. This reaches what is too rough for a view. The model has a fundamental
@@ -86,26 +80,36 @@ private:
     {
         int source, piece;
         Point2f centre;
-        float radius2; //!< 0 for no search
-        float scale2;  //!< of the prediction's error
+        float radius2, scale2; //!< the latter is of the prediction's error
     };
 
-    void placeByView(int piece, Window* windows, int count) const;
-    std::vector<Link> listCandidates(const Window* windows, int count) const;
+    void follow(const std::vector<Window>& windows, std::vector<Link>& links) const;
     std::vector<Link> search(const Window* windows, int count) const;
     void keepInliers(std::vector<Link>& links) const;
-    void admit(const std::vector<std::vector<Link>>& candidates, std::vector<Link>& links) const;
 
     const FeaturePair& features_;
     const Rarity& rarity_;
     const Model& model_;
     float maxCostFactor_; //!< of a guided link, per Rarity::lastCost()
-    float maxRadius2_;
+    float maxRadius2_;    //!< of a view's windows: further away lie other features
     Both<std::vector<Point2f>> places_;
     FeatureGrid sources_, targets_;
-    Grid regions_;                //!< of image 1
+    Grid regions_;                //!< of image 1; 3 x 3 of them hold a small sample of features
     std::vector<int> population_; //!< the sources in each region
 };
+
+struct Pairing
+{
+    //! By source, and then by sheet. Within a sheet they are one to one, and two sheets share a
+    //! feature only if one of them is a copy.
+    std::vector<Link> links;
+
+    bool hasCopies = false; //!< image 2 shows something of image 1 more than once
+};
+
+//! Adds guided links to the blind ones that the model kept. The other blind ones have NO_PIECE.
+Pairing pairFeatures(const FeaturePair& features, const GuidedSearch& guided, const Model& model,
+                     const std::vector<Link>& blind);
 
 } // namespace svmcv
 } // namespace cv

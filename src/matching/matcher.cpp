@@ -7,11 +7,19 @@
 #include "matcher.hpp"
 
 #include "../base/assumptions.hpp"
-#include "pairing.hpp"
+#include "guided_search.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
+
+//! Makes the kept matches the model's whole input.
+void keepWholeInput(Model& model)
+{
+    model.inputSize = model.kept.size();
+    model.keptRow.resize(model.inputSize);
+    std::iota(model.keptRow.begin(), model.keptRow.end(), 0);
+}
 
 class Matcher
 {
@@ -146,10 +154,8 @@ private:
     //! Makes the links the model's input, all kept.
     void makeInput(const std::vector<Link>& links, Pairs pairs)
     {
-        model_.inputSize = pairs.size();
         model_.kept = std::move(pairs);
-        model_.keptRow.resize(links.size());
-        std::iota(model_.keptRow.begin(), model_.keptRow.end(), 0);
+        keepWholeInput(model_);
         model_.keptPiece.clear();
         for (const Link& link : links)
             model_.keptPiece.push_back(link.piece);
@@ -167,16 +173,6 @@ private:
     Pairing pairing_;
 };
 
-//! Drops the matches that the model rejected, from its input too.
-void dropRejected(Model& model, std::vector<DMatch>& matches)
-{
-    for (size_t k = 0; k < model.keptRow.size(); ++k)
-        matches[k] = matches[model.keptRow[k]];
-    matches.resize(model.keptRow.size());
-    model.inputSize = static_cast<int>(matches.size());
-    std::iota(model.keptRow.begin(), model.keptRow.end(), 0);
-}
-
 } // namespace
 
 Model matchFeatures(const FeatureSet& first, const FeatureSet& second, const Settings& settings,
@@ -192,7 +188,10 @@ Model matchFeatures(const FeatureSet& first, const FeatureSet& second, const Set
     if (settings.method == METHOD_GLOBAL && !matches.empty())
     {
         model = learn(makeMatches(first.keypoints, second.keypoints, matches), settings);
-        dropRejected(model, matches);
+        for (size_t k = 0; k < model.keptRow.size(); ++k)
+            matches[k] = matches[model.keptRow[k]];
+        matches.resize(model.keptRow.size());
+        keepWholeInput(model);
     }
     return model;
 }

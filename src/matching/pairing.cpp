@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "pairing.hpp"
+#include "guided_search.hpp"
 
 #include "../base/assumptions.hpp"
 
@@ -12,34 +12,18 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A piece reuses an image if stronger pieces match this share of its features there elsewhere.
-const double REUSED_SHARE = 0.2;
+//! A piece is contested if this share of its features is matched elsewhere by stronger pieces, or
+//! if it has this many votes against it for each vote for it.
+const double CONTESTED_SHARE = 0.2;
 
-//! A piece is ambiguous with this many votes against it for each vote for it.
-const double AMBIGUOUS_SHARE = 0.2;
+//! Only a link with this support, in nats, is voted against. A weaker one may be there by chance.
+const float FIRM_SUPPORT = 6;
 
 //! With this many votes a piece is never ambiguous. Facades that are mistaken for each other have a
 //! few dozen.
 const int DECISIVE_VOTES = 100;
 
-//! Links are ranked in steps of 1/8 nat, up to 32 nats.
-const float RANKS_PER_NAT = 8;
-constexpr int RANKS = 256;
-
 constexpr int NO_LINK = -1;
-
-//! A stable sort by a key from 0 to below `keys`.
-template <typename Key>
-std::vector<Link> sortedBy(const std::vector<Link>& links, int keys, const Key& keyOf)
-{
-    const Buckets buckets(static_cast<int>(links.size()), keys,
-                          [&](int k) { return keyOf(links[k]); });
-    std::vector<Link> sorted;
-    sorted.reserve(links.size());
-    for (const int k : buckets.order)
-        sorted.push_back(links[k]);
-    return sorted;
-}
 
 //! The links of one piece.
 struct Claim
@@ -48,7 +32,7 @@ struct Claim
     Both<double> reused = {{0, 0}}; //!< the share of its features in each image
     int votesFor = 0, votesAgainst = 0;
 
-    bool reuses(int image) const { return reused[image] > REUSED_SHARE; }
+    bool reuses(int image) const { return reused[image] > CONTESTED_SHARE; }
 
     //! A repeated pattern matches features of both images a second time. A copy of an object has
     //! its own features in one image.
@@ -59,15 +43,15 @@ struct Claim
     //! period off, overrules many nearest descriptors, and a true surface few.
     bool isAmbiguous() const
     {
-        return votesFor < DECISIVE_VOTES && votesAgainst > AMBIGUOUS_SHARE * votesFor;
+        return votesFor < DECISIVE_VOTES && votesAgainst > CONTESTED_SHARE * votesFor;
     }
 
-    //! Leaves the distinctive blind links, but enough to show the piece.
-    void keepDistinctive()
+    //! Leaves the clear blind links, but enough to show the piece.
+    void keepClear()
     {
         std::stable_sort(links.begin(), links.end(),
                          [](const Link& a, const Link& b) { return a.ratio < b.ratio; });
-        while (links.size() > MIN_MATCHES && links.back().ratio >= DISTINCTIVE_RATIO)
+        while (links.size() > MIN_MATCHES && links.back().ratio >= CLEAR_RATIO)
             links.pop_back();
     }
 };
@@ -76,8 +60,7 @@ class Pairer
 {
 public:
     Pairer(const FeaturePair& features, const GuidedSearch& guided, const Model& model)
-        : features_(features), guided_(guided), model_(model), claims_(model.pieces.size()),
-          settled_(features[0].size())
+        : features_(features), guided_(guided), model_(model), claims_(model.pieces.size())
     {
         for (int image = 0; image < 2; ++image)
             holders_[image].resize(features[image].size());
@@ -95,7 +78,7 @@ public:
                 countVote(link);
 
         Pairing pairing;
-        std::vector<Link> links;
+        std::vector<Link>& links = pairing.links;
         std::vector<uchar> guiding;
         for (Claim& claim : claims_)
         {
@@ -103,19 +86,20 @@ public:
             if (claim.isRepetition())
                 continue;
             if (claim.isAmbiguous())
-                claim.keepDistinctive();
+                claim.keepClear();
             pairing.hasCopies = pairing.hasCopies || claim.isCopy();
             links.insert(links.end(), claim.links.begin(), claim.links.end());
         }
-        links = chooseOneToOne(links);
+        links = chooseOneToOne(std::move(links));
         if (hasEpipolarLines(model_))
         {
             guided_.followEpipolarLines(guiding, links);
-            links = chooseOneToOne(links);
+            links = chooseOneToOne(std::move(links));
         }
-        links = sortedBy(links, model_.sheets + 1, [&](const Link& link) { return sheetOf(link); });
-        pairing.links =
-            sortedBy(links, features_[0].size(), [](const Link& link) { return link.feature[0]; });
+        std::sort(links.begin(), links.end(), [&](const Link& a, const Link& b) {
+            return a.feature[0] != b.feature[0] ? a.feature[0] < b.feature[0]
+                                                : sheetOf(a) < sheetOf(b);
+        });
         return pairing;
     }
 
@@ -125,7 +109,7 @@ private:
     {
         Neighbour partner;
         int piece = NO_PIECE;
-        bool firm = false; //!< a weaker link may be there by chance, and is not voted against
+        bool firm = false;
     };
 
     int sheetOf(const Link& link) const { return model_.pieces[link.piece].sheet; }
@@ -139,14 +123,8 @@ private:
         if (claim.isRepetition())
             return;
         guided_.weigh(piece, claim.links);
-        hold(claim.links);
-        // A blind link with a usual error is not challenged by guided ones.
-        for (const Link& link : claim.links)
-            if (link.error2 < square(MIN_ERROR_SCALE) &&
-                holders_[1][link.feature[1]].partner.feature() == link.feature[0])
-                settled_[link.feature[0]] = sheetOf(link);
         if (!model_.pieces[piece].rough)
-            guided_.followView(piece, settled_, claim.links);
+            guided_.followView(piece, claim.links);
         hold(claim.links);
     }
 
@@ -177,7 +155,7 @@ private:
                 {
                     holder.partner = Neighbour(link.feature[1 - image], link.cost);
                     holder.piece = link.piece;
-                    holder.firm = link.support > SURE_SUPPORT;
+                    holder.firm = link.support > FIRM_SUPPORT;
                 }
             }
     }
@@ -210,7 +188,7 @@ private:
     }
 
     //! Greedily, by falling support.
-    std::vector<Link> chooseOneToOne(const std::vector<Link>& links) const
+    std::vector<Link> chooseOneToOne(std::vector<Link> links) const
     {
         std::vector<Link> chosen;
         chosen.reserve(links.size());
@@ -224,10 +202,9 @@ private:
                     return false;
             return true;
         };
-        const auto rankOf = [](const Link& link) {
-            return static_cast<int>(clamped(RANKS - link.support * RANKS_PER_NAT, 0, RANKS - 1));
-        };
-        for (const Link& link : sortedBy(links, RANKS, rankOf))
+        std::stable_sort(links.begin(), links.end(),
+                         [](const Link& a, const Link& b) { return a.support > b.support; });
+        for (const Link& link : links)
         {
             if (!isFree(link, 0) || !isFree(link, 1))
                 continue;
@@ -246,7 +223,6 @@ private:
     const Model& model_;
     std::vector<Claim> claims_; //!< of each piece
     Both<std::vector<Holder>> holders_;
-    std::vector<int> settled_; //!< see GuidedSearch::followView
 };
 
 } // namespace

@@ -25,7 +25,7 @@ public:
     }
 
     int feature() const { return static_cast<int>(key_ & UINT_MAX); }
-    bool exists() const { return feature() != NO_FEATURE; }
+    bool exists() const { return feature() >= 0; }
 
     float cost() const
     {
@@ -47,7 +47,7 @@ public:
 
 private:
     //! Costs are never negative, so they sort as their bits do, and an offer needs no branch.
-    uint64 key_ = 0x7f7fffffffffffff; // FLT_MAX and NO_FEATURE
+    uint64 key_ = 0x7f7fffffffffffff; // a cost of FLT_MAX, and a negative feature
 };
 
 //! The nearest first.

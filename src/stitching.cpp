@@ -10,8 +10,6 @@
 
 #include "geometry/algebra.hpp"
 
-#include "opencv2/stitching/detail/autocalib.hpp"
-
 namespace cv {
 namespace svmcv {
 namespace {
@@ -113,28 +111,20 @@ bool searchFocalLength(const std::vector<CentredMatch>& matches, double diagonal
 cost is 0 at a focal length of 0, and where the camera has moved it may have no other minimum.
 
 This drops the quarter of the matches with the largest residuals until it has one, and gives that
-rotation's homography. If it never has one, it returns false and leaves the matches unchanged.
+rotation's homography. If it never has one, it returns false and leaves the homography unchanged.
 */
-bool fitRotation(std::vector<CentredMatch>& matches, double diagonal, Matx33d& homography)
+bool fitRotation(std::vector<CentredMatch>& inliers, double diagonal, Matx33d& homography)
 {
-    std::vector<CentredMatch> inliers = matches;
-    while (inliers.size() >= MIN_INLIERS)
+    for (; inliers.size() >= MIN_INLIERS; inliers.resize(inliers.size() * 3 / 4))
     {
         const double scale = scaleOf(inliers);
         if (searchFocalLength(inliers, diagonal, scale, homography))
-        {
-            matches = inliers;
             return true;
-        }
         const Rotation rotation(inliers, NORMAL_FOCAL_LENGTH * diagonal, scale);
-        std::vector<std::pair<double, size_t>> residuals;
-        for (size_t i = 0; i < inliers.size(); ++i)
-            residuals.emplace_back(rotation.residualOf(inliers[i]), i);
-        std::sort(residuals.begin(), residuals.end());
-        std::vector<CentredMatch> best;
-        for (size_t k = 0; k < inliers.size() * 3 / 4; ++k)
-            best.push_back(inliers[residuals[k].second]);
-        inliers.swap(best);
+        std::stable_sort(inliers.begin(), inliers.end(),
+                         [&](const CentredMatch& a, const CentredMatch& b) {
+                             return rotation.residualOf(a) < rotation.residualOf(b);
+                         });
     }
     return false;
 }
@@ -146,55 +136,23 @@ double confidenceOf(int inliers, size_t matches)
     return inliers / (8 + 0.3 * static_cast<double>(matches));
 }
 
-Point2d centreOf(const detail::ImageFeatures& features)
-{
-    return Point2d(features.img_size) / 2;
-}
-
-Matx33d translationBy(const Point2d& step)
-{
-    return {1, 0, step.x, 0, 1, step.y, 0, 0, 1};
-}
-
-//! Whether the focal length that the stitcher reads from a homography is too short for any lens.
-bool hasImplausibleFocalLength(const Matx33d& homography, double diagonal)
-{
-    double focal1 = 0, focal2 = 0;
-    bool known1 = false, known2 = false;
-    detail::focalsFromHomography(Mat(homography), focal1, focal2, known1, known2);
-    return known1 && known2 && std::sqrt(focal1 * focal2) < MIN_FOCAL_LENGTH * diagonal;
-}
-
-//! Whether the matches span under half of the image either way. A homography's perspective is then
-//! a guess, and the rotations that the stitcher chains from it can derail its bundle adjustment.
-bool isNarrow(const std::vector<CentredMatch>& matches, Size size)
-{
-    Point2d low(DBL_MAX, DBL_MAX), high = -low;
-    for (const CentredMatch& match : matches)
-    {
-        low = Point2d(std::min(low.x, match.source.x), std::min(low.y, match.source.y));
-        high = Point2d(std::max(high.x, match.source.x), std::max(high.y, match.source.y));
-    }
-    return 2 * (high.x - low.x) < size.width || 2 * (high.y - low.y) < size.height;
-}
-
-//! The cameras of a panorama have their origin in the centre, and only rotate.
+//! The cameras of a panorama have their origin in the centre, and only rotate. The stitcher starts
+//! from the focal length and the rotation that it reads from a homography, which parallax or a
+//! narrow overlap would derail. So it gets that of the best rotation, if there is one.
 void adaptToPanorama(const detail::ImageFeatures& features1, const detail::ImageFeatures& features2,
                      detail::MatchesInfo& info)
 {
-    const Point2d centre1 = centreOf(features1), centre2 = centreOf(features2);
+    const Point2d centre1 = Point2d(features1.img_size) / 2;
+    const Point2d centre2 = Point2d(features2.img_size) / 2;
     std::vector<CentredMatch> inliers(info.matches.size());
     for (int i = 0; i < info.num_inliers; ++i)
         inliers[i] = {Point2d(features1.keypoints[info.matches[i].queryIdx].pt) - centre1,
                       Point2d(features2.keypoints[info.matches[i].trainIdx].pt) - centre2, i};
-    Matx33d homography = translationBy(-centre2) * Matx33d(info.H) * translationBy(centre1),
-            rotation;
+    Matx33d homography = Matx33d(1, 0, -centre2.x, 0, 1, -centre2.y, 0, 0, 1) * Matx33d(info.H) *
+                         Matx33d(1, 0, centre1.x, 0, 1, centre1.y, 0, 0, 1);
     const double diagonal = 2 * norm(centre1);
-    if (diagonal > 0 && fitRotation(inliers, diagonal, rotation) &&
-        (inliers.size() < info.matches.size() || hasImplausibleFocalLength(homography, diagonal) ||
-         isNarrow(inliers, features1.img_size)))
+    if (diagonal > 0 && fitRotation(inliers, diagonal, homography))
     {
-        homography = rotation;
         info.num_inliers = static_cast<int>(inliers.size());
         info.inliers_mask.assign(info.matches.size(), 0);
         for (const CentredMatch& inlier : inliers)

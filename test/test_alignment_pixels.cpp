@@ -206,5 +206,54 @@ TEST(Svmcv_Align, follows_the_edges_where_brightness_does_not_carry_over)
     }
 }
 
+//! As from another sensor: half of the edges change their sign, and the grain is its own.
+Mat fromOtherSensor(const Mat& image, double noise)
+{
+    Mat1f folded, grain(image.size());
+    absdiff(Mat1f(image), 128, folded);
+    seededRng(1).fill(grain, RNG::NORMAL, 0, noise);
+    return folded + grain;
+}
+
+TEST(Svmcv_Align, follows_a_bent_view_on_the_channels_of_a_noisy_sensor)
+{
+    for (int seed = 0; seed < 4; ++seed)
+    {
+        RNG rng = seededRng(seed);
+        const Warp bent = withWaves(rng, warpOf(similarity(CENTRE, CENTRE, seed, 0.9)), SIZE);
+        WarpedImages pair(texturedImage(seed, SIZE), bent, SIZE);
+        pair.image2 = fromOtherSensor(pair.image2, 15);
+        Points points1, points2;
+        pair.roughMatches(300, 0.7, seed, points1, points2);
+        for (Point2d& point : points2)
+            point += Point2d(3, -2);
+        const Views views = findCorrespondenceViews(points1, points2), fine = aligned(pair, views);
+        ASSERT_TRUE(fine->isAligned()) << seed;
+        std::vector<double> errors = pair.errorsOf(*fine);
+        ASSERT_GT(errors.size(), 600u) << seed;
+        std::sort(errors.begin(), errors.end());
+        EXPECT_LT(errors[errors.size() / 2], 0.7) << seed << ": the noise of the matches";
+    }
+}
+
+TEST(Svmcv_Align, confirms_neither_a_lost_view_nor_noisy_stripes)
+{
+    WarpedImages pair = usualPair();
+    warpAffine(fromOtherSensor(pair.image2, 5), pair.image2, Matx23d(1, 0, 30, 0, 1, 20), SIZE);
+    EXPECT_FALSE(aligned(pair, pair.roughViews(100, 0.7))->isAligned()) << "the scene has moved on";
+
+    pair.warp = warpOf(Matx33d(1, 0, 0, 0, 1, 20, 0, 0, 1));
+    const Mat1f stripes = repeat(texturedImage(0, SIZE).row(0), SIZE.height, 1);
+    Mat1f grain(SIZE);
+    seededRng(0).fill(grain, RNG::NORMAL, 0, 2);
+    pair.image1 = stripes + grain;
+    for (const Mat& other : {Mat(stripes), Mat(255 - stripes)})
+    {
+        seededRng(1).fill(grain, RNG::NORMAL, 0, 2);
+        pair.image2 = other + grain;
+        EXPECT_FALSE(aligned(pair, pair.roughViews(100, 0.7))->isAligned()) << "along stripes";
+    }
+}
+
 } // namespace
 } // namespace opencv_test

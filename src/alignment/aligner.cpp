@@ -6,8 +6,8 @@
 
 #include "aligner.hpp"
 
-#include "../base/parallel.hpp"
 #include "../base/robust.hpp"
+#include "../geometry/algebra.hpp"
 #include "../mapping/derived_models.hpp"
 #include "tracker.hpp"
 
@@ -15,66 +15,10 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Of the tested matches, this share must align before any moves. On images that are not those of
-//! the views, a few in a hundred do.
-const double MIN_SHARE = 0.25;
-
-//! What no patch can tell, in pixels: the errors of the lens, and of a surface that is not flat.
-const float MIN_DEVIATION = 0.1f;
-
-//! A patch overrules a view from this many deviations on. Blur and stripes have long tails.
-const float OVERRULING_DEVIATIONS = 5.5f;
-
-//! The kept matches in order, each with the derivative of its view across half a patch.
-std::vector<Track> tracksOf(const Model& model)
-{
-    const PairSpan kept = model.kept.span();
-    const float step = HALF_PATCH / 2;
-    const float scale = static_cast<float>(model.frame2.unit / model.frame1.unit) / (2 * step);
-    std::vector<Track> tracks(kept.size);
-    forEachRun(kept.size, [&](const Range& run) {
-        Pairs cross;
-        cross.resize(4);
-        Errors errors;
-        for (int i = run.start; i < run.end; ++i)
-        {
-            const float x = kept.x[i], y = kept.y[i], u = kept.u[i], v = kept.v[i];
-            cross.set(0, x - step, y, u, v);
-            cross.set(1, x + step, y, u, v);
-            cross.set(2, x, y - step, u, v);
-            cross.set(3, x, y + step, u, v);
-            errors.measure(model.pieces[model.keptPiece[i]].forward, cross.span());
-            tracks[i].source = model.frame1.toCaller(x, y);
-            tracks[i].target = model.frame2.toCaller(u, v);
-            tracks[i].piece = model.keptPiece[i];
-            tracks[i].shape = Matx22f(errors.u[0] - errors.u[1], errors.u[2] - errors.u[3],
-                                      errors.v[0] - errors.v[1], errors.v[2] - errors.v[3]) *
-                              scale;
-        }
-    });
-    return tracks;
-}
-
-//! Counts the tracks whose outcome is at least this favourable.
-int countFrom(const std::vector<Track>& tracks, Outcome least)
-{
-    return static_cast<int>(std::count_if(
-        tracks.begin(), tracks.end(), [=](const Track& track) { return track.outcome >= least; }));
-}
-
-//! A patch on an edge agrees with many a wrong place, so it counts neither for nor against.
-bool enoughAlign(const std::vector<Track>& tracks, float pitch)
-{
-    int vague = 0;
-    for (const Track& track : tracks)
-        vague += track.aligned() && track.deviation > NEAR * pitch;
-    const int fixed = countFrom(tracks, Outcome::ALIGNED) - vague;
-    return fixed >= std::min<int>(MIN_MATCHES, static_cast<int>(tracks.size())) &&
-           fixed >= MIN_SHARE * (countFrom(tracks, Outcome::DISAGREES) - vague);
-}
-
-//! From the prediction of each track's view to its target, in the caller's pixels.
-std::vector<Vec2f> offsetsFromViews(const Model& model, const std::vector<Track>& tracks)
+//! From the prediction of each track's view to its target, in the caller's pixels. The sources are
+//! first moved by `step`, in working units.
+std::vector<Vec2f> offsetsFromViews(const Model& model, const std::vector<Track>& tracks,
+                                    const Point2f& step = Point2f())
 {
     std::vector<Vec2f> offsets;
     Pairs pairs;
@@ -86,7 +30,7 @@ std::vector<Vec2f> offsetsFromViews(const Model& model, const std::vector<Track>
         pairs.resize(static_cast<int>(end - first));
         for (int k = 0; k < pairs.size(); ++k)
         {
-            const Point2f p = model.frame1.toWorking(tracks[first + k].source);
+            const Point2f p = model.frame1.toWorking(tracks[first + k].source) + step;
             const Point2f q = model.frame2.toWorking(tracks[first + k].target);
             pairs.set(k, p.x, p.y, q.x, q.y);
         }
@@ -95,6 +39,26 @@ std::vector<Vec2f> offsetsFromViews(const Model& model, const std::vector<Track>
             offsets.push_back(Vec2f(errors.u[k], errors.v[k]) * model.frame2.unit);
     }
     return offsets;
+}
+
+//! The kept matches in order, each with the derivative of its view across half a patch.
+std::vector<Track> tracksOf(const Model& model)
+{
+    const PairSpan kept = model.kept.span();
+    std::vector<Track> tracks(kept.size);
+    for (int i = 0; i < kept.size; ++i)
+    {
+        tracks[i].source = model.frame1.toCaller(kept.x[i], kept.y[i]);
+        tracks[i].target = model.frame2.toCaller(kept.u[i], kept.v[i]);
+        tracks[i].piece = model.keptPiece[i];
+    }
+    for (const Point2f& axis : {Point2f(1, 0), Point2f(0, 1), Point2f(-1, 0), Point2f(0, -1)})
+    {
+        const std::vector<Vec2f> offsets = offsetsFromViews(model, tracks, axis * HALF_PATCH / 2);
+        for (int i = 0; i < kept.size; ++i)
+            tracks[i].shape -= offsets[i] * Vec2f(axis / (HALF_PATCH * model.frame1.unit)).t();
+    }
+    return tracks;
 }
 
 //! Puts back each match that had followed its view more closely than its patch can place it, unless
@@ -151,9 +115,7 @@ void shrinkToViews(const Model& model, std::vector<Track>& tracks)
         if (!tracks[i].aligned())
             continue;
         const Matx22f& covariance = tracks[i].covariance;
-        const float angle =
-            std::atan2(2 * covariance(0, 1), covariance(0, 0) - covariance(1, 1)) / 2;
-        const Vec2f along(std::cos(angle), std::sin(angle));
+        const Vec2f along = vaguestAxis(covariance);
         for (const Vec2f& axis : {along, Vec2f(-along[1], along[0])})
         {
             const float offset = axis.dot(offsets[i] - Vec2f(bias * basisOf(tracks[i])));
@@ -161,22 +123,22 @@ void shrinkToViews(const Model& model, std::vector<Track>& tracks)
                 std::max(axis.dot(covariance * axis) -
                              square(MIN_DEVIATION * std::max(1.f, tracks[i].scale())),
                          0.f);
+            // Blur and stripes have long tails, so a patch overrules a view at twice its noise.
             const float odds =
-                square(square(OVERRULING_DEVIATIONS) * variance / (square(offset) + viewError2));
+                square(square(2 * NOISE_DEVIATIONS) * variance / (square(offset) + viewError2));
             tracks[i].target -= Point2d(Point2f(axis * (offset - offset / (1 + odds))));
         }
     }
 }
 
-//! Drops each tested match that fares worse than most, by making it a row that is not finite.
+//! If most tested matches align, drops the others by making them rows that are not finite.
 void dropRefuted(std::vector<Track>& tracks)
 {
-    const int half = countFrom(tracks, Outcome::DISAGREES) / 2;
-    const Outcome usual = countFrom(tracks, Outcome::ALIGNED) > half   ? Outcome::ALIGNED
-                          : countFrom(tracks, Outcome::SIMILAR) > half ? Outcome::SIMILAR
-                                                                       : Outcome::DISAGREES;
+    int balance = 0;
+    for (const Track& track : tracks)
+        balance += track.aligned() ? 1 : track.outcome == Outcome::UNTESTED ? 0 : -1;
     for (Track& track : tracks)
-        if (track.outcome != Outcome::UNTESTED && track.outcome < usual)
+        if (balance > 0 && track.outcome != Outcome::UNTESTED && !track.aligned())
             track.target.x = std::numeric_limits<double>::quiet_NaN();
 }
 
@@ -228,14 +190,124 @@ Model leaveUnmoved(const Model& model, const Settings& settings, Learner learn)
 //! Whether a model keeps most of the aligned matches, which are its first rows.
 bool keepsMost(const Model& model, const std::vector<Track>& tracks, int matches)
 {
-    const auto kept = std::count_if(model.keptRow.begin(), model.keptRow.end(), [&](int row) {
-        return row < matches && tracks[row].aligned();
-    });
-    return 2 * kept > std::count_if(tracks.begin(), tracks.begin() + matches,
-                                    [](const Track& track) { return track.aligned(); });
+    int kept = 0;
+    for (const int row : model.keptRow)
+        kept += row < matches && tracks[row].aligned();
+    return 2 * kept >
+           std::count_if(tracks.begin(), tracks.begin() + matches, std::mem_fn(&Track::aligned));
+}
+
+//! Learns from the tracks that the `starts` have become, and from further corners.
+Model learnAligned(const Model& model, const std::vector<Track>& starts, std::vector<Track> tracks,
+                   const std::vector<Track>& corners, float pitch, const Settings& settings,
+                   Learner learn)
+{
+    const int matches = model.kept.size();
+    restorePrecise(model, starts, tracks);
+    dropRefuted(tracks);
+    tracks.insert(tracks.end(), corners.begin(), corners.end());
+    // The estimators of the other methods weigh each point by its deviation.
+    if (settings.method == METHOD_SHEETS &&
+        std::any_of(tracks.begin(), tracks.end(), std::mem_fn(&Track::aligned)))
+        shrinkToViews(model, tracks);
+    Model aligned = learnTracks(tracks, pitch, settings, learn);
+
+    // Corners spread over creases, and may outvote the surface that was matched. Only a rigid
+    // motion is the better for that: all surfaces share it.
+    if (settings.method != METHOD_RIGID && !corners.empty() && !keepsMost(aligned, tracks, matches))
+    {
+        tracks.resize(matches);
+        aligned = learnTracks(tracks, pitch, settings, learn);
+    }
+    const bool lost = aligned.kept.size() == 0 || (aligned.geometry.kind == GEOMETRY_NONE &&
+                                                   model.geometry.kind != GEOMETRY_NONE);
+    aligned.aligned = aligned.kept.size() > 0;
+    return lost && suits(model, settings) ? leaveUnmoved(model, settings, learn) : aligned;
+}
+
+Rect2f inPixels(const Box& box, const Frame& frame)
+{
+    return Rect2d(frame.toCaller(box.left, box.top), frame.toCaller(box.right, box.bottom));
+}
+
+//! The blocks that confirm a piece's view, as aligned tracks.
+std::vector<Track> findBlocks(const Pyramid& image1, const Pyramid& image2, const Model& model,
+                              int piece)
+{
+    const Proposal plane = planeOf(model, piece);
+    std::vector<Track> probe(1);
+    probe[0].piece = piece;
+    const Bend bend = [&](const Point2f& source) {
+        probe[0].source = source;
+        probe[0].target = project(plane.homography, source);
+        return Point2f(-offsetsFromViews(model, probe)[0]);
+    };
+    const Rect2f region = inPixels(reachOf(model.pieces[piece].forward).box, model.frame1);
+    const BlockMatches found =
+        refineOnBlocks(image1, image2, plane, region & image1.bounds(), bend);
+    std::vector<Track> blocks(found.sources.size(), probe[0]);
+    for (size_t i = 0; i < blocks.size(); ++i)
+    {
+        blocks[i].source = found.sources[i];
+        blocks[i].target = found.targets[i];
+        blocks[i].shape = jacobian(found.refined.homography, found.sources[i]);
+        blocks[i].outcome = Outcome::ALIGNED;
+    }
+    // Blocks that are two apart share the view's error, but no pixels.
+    const std::vector<Vec2f> offsets = offsetsFromViews(model, blocks);
+    std::vector<float> steps2;
+    for (size_t i = 0; i < blocks.size(); ++i)
+        steps2.push_back(normL2Sqr(offsets[i].val, offsets[(i + 2) % blocks.size()].val, 2));
+    const float variance = blocks.empty() ? 0 : noise2At(median(steps2), 0.5f) / 2;
+    for (Track& block : blocks)
+    {
+        block.deviation = std::sqrt(variance) / std::max(1.f, block.scale());
+        block.covariance = Matx22f::eye() * variance;
+    }
+    return blocks;
+}
+
+//! Brightness may not carry over between sensors, but the channels do. Each match moves with the
+//! block around it, and the blocks are the corners.
+Model alignOnChannels(const Pyramid& image1, const Pyramid& image2, const Model& model,
+                      const Settings& settings, Learner learn)
+{
+    std::vector<Track> corners;
+    TrackGrid grid(image1.size(), HALF_PATCH);
+    for (const int piece : strongestFirst(model.pieces))
+        for (const Track& block : findBlocks(image1, image2, model, piece))
+        {
+            corners.push_back(block);
+            grid.offer(grid.cellOf(block.source), block);
+        }
+    if (corners.empty())
+        return leaveUnmoved(model, settings, learn);
+    const std::vector<Track> starts = tracksOf(model);
+    std::vector<Track> tracks = starts;
+    for (Track& match : tracks)
+    {
+        const Track& block = grid[grid.cellOf(match.source)];
+        if (block.aligned() && block.piece == match.piece)
+            match = block.movedTo(match.source);
+    }
+    const float pitch = std::max(1.f, NOISE_DEVIATIONS * corners[0].deviation);
+    return learnAligned(model, starts, std::move(tracks), corners, pitch, settings, learn);
 }
 
 } // namespace
+
+Matx33f inPixels(const Model& model, const Matx33f& homography)
+{
+    return toCaller(model.frame2) * Matx33d(homography) * toWorking(model.frame1);
+}
+
+Proposal planeOf(const Model& model, int piece)
+{
+    const View& view = model.pieces[piece].forward;
+    return {inPixels(model, view.homography),
+            centreOf(inPixels(boundsOf(view.anchors.span()), model.frame1)),
+            static_cast<float>(model.kept.size())};
+}
 
 Model alignModel(InputArray image1, InputArray image2, const Model& model, const Settings& settings,
                  Learner learn, InputArray mask1, InputArray mask2)
@@ -245,48 +317,22 @@ Model alignModel(InputArray image1, InputArray image2, const Model& model, const
     if (model.kept.size() == 0)
         return leaveUnmoved(model, settings, learn);
     const Pyramid pyramid1(pixels1, used1), pyramid2(pixels2, used2);
+    if (pyramid1.levels() == 0 || pyramid2.levels() == 0)
+        return leaveUnmoved(model, settings, learn);
     Model aligned = alignPyramids(pyramid1, pyramid2, model, settings, learn);
-    if (aligned.aligned || pyramid1.levels() == 0 || pyramid2.levels() == 0)
-        return aligned;
-    // Brightness may not carry over between sensors. Edges do, in cells of 2 pixels.
-    return alignPyramids(pyramid1.edges(), pyramid2.edges(), model, settings, learn, 2);
+    return aligned.aligned ? aligned : alignOnChannels(pyramid1, pyramid2, model, settings, learn);
 }
 
 Model alignPyramids(const Pyramid& pyramid1, const Pyramid& pyramid2, const Model& model,
-                    const Settings& settings, Learner learn, double grain)
+                    const Settings& settings, Learner learn)
 {
-    const int matches = model.kept.size();
-    if (pyramid1.levels() == 0 || pyramid2.levels() == 0)
-        return leaveUnmoved(model, settings, learn);
-
-    const Tracker tracker(pyramid1, pyramid2,
-                          std::max(grain, std::min(model.frame1.unit, model.frame2.unit)));
     const std::vector<Track> starts = tracksOf(model);
     std::vector<Track> tracks = starts;
-    tracker.alignMatches(tracks);
-    if (!enoughAlign(tracks, tracker.pitch()))
-        return leaveUnmoved(model, settings, learn);
-
-    const std::vector<Track> corners = propagate(tracker, tracks);
-    restorePrecise(model, starts, tracks);
-    dropRefuted(tracks);
-    tracks.insert(tracks.end(), corners.begin(), corners.end());
-    // The estimators of the other methods weigh each point by its deviation.
-    if (settings.method == METHOD_SHEETS && countFrom(tracks, Outcome::ALIGNED) > 0)
-        shrinkToViews(model, tracks);
-    Model aligned = learnTracks(tracks, tracker.pitch(), settings, learn);
-
-    // Corners spread over creases, and may outvote the surface that was matched. Only a rigid
-    // motion is the better for that: all surfaces share it.
-    if (settings.method != METHOD_RIGID && !corners.empty() && !keepsMost(aligned, tracks, matches))
-    {
-        tracks.resize(matches);
-        aligned = learnTracks(tracks, tracker.pitch(), settings, learn);
-    }
-    const bool lost = aligned.kept.size() == 0 || (aligned.geometry.kind == GEOMETRY_NONE &&
-                                                   model.geometry.kind != GEOMETRY_NONE);
-    aligned.aligned = aligned.kept.size() > 0;
-    return lost && suits(model, settings) ? leaveUnmoved(model, settings, learn) : aligned;
+    const Tracking found =
+        trackMatches(pyramid1, pyramid2, std::min(model.frame1.unit, model.frame2.unit), tracks);
+    return found.confirmed ? learnAligned(model, starts, std::move(tracks), found.corners,
+                                          found.pitch, settings, learn)
+                           : leaveUnmoved(model, settings, learn);
 }
 
 } // namespace svmcv

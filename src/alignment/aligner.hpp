@@ -8,7 +8,7 @@
 #define OPENCV_SVMCV_ALIGNER_HPP
 
 #include "../base/model.hpp"
-#include "pyramid.hpp"
+#include "block_matching.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -18,10 +18,15 @@ CV_EXPORTS Model alignModel(InputArray image1, InputArray image2, const Model& m
                             const Settings& settings, Learner learn, InputArray mask1 = noArray(),
                             InputArray mask2 = noArray());
 
-//! The same for a model that keeps a match, on pyramids that the caller has built, and by
-//! brightness alone. They have no detail under `grain` pixels.
+//! The same for a model that keeps a match, on pyramids that have a level, and by brightness alone.
 Model alignPyramids(const Pyramid& pyramid1, const Pyramid& pyramid2, const Model& model,
-                    const Settings& settings, Learner learn, double grain = 0);
+                    const Settings& settings, Learner learn);
+
+//! A homography between the model's working coordinates, as one between the caller's.
+Matx33f inPixels(const Model& model, const Matx33f& homography);
+
+//! A piece's homography. Its support is the number of the model's matches.
+Proposal planeOf(const Model& model, int piece);
 
 } // namespace svmcv
 } // namespace cv

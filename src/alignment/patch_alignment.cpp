@@ -7,21 +7,17 @@
 
 #include "../precomp.hpp"
 
-#include "patch_alignment.hpp"
+#include "tracker.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
 
 //! Of the Gaussian weights, which leave the patch's rim little influence.
-const float WINDOW_SIGMA = 4;
+const float WINDOW_SIGMA = HALF_PATCH / 2;
 
 //! Neighbouring residuals are correlated, so a patch counts as this many independent ones.
 const float INDEPENDENT_SAMPLES = 30;
-
-//! The squared gradient of a normalised patch of sharp texture. A smoother one has fewer
-//! independent residuals, in proportion.
-const float SHARP_GRADIENT2 = 0.3f;
 
 //! Interpolation alone leaves this share of a patch's variance unexplained.
 const float MIN_MISFIT = 0.005f;
@@ -29,24 +25,15 @@ const float MIN_MISFIT = 0.005f;
 //! The squared central difference of noise of variance 1, which interpolation has smoothed.
 const float NOISE_GRADIENT = 0.25f;
 
-//! How far the start is expected to be off: each entry of its shape, and its place. These priors
-//! hold what the texture leaves free, such as the place along an edge.
-const float SHAPE_DEVIATION = 0.1f;
+//! How far the start's place is expected to be off, as its shape is by BENDING. These priors hold
+//! what the texture leaves free, such as the place along an edge.
 const float TRANSLATION_DEVIATION = 2;
 
-//! A patch that deforms more, or moves by more than WINDOW_SIGMA, has left its start.
-const float MAX_DEFORMATION = 0.7f;
-
-//! A step this short is the last. It leaves about a fifth of its length undone.
-const float SETTLED = 0.06f;
+//! A patch is given up unless its correlation rises to SIMILARITY within half as many steps.
 const int MAX_STEPS = 8;
 
 //! The correlation from which patches are aligned, and below which they disagree.
-const float AGREEMENT = 0.8f;
-const float SIMILARITY = 0.6f;
-
-//! A patch is given up unless its correlation rises to SIMILARITY within this many steps.
-const int PATIENCE = 3;
+const float AGREEMENT = 0.8f, SIMILARITY = 0.6f;
 
 //! A patch's deviation, as a share of its image's contrast. Under a grey level of 255 it is blank.
 //! Under four it may be noise alone, and so cannot disagree.
@@ -59,10 +46,6 @@ const float MIN_INSIDE = 0.2f;
 //! Samples may lie this many pixels of a level apart. Photographs are soft enough to bear that, and
 //! the next level would blur this patch more than the other.
 const float MAX_LEVEL_STEP = 1.75f;
-
-//! Added to the variance of a normalised template's Laplacian. It keeps the blur small where the
-//! template is too smooth to tell it.
-const float BLUR_PRIOR = 0.03f;
 
 //! A Laplacian is blur only to the first order, so only this share of what it explains is no error.
 const float BLUR_TRUST = 0.5f;
@@ -109,29 +92,16 @@ void maskWindow(const Mat1b& clearance, const Point2f& centre, const Matx22f& ax
     }
 }
 
-//! The level of a pyramid for samples that lie `step` pixels apart.
-class Level
+//! On the level that suits samples `step` pixels apart. The arguments are in the caller's pixels.
+inline PatchPlace placeOn(const Pyramid& image, float step, const Point2f& at, const Matx22f& axes)
 {
-public:
-    Level(const Pyramid& image, float step)
-    {
-        int level = 0;
-        for (; level + 1 < image.levels() && step * scale_ > MAX_LEVEL_STEP; ++level)
-            scale_ /= 2;
-        pixels_ = image.level(level);
-    }
-
-    //! The arguments are in the caller's pixels.
-    PatchPlace place(const Point2f& centre, const Matx22f& axes) const
-    {
-        const Matx22f a = axes * scale_;
-        return {pixels_, a(0, 0), a(0, 1), centre.x * scale_, a(1, 0), a(1, 1), centre.y * scale_};
-    }
-
-private:
-    PixelSpan pixels_;
-    float scale_ = 1;
-};
+    int level = 0;
+    float scale = 1;
+    for (; step * scale > MAX_LEVEL_STEP && level + 1 < image.levels(); ++level)
+        scale /= 2;
+    const Matx22f a = axes * scale;
+    return {image.level(level), a(0, 0), a(0, 1), at.x * scale, a(1, 0), a(1, 1), at.y * scale};
+}
 
 //! The six parameters of a warp are three vectors: the displacement is translation + x perX + y
 //! perY.
@@ -204,8 +174,9 @@ public:
         gainDescent = compare(source.own).descent;
         const Comparison laplacian = compare(source.blur);
         overlap_ = laplacian.correlation * laplacian.deviation;
+        // A prior of one sample keeps the blur small where the template is too smooth to tell it.
         perBlur_ = 1 / std::sqrt(std::max(square(laplacian.deviation) - square(overlap_), 0.f) +
-                                 BLUR_PRIOR * square(own_.deviation));
+                                 square(own_.deviation) / INDEPENDENT_SAMPLES);
         blurDescent = Parameters().minus(-laplacian.deviation * perBlur_, laplacian.descent);
     }
 
@@ -262,7 +233,7 @@ public:
     Parameters solve(const Parameters& descent, float noise, const Parameters& warp,
                      Matx22f& covariance) const
     {
-        const float shapePrior = noise * (1 / square(SHAPE_DEVIATION));
+        const float shapePrior = noise * (2 / square(BENDING)); // two entries share it
         const float translationPrior = noise * (1 / square(TRANSLATION_DEVIATION));
         const Matx22f inverseY = inverseOf(plusDiagonal(yy_, shapePrior));
         const Matx22f xByY = xy_ * inverseY, sByY = sy_ * inverseY;
@@ -332,20 +303,21 @@ Fit fitWarp(const Hessian& hessian, const Compare& compare)
         fit.correlation =
             patch.correlation > 0 ? std::sqrt(square(patch.correlation) + square(patch.blur)) : 0;
         fit.deviation = patch.deviation;
-        if (fit.correlation * PATIENCE <=
-            SIMILARITY * static_cast<float>(std::min(steps, PATIENCE)))
+        if (fit.correlation <= SIMILARITY * std::min(2.f * steps / MAX_STEPS, 1.f))
             break;
         fit.noise = noiseOf(patch);
         const Parameters step = hessian.solve(patch.descent, fit.noise, fit.warp, fit.covariance);
         fit.warp = composeWithInverse(fit.warp, step);
+        // The patch has left its start if it has moved by the window's deviation, or if its
+        // deformation has moved a sample at the window's rms radius as far.
         if (!(fit.warp.translation.dot(fit.warp.translation) < square(WINDOW_SIGMA) &&
-              deformation2Of(fit.warp) < square(MAX_DEFORMATION)))
+              2 * deformation2Of(fit.warp) < 1))
             break;
 
-        // Nor is it worth going on once a step is well within the uncertainty.
+        // A step within half the uncertainty is the last. It leaves a fifth of its length undone.
         const float variance = fit.covariance(0, 0) + fit.covariance(1, 1);
         fit.settled = step.translation.dot(step.translation) + WINDOW_SIGMA * deformation2Of(step) <
-                          std::max(square(SETTLED), variance / 4) &&
+                          (variance + square(MIN_DEVIATION)) / 4 &&
                       variance > 0;
     }
     return fit;
@@ -361,8 +333,8 @@ float deviationOf(const Fit& fit)
     return std::min(std::sqrt(variance) / std::max(real, FLT_EPSILON), TRANSLATION_DEVIATION);
 }
 
-//! Of the translation, with the errors that neighbouring patches share: blur leaves few independent
-//! residuals, and the rounding and aliasing of an edge pass for texture along it.
+//! Of the translation, with the errors that neighbouring patches share. Texture that is smoother
+//! than noise has fewer independent residuals, and the aliasing of an edge passes for texture.
 Matx22f sharedCovarianceOf(const Fit& fit, float texture)
 {
     const float largest = largestEigenvalue(fit.covariance);
@@ -374,7 +346,7 @@ Matx22f sharedCovarianceOf(const Fit& fit, float texture)
     const float stretch =
         (largest / square(real) - largest) / std::max(largest - least, FLT_EPSILON);
     return (fit.covariance + plusDiagonal(fit.covariance, -least) * stretch) *
-           clamped(SHARP_GRADIENT2 / std::sqrt(along2 * across2), 1, INDEPENDENT_SAMPLES);
+           clamped(NOISE_GRADIENT / std::sqrt(along2 * across2), 1, INDEPENDENT_SAMPLES);
 }
 
 //! The centroid of the squared gradients, where the translation least depends on the shape.
@@ -386,19 +358,18 @@ Point2f focusOf(const PatchTemplate& source)
 
 } // namespace
 
-Track alignPatch(const PatchKernels& kernel, const Pyramid& image1, const Pyramid& image2,
-                 const Track& start, int octave)
+Track alignPatch(const Pyramid& image1, const Pyramid& image2, const Track& start, int octave)
 {
+    const PatchKernels& kernel = *kernels().patches;
     static const PatchWindow WINDOW = makeWindow();
     Track track = start;
     track.outcome = Outcome::UNTESTED;
     const float scale = start.scale();
     if (!(scale > 1 / MAX_SCALE && start.shape.dot(start.shape) < square(MAX_SCALE)) ||
-        !image1.contains(start.source) || !image2.contains(start.target))
+        !image1.bounds().contains(start.source) || !image2.bounds().contains(start.target))
         return track;
 
     const float pitch = static_cast<float>(1 << octave), step1 = pitch * std::max(1.f, 1 / scale);
-    const Level level1(image1, step1), level2(image2, step1 * scale);
     const Matx22f axes = start.shape * step1;
     const Point2f target = start.target;
     const Matx22f sourceAxes(step1, 0, 0, step1);
@@ -411,8 +382,8 @@ Track alignPatch(const PatchKernels& kernel, const Pyramid& image1, const Pyrami
         maskWindow(image2.clearance(), target, axes, masked);
     }
     PatchTemplate source;
-    kernel.makeTemplate(whole ? WINDOW : masked, level1.place(start.source, sourceAxes),
-                        level2.place(target, axes), source);
+    kernel.makeTemplate(whole ? WINDOW : masked, placeOn(image1, step1, start.source, sourceAxes),
+                        placeOn(image2, step1 * scale, target, axes), source);
     if (source.totalWeight < MIN_INSIDE)
         return track;
     const Appearance appearance(source);
@@ -421,10 +392,9 @@ Track alignPatch(const PatchKernels& kernel, const Pyramid& image1, const Pyrami
 
     const Fit fit = fitWarp(Hessian(source, appearance), [&](const Parameters& warp) {
         PatchSums sums;
-        kernel.compare(
-            WINDOW, source,
-            level2.place(target + Point2f(axes * warp.translation), axes * linearPartOf(warp)),
-            sums);
+        const Point2f centre = target + Point2f(axes * warp.translation);
+        kernel.compare(WINDOW, source,
+                       placeOn(image2, step1 * scale, centre, axes * linearPartOf(warp)), sums);
         return appearance.compare(sums);
     });
     const float texture =

@@ -6,7 +6,6 @@
 
 #include "pyramid.hpp"
 
-#include "../base/channels.hpp"
 #include "../base/point_list.hpp"
 #include "../base/sampling.hpp"
 
@@ -162,21 +161,6 @@ Pyramid::Pyramid(const Mat& image, const Mat& mask)
         pyrDown(levels_.back(), coarser);
         levels_.push_back(coarser);
     }
-}
-
-Pyramid Pyramid::edges() const
-{
-    const Channels channels = computeChannels(levels_[0], Mat1b(), contrast_, true);
-    Mat1f strength(channels.directions.size());
-    for (int y = 0; y < strength.rows; ++y)
-        for (int x = 0; x < strength.cols; ++x)
-            strength(y, x) = static_cast<float>(norm(channels.directions(y, x)));
-    const Point2f first = Channels::pixelOf(Point2f());
-    Mat image;
-    warpAffine(strength, image, Matx23f(2, 0, first.x, 0, 2, first.y), size(), INTER_LINEAR,
-               BORDER_REPLICATE);
-    // The rim of a masked area is an edge too, which the pooling spreads.
-    return Pyramid(image, clearance_.empty() ? Mat() : Mat(clearance_ > PATCH_SIDE / 2.));
 }
 
 } // namespace svmcv

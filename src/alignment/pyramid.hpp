@@ -31,12 +31,7 @@ public:
 
     PixelSpan level(int n) const { return {levels_[n][0], levels_[n].cols, levels_[n].rows}; }
     Size size() const { return levels_[0].size(); }
-
-    bool contains(const Point2d& point) const
-    {
-        return point.x >= -0.5 && point.y >= -0.5 && point.x < levels_[0].cols &&
-               point.y < levels_[0].rows;
-    }
+    Rect2f bounds() const { return Rect2f(Point2f(), Size2f(size() - Size(1, 1))); }
 
     //! The range of the grey levels, without the extremes.
     float contrast() const { return contrast_; }
@@ -44,9 +39,6 @@ public:
     //! The L1 distance of each pixel from the nearest that is masked or holds no data, up to 255.
     //! It is empty if there is none. The levels are of one grey there.
     const Mat1b& clearance() const { return clearance_; }
-
-    //! Of the strength of the edges, which images from different sensors share. It needs a level.
-    Pyramid edges() const;
 
 private:
     std::vector<Mat1w> levels_;

@@ -6,13 +6,16 @@
 
 #include "tracker.hpp"
 
-#include "../base/assumptions.hpp"
-#include "../base/grid.hpp"
 #include "../base/parallel.hpp"
+#include "../base/sampling.hpp"
 
 namespace cv {
 namespace svmcv {
 namespace {
+
+//! Of the tested matches, this share must align before any moves. On images that are not those of
+//! the views, a few in a hundred do.
+const double MIN_SHARE = 0.25;
 
 //! A first result stands if it is near its start and correlates this well. Else it may be a side
 //! maximum, which a coarser patch steps over. A corner needs as much: no descriptor supports it.
@@ -23,6 +26,9 @@ const float VAGUE = 0.5f;
 
 //! A block takes some 0.1 ms, and two are worth waking a thread for.
 const Blocks TRACK_BLOCKS = {32, 2};
+
+//! A grid has at most about this many cells, which bounds the time.
+const float CELLS = 4000;
 
 //! Of two results for one track.
 const Track& better(const Track& fine, const Track& coarse)
@@ -36,234 +42,212 @@ template <typename Align>
 void alignEach(std::vector<Track>& tracks, const Align& align)
 {
     const auto alignRun = [&](const Range& run) {
-        for (int i = run.start; i < run.end; ++i)
-            tracks[i] = align(tracks[i]);
+        std::for_each(tracks.begin() + run.start, tracks.begin() + run.end, align);
     };
     forEachRun(static_cast<int>(tracks.size()), alignRun, TRACK_BLOCKS);
 }
 
-//! The grid has about this many cells, which bounds the time.
-const float CELLS = 4000;
+//! The track of least cost in the cells around one. Null if none is aligned.
+template <typename Cost>
+const Track* bestAround(const TrackGrid& grid, int cell, int reach, const Cost& costOf)
+{
+    const Track* best = nullptr;
+    grid.forAround(cell, reach, [&](int other) {
+        if (other != cell && grid[other].aligned() &&
+            (!best || costOf(grid[other]) < costOf(*best)))
+            best = &grid[other];
+    });
+    return best;
+}
 
-//! A corner may be this many times less precise than the median match, within these bounds in
-//! samples. A vaguer track lies on an edge: it leads on to further cells, but is no corner.
-const float CORNER_SLACK = 2.5f;
-const float PRECISE = 0.2f;
-const float VAGUE_CORNER = 0.8f;
-
-//! Square cells over image 1. Each holds its most precise track, or one that is not aligned.
-class TrackGrid : public Grid
+class Tracker
 {
 public:
-    TrackGrid(const Size2f& image, float step)
-        : Grid(Point2f(), Size2f(step, step),
-               Size(cvCeil(image.width / step), cvCeil(image.height / step))),
-          tracks_(size())
+    Tracker(const Pyramid& image1, const Pyramid& image2, double unit)
+        : image1_(image1), image2_(image2)
     {
+        while (square(unit / pitch()) > 2 &&
+               octave_ + 1 < std::min(image1.levels(), image2.levels()))
+            ++octave_;
     }
 
-    const Track& operator[](int cell) const { return tracks_[cell]; }
-
-    void offer(int cell, const Track& aligned)
+    Tracking run(std::vector<Track>& matches) const
     {
-        if (!tracks_[cell].aligned() || aligned.deviation < tracks_[cell].deviation)
-            tracks_[cell] = aligned;
+        alignEach(matches, [this](Track& match) { match = alignMatch(match); });
+        const bool confirmed = enoughAlign(matches);
+        return {confirmed, pitch(), confirmed ? propagate(matches) : std::vector<Track>()};
     }
 
 private:
-    std::vector<Track> tracks_;
-};
+    float pitch() const { return static_cast<float>(1 << octave_); }
 
-//! The neighbour whose map should predict the centre of the cell best. There is one.
-const Track& bestParent(const TrackGrid& grid, int cell)
-{
-    const Point2d centre = grid.centre(cell);
-    int best = -1;
-    double least = 0;
-    grid.forAround(cell, 1, [&](int other) {
-        if (!grid[other].aligned())
-            return;
-        const Point2d step = centre - grid[other].source;
-        const double error2 = square(grid[other].deviation) * step.dot(step);
-        if (best < 0 || error2 < least)
-        {
-            best = other;
-            least = error2;
-        }
-    });
-    return grid[best];
-}
-
-//! Tries each empty cell once, when a neighbour has been filled. Returns the new tracks.
-std::vector<Track> fillGrid(const Tracker& tracker, TrackGrid& grid)
-{
-    std::vector<int> filled, wave;
-    for (int cell = 0; cell < grid.size(); ++cell)
-        if (grid[cell].aligned())
-            filled.push_back(cell);
-    std::vector<uchar> tried(grid.size());
-    std::vector<Track> found, trials;
-    while (!filled.empty())
+    //! The distance between the targets of two tracks of one source, in steps of pitch().
+    float gapBetween(const Track& a, const Track& b) const
     {
-        wave.clear();
-        trials.clear();
-        for (const int from : filled)
-            grid.forAround(from, 1, [&](int cell) {
-                if (tried[cell] || grid[cell].aligned())
-                    return;
-                tried[cell] = 1;
-                wave.push_back(cell);
-                trials.push_back(bestParent(grid, cell).movedTo(grid.centre(cell)));
-            });
-        tracker.alignCorners(trials);
-        filled.clear();
-        for (size_t k = 0; k < wave.size(); ++k)
-            if (trials[k].aligned() && trials[k].correlation >= CONVINCING)
-            {
-                found.push_back(trials[k].movedTo(trials[k].source + Point2d(trials[k].focus)));
-                grid.offer(wave[k], found.back());
-                filled.push_back(wave[k]);
-            }
+        return static_cast<float>(norm(a.target - b.target)) / (pitch() * std::max(1.f, a.scale()));
     }
-    return found;
-}
 
-//! Sets `start` from the neighbour whose map comes closest to the match, if that is worth a try.
-bool findOtherStart(const Tracker& tracker, const TrackGrid& grid, const Track& match, Track& start)
-{
-    double least = HUGE_VAL;
-    const int own = grid.cellOf(match.source);
-    grid.forAround(own, match.aligned() ? 1 : 2, [&](int cell) {
-        if (cell == own || !grid[cell].aligned())
-            return;
-        const Track moved = grid[cell].movedTo(match.source);
-        const Point2d miss = moved.target - match.target;
-        if (miss.dot(miss) < least)
-        {
-            least = miss.dot(miss);
-            start = moved;
-        }
-    });
-    if (least == HUGE_VAL)
-        return false;
-    const float gap = tracker.gapBetween(start, match);
-    // A neighbour that misses by two patches lies on another surface, and can only lend its shape.
-    if (gap > NEAR && gap < 2 * PATCH_SIDE)
-        return true;
-    start.target = match.target;
-    return !(norm(start.shape - match.shape) < BENDING * norm(start.shape));
-}
-
-void retryMatches(const Tracker& tracker, const TrackGrid& grid, std::vector<Track>& matches)
-{
-    std::vector<Track> retries;
-    std::vector<Track*> retried;
-    Track start;
-    for (Track& match : matches)
-        if (findOtherStart(tracker, grid, match, start))
-        {
-            retries.push_back(start);
-            retried.push_back(&match);
-        }
-    tracker.alignMatches(retries);
-    for (size_t k = 0; k < retries.size(); ++k)
+    //! Noise makes even a patch on stripes look precise. But that fits about as well further along.
+    bool slides(const Track& track) const
     {
-        Track& match = *retried[k];
-        if (!retries[k].aligned() ||
-            (match.aligned() && retries[k].correlation <= match.correlation))
-            continue;
-        if (tracker.gapBetween(retries[k], match) <= HALF_PATCH)
-            match = retries[k];
+        Track moved = track;
+        moved.target += Point2d(Point2f(vaguestAxis(track.covariance) * HALF_PATCH * pitch()));
+        moved = alignPatch(image1_, image2_, moved, octave_);
+        return moved.aligned() && 1 - moved.correlation <= 2 * (1 - track.correlation);
+    }
+
+    //! A patch on an edge agrees with many a wrong place, so it counts neither for nor against.
+    bool enoughAlign(const std::vector<Track>& tracks) const
+    {
+        std::vector<int> fixed;
+        int refuted = 0, firm = 0;
+        for (int i = 0; i < static_cast<int>(tracks.size()); ++i)
+            if (!tracks[i].aligned())
+                refuted += tracks[i].outcome != Outcome::UNTESTED;
+            else if (tracks[i].deviation <= NEAR * pitch())
+                fixed.push_back(i);
+        for (const int i : evenSample(fixed, SMALL_SAMPLE))
+            firm += !slides(tracks[i]);
+        const int count = static_cast<int>(fixed.size());
+        return firm >= std::min<int>(MIN_MATCHES, static_cast<int>(tracks.size())) &&
+               count >= MIN_SHARE * (count + refuted);
+    }
+
+    //! Goes down to the pixels of a large image, as long as that gains.
+    Track sharpen(Track track) const
+    {
+        for (int octave = octave_ - 1; octave >= 0 && track.aligned(); --octave)
+        {
+            const Track fine = alignPatch(image1_, image2_, track, octave);
+            if (!fine.aligned() ||
+                fine.deviation > std::min(track.deviation, std::ldexp(NEAR, octave)))
+                break;
+            track = fine;
+        }
+        return track;
+    }
+
+    Track alignMatch(const Track& start) const
+    {
+        Track fine = alignPatch(image1_, image2_, start, octave_);
+        if (fine.aligned() && fine.correlation > CONVINCING && fine.deviation < VAGUE * pitch() &&
+            gapBetween(start, fine) < NEAR)
+            return sharpen(fine);
+        const Track coarse = alignPatch(image1_, image2_, start, octave_ + 1);
+        if (coarse.aligned() && !(fine.aligned() && gapBetween(coarse, fine) < NEAR / 2))
+            fine = alignPatch(image1_, image2_, coarse, octave_);
+        return sharpen(better(fine, coarse));
+    }
+
+    //! A corner starts about a pixel off.
+    Track alignCorner(const Track& start) const
+    {
+        const Track fine = alignPatch(image1_, image2_, start, octave_);
+        if ((fine.aligned() && fine.deviation < VAGUE * pitch()) ||
+            fine.outcome == Outcome::DISAGREES)
+            return sharpen(fine);
+        return sharpen(better(fine, alignPatch(image1_, image2_, start, octave_ + 1)));
+    }
+
+    //! Tries each empty cell once, when a neighbour has been filled. Returns the new tracks.
+    std::vector<Track> fillGrid(TrackGrid& grid) const
+    {
+        std::vector<int> filled = listWhere(grid.size(), [&](int k) { return grid[k].aligned(); });
+        std::vector<uchar> tried(grid.size());
+        std::vector<Track> found;
+        while (!filled.empty())
+        {
+            std::vector<int> wave;
+            std::vector<Track> trials;
+            for (const int from : filled)
+                grid.forAround(from, 1, [&](int cell) {
+                    if (tried[cell] || grid[cell].aligned())
+                        return;
+                    const Point2d centre = grid.centre(cell);
+                    const auto errorOf = [&](const Track& parent) {
+                        return parent.deviation * norm(centre - parent.source);
+                    };
+                    tried[cell] = 1;
+                    wave.push_back(cell);
+                    trials.push_back(bestAround(grid, cell, 1, errorOf)->movedTo(centre));
+                });
+            alignEach(trials, [this](Track& trial) { trial = alignCorner(trial); });
+            filled.clear();
+            for (size_t k = 0; k < wave.size(); ++k)
+                if (trials[k].aligned() && trials[k].correlation >= CONVINCING)
+                {
+                    found.push_back(trials[k].movedTo(trials[k].source + Point2d(trials[k].focus)));
+                    grid.offer(wave[k], found.back());
+                    filled.push_back(wave[k]);
+                }
+        }
+        return found;
+    }
+
+    //! Starts again from the neighbour whose map comes closest to the match, if that misses it.
+    void retry(const TrackGrid& grid, Track& match) const
+    {
+        const auto gapOf = [&](const Track& other) {
+            return gapBetween(match, other.movedTo(match.source));
+        };
+        const Track* parent =
+            bestAround(grid, grid.cellOf(match.source), match.aligned() ? 1 : 2, gapOf);
+        // A neighbour that misses by two patches lies on another surface.
+        if (!parent || gapOf(*parent) <= NEAR || gapOf(*parent) >= 2 * PATCH_SIDE)
+            return;
+        const Track second = alignMatch(parent->movedTo(match.source));
+        if (!second.aligned() || (match.aligned() && second.correlation <= match.correlation))
+            return;
+        if (gapBetween(second, match) <= HALF_PATCH)
+            match = second;
         else
             match.outcome = Outcome::DISAGREES;
     }
-}
+
+    // Match propagation with affine maps (Kannala and Brandt, "Quasi-Dense Wide Baseline Matching
+    // Using Match Propagation"), but in waves over a grid, so that the tracks of a wave run in
+    // parallel.
+    std::vector<Track> propagate(std::vector<Track>& matches) const
+    {
+        const float scale =
+            medianOfAligned(matches, [](const Track& track) { return track.scale(); });
+        const float usual =
+            medianOfAligned(matches, [](const Track& track) { return track.deviation; });
+        // A corner may err twice as much as the usual match, within its maximum. A vaguer track
+        // lies on an edge: it leads on to further cells, but is no corner.
+        const float limit = clamped(2 * usual / pitch(), 2 * MIN_DEVIATION, NEAR / 2) * pitch();
+        TrackGrid grid(image1_.size(), HALF_PATCH / std::min(scale, 1.f));
+        // A vague match may have slid along its edge, and would lead its neighbours astray.
+        for (const Track& match : matches)
+            if (match.aligned() && match.deviation <= std::max(limit, usual))
+                grid.offer(grid.cellOf(match.source), match);
+
+        std::vector<Track> corners = fillGrid(grid);
+        alignEach(matches, [&](Track& match) { retry(grid, match); });
+        corners.erase(std::remove_if(corners.begin(), corners.end(),
+                                     [&](const Track& corner) { return corner.deviation > limit; }),
+                      corners.end());
+        return corners;
+    }
+
+    const Pyramid &image1_, &image2_;
+    int octave_ = 0;
+};
 
 } // namespace
 
-Tracker::Tracker(const Pyramid& image1, const Pyramid& image2, double unit)
-    : kernel_(*kernels().patches), image1_(image1), image2_(image2)
+TrackGrid::TrackGrid(const Size2f& image, float side)
 {
-    while (square(unit / pitch()) > 2 && octave_ + 1 < std::min(image1.levels(), image2.levels()))
-        ++octave_;
+    const float step = std::max(std::sqrt(image.area() / CELLS), side);
+    Grid::operator=(Grid(Point2f(), Size2f(step, step),
+                         Size(cvCeil(image.width / step), cvCeil(image.height / step))));
+    tracks_.resize(size());
 }
 
-Track Tracker::alignAt(const Track& start, int octave) const
+Tracking trackMatches(const Pyramid& image1, const Pyramid& image2, double unit,
+                      std::vector<Track>& matches)
 {
-    return alignPatch(kernel_, image1_, image2_, start, octave);
-}
-
-float Tracker::gapBetween(const Track& a, const Track& b) const
-{
-    return static_cast<float>(norm(a.target - b.target)) / (pitch() * std::max(1.f, a.scale()));
-}
-
-//! Goes down to the pixels of a large image, as long as that gains.
-Track Tracker::sharpen(Track track) const
-{
-    for (int octave = octave_ - 1; octave >= 0 && track.aligned(); --octave)
-    {
-        const Track fine = alignAt(track, octave);
-        if (!fine.aligned() || fine.deviation > std::min(track.deviation, std::ldexp(NEAR, octave)))
-            break;
-        track = fine;
-    }
-    return track;
-}
-
-Track Tracker::alignMatch(const Track& start) const
-{
-    Track fine = alignAt(start, octave_);
-    if (fine.aligned() && fine.correlation > CONVINCING && fine.deviation < VAGUE * pitch() &&
-        gapBetween(start, fine) < NEAR)
-        return sharpen(fine);
-    const Track coarse = alignAt(start, octave_ + 1);
-    if (coarse.aligned() && !(fine.aligned() && gapBetween(coarse, fine) < NEAR / 2))
-        fine = alignAt(coarse, octave_);
-    return sharpen(better(fine, coarse));
-}
-
-Track Tracker::alignCorner(const Track& start) const
-{
-    const Track fine = alignAt(start, octave_);
-    if ((fine.aligned() && fine.deviation < VAGUE * pitch()) || fine.outcome == Outcome::DISAGREES)
-        return sharpen(fine);
-    return sharpen(better(fine, alignAt(start, octave_ + 1)));
-}
-
-void Tracker::alignMatches(std::vector<Track>& tracks) const
-{
-    alignEach(tracks, [this](const Track& start) { return alignMatch(start); });
-}
-
-void Tracker::alignCorners(std::vector<Track>& tracks) const
-{
-    alignEach(tracks, [this](const Track& start) { return alignCorner(start); });
-}
-
-// Match propagation with affine maps (Kannala and Brandt, "Quasi-Dense Wide Baseline Matching Using
-// Match Propagation"), but in waves over a grid, so that the tracks of a wave run in parallel.
-std::vector<Track> propagate(const Tracker& tracker, std::vector<Track>& matches)
-{
-    const float scale = medianOfAligned(matches, [](const Track& track) { return track.scale(); });
-    const float usual =
-        medianOfAligned(matches, [](const Track& track) { return track.deviation; });
-    const float limit =
-        clamped(CORNER_SLACK * usual, PRECISE * tracker.pitch(), VAGUE_CORNER * tracker.pitch());
-    const Size2f size = tracker.size1();
-    TrackGrid grid(size,
-                   std::max(std::sqrt(size.area() / CELLS), HALF_PATCH / std::min(scale, 1.f)));
-    // A vague match may have slid along its edge, and would lead its neighbours astray.
-    for (const Track& match : matches)
-        if (match.aligned() && match.deviation <= std::max(limit, usual))
-            grid.offer(grid.cellOf(match.source), match);
-
-    std::vector<Track> corners = fillGrid(tracker, grid);
-    retryMatches(tracker, grid, matches);
-    corners.erase(std::remove_if(corners.begin(), corners.end(),
-                                 [&](const Track& corner) { return corner.deviation > limit; }),
-                  corners.end());
-    return corners;
+    return Tracker(image1, image2, unit).run(matches);
 }
 
 } // namespace svmcv

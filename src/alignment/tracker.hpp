@@ -2,12 +2,14 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// Aligns many tracks, each at the scale that suits it, and finds further ones around them.
+// Tracks: the alignment of one patch at one scale, and of many at the scales that suit them.
 
 #ifndef OPENCV_SVMCV_TRACKER_HPP
 #define OPENCV_SVMCV_TRACKER_HPP
 
-#include "patch_alignment.hpp"
+#include "../base/assumptions.hpp"
+#include "../base/grid.hpp"
+#include "pyramid.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -19,38 +21,101 @@ const float HALF_PATCH = PATCH_SIDE / 2.f;
 //! Two results within this many samples are the same maximum of the correlation.
 const float NEAR = 1.5f;
 
-class Tracker
+//! What no patch can tell, in samples: the errors of the lens, and of a surface that is not flat.
+const float MIN_DEVIATION = 0.1f;
+
+//! What the pixels say of a match, from the least to the most favourable test.
+enum class Outcome
 {
-public:
-    //! Both pyramids have a level. Tracks start within a few times `unit` pixels of the truth.
-    Tracker(const Pyramid& image1, const Pyramid& image2, double unit);
-
-    //! The pixels between the samples of the first patch that is tried.
-    float pitch() const { return static_cast<float>(1 << octave_); }
-    Size size1() const { return image1_.size(); }
-
-    //! Each sets the outcome of every track, and the rest only if it is aligned. A match may start
-    //! several pixels off, and a corner about one.
-    void alignMatches(std::vector<Track>& tracks) const;
-    void alignCorners(std::vector<Track>& tracks) const;
-
-    //! The distance between the targets of two tracks of one source, in steps of pitch().
-    float gapBetween(const Track& a, const Track& b) const;
-
-private:
-    Track alignAt(const Track& start, int octave) const;
-    Track alignMatch(const Track& start) const;
-    Track alignCorner(const Track& start) const;
-    Track sharpen(Track track) const;
-
-    const PatchKernels& kernel_;
-    const Pyramid &image1_, &image2_;
-    int octave_ = 0;
+    UNTESTED,  //!< a patch has no texture, or lies outside its image
+    DISAGREES, //!< the patches show different things
+    SIMILAR,   //!< they are alike, but not enough to move the match
+    ALIGNED
 };
 
-//! Spreads from the aligned matches, of which there is at least one, and returns the corners that
-//! it finds. Matches that their aligned neighbours do not confirm get another try.
-std::vector<Track> propagate(const Tracker& tracker, std::vector<Track>& matches);
+//! A match and the affine map around it, in the caller's pixels.
+struct Track
+{
+    Point2d source, target;
+    Matx22f shape; //!< the derivative of the target by the source
+    int piece = 0; //!< of the match, or of the one from which a corner was reached
+    Outcome outcome = Outcome::UNTESTED;
+
+    // Of an aligned track:
+    float correlation = 0;
+    float deviation = 0; //!< of its error in the worst direction, in the coarser image
+    Matx22f covariance;  //!< of the target, with the errors that its neighbours share
+    Point2f focus;       //!< from the source to the centre of the patch's texture
+
+    bool aligned() const { return outcome == Outcome::ALIGNED; }
+
+    //! Pixels of image 2 for each one of image 1.
+    float scale() const { return std::sqrt(std::abs(static_cast<float>(determinant(shape)))); }
+
+    //! The same affine map, around another source.
+    Track movedTo(const Point2d& place) const
+    {
+        const Point2f step = place - source;
+        Track moved = *this;
+        moved.source = place;
+        moved.target += Point2d(shape * step);
+        moved.focus -= step;
+        return moved;
+    }
+};
+
+//! The unit vector along which a covariance is largest.
+inline Vec2f vaguestAxis(const Matx22f& covariance)
+{
+    const float angle = std::atan2(2 * covariance(0, 1), covariance(0, 0) - covariance(1, 1)) / 2;
+    return Vec2f(std::cos(angle), std::sin(angle));
+}
+
+//! The median of a measure of the aligned tracks, of which there is at least one.
+template <typename Measure>
+float medianOfAligned(const std::vector<Track>& tracks, const Measure& measure)
+{
+    std::vector<float> values;
+    for (const Track& track : tracks)
+        if (track.aligned())
+            values.push_back(measure(track));
+    return median(std::move(values));
+}
+
+//! Samples lie 2^octave pixels apart in the coarser image. The result has an outcome, and is
+//! otherwise `start` unless it is aligned. Both pyramids have a level.
+Track alignPatch(const Pyramid& image1, const Pyramid& image2, const Track& start, int octave);
+
+//! Square cells over image 1. Each holds its most precise track, or one that is not aligned.
+class TrackGrid : public Grid
+{
+public:
+    //! The cells are at least `side` pixels wide.
+    TrackGrid(const Size2f& image, float side);
+
+    const Track& operator[](int cell) const { return tracks_[cell]; }
+
+    void offer(int cell, const Track& aligned)
+    {
+        if (!tracks_[cell].aligned() || aligned.deviation < tracks_[cell].deviation)
+            tracks_[cell] = aligned;
+    }
+
+private:
+    std::vector<Track> tracks_;
+};
+
+struct Tracking
+{
+    bool confirmed; //!< enough matches have aligned
+    float pitch;    //!< the pixels between the samples of the first patch that is tried
+    std::vector<Track> corners;
+};
+
+//! Aligns the matches, which start within a few times `unit` pixels of the truth. If enough do, it
+//! spreads from them to further corners, and gives another try to those that their neighbours miss.
+Tracking trackMatches(const Pyramid& image1, const Pyramid& image2, double unit,
+                      std::vector<Track>& matches);
 
 } // namespace svmcv
 } // namespace cv

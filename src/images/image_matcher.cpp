@@ -9,7 +9,7 @@
 #include "../alignment/aligner.hpp"
 #include "../base/sampling.hpp"
 #include "../matching/matcher.hpp"
-#include "block_matching.hpp"
+#include "proposals.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -32,17 +32,18 @@ const Effort THOROUGH = {12e5f, 0.5f, 8, 7000};
 //! Sensors share little fine detail. The levels allow for a scale of 2 either way.
 const Effort ACROSS_SENSORS = {1e5f, 1, 3, 1500};
 
-//! For the view from the front. A tilted one has less area, and gets as many fewer features.
-const Effort TILTED = {3e5f, 1, 5, 2500};
+//! For the view from the front. A tilted one has less area, and gets as many fewer features. All
+//! views together have five times its area, so even a small image is reduced.
+const Effort TILTED = {3e5f, 1.5f, 5, 2500};
+
+//! In pixels. A smaller image gets fewer features in proportion, so that the time shrinks with it.
+const float SMALL_IMAGE = 1.5e5f;
 
 //! Between sensors a blob's surroundings say little, so its descriptor covers over twice the area.
 const Layout SIGNLESS_LAYOUT = {6, 5.5f, true};
 
 //! Further attempts seldom improve on so many aligned points.
-const int CONVINCING_POINTS = 200;
-
-//! The significance of blocks that confirms a map. Unrelated images reach about half of it.
-const float CONFIRMED = 10;
+const int CONVINCING_POINTS = 300;
 
 //! Around some of an aligned model's points, squares of so many pixels are compared by blocks. The
 //! points were chosen for their likeness, so the sum must reach a far higher significance.
@@ -59,28 +60,20 @@ float scaleFor(const Pyramid& image, const Effort& effort, const Matx22f& frame 
     return std::max(static_cast<float>(std::sqrt(area / effort.area)), effort.finest);
 }
 
-Matx33f inPixels(const Model& model, const Matx33f& homography)
+int featuresFor(const Pyramid& image, const Effort& effort)
 {
-    const auto toPixels = [](const Frame& frame) {
-        return affineMap(Matx22f::eye() * frame.unit, frame.origin);
-    };
-    return toPixels(model.frame2) * homography * toPixels(model.frame1).inv();
+    const float share =
+        static_cast<float>(image.size().area()) / std::min(SMALL_IMAGE, effort.area);
+    return cvCeil(static_cast<float>(effort.features) * std::min(share, 1.f));
 }
 
-//! The homography of the piece with the most matches, of which there is one.
+//! Of the piece with the most matches, of which there is one.
 Proposal mainMapOf(const Model& model)
 {
-    std::vector<std::vector<Point2f>> sources(model.pieces.size());
-    const PairSpan kept = model.kept.span();
-    size_t largest = 0;
-    for (int i = 0; i < kept.size; ++i)
-    {
-        const size_t piece = model.keptPiece[i];
-        sources[piece].push_back(model.frame1.toCaller(kept.x[i], kept.y[i]));
-        largest = sources[piece].size() > sources[largest].size() ? piece : largest;
-    }
-    return {inPixels(model, model.pieces[largest].forward.homography), boxAround(sources[largest]),
-            static_cast<float>(kept.size)};
+    std::vector<float> sizes(model.pieces.size());
+    for (const int piece : model.keptPiece)
+        ++sizes[piece];
+    return planeOf(model, descendingOrder(sizes)[0]);
 }
 
 class ImageMatcher
@@ -95,8 +88,14 @@ public:
     //! From the cheap and usual attempts to the costly and rare ones.
     Model run()
     {
-        if (matchOriented(QUICK) || matchOriented(THOROUGH) || matchRectified(guess_))
+        if (matchOriented(QUICK) || matchOriented(THOROUGH))
             return best_;
+        for (float tried = 0; guess_.support > tried;)
+        {
+            tried = guess_.support;
+            if (matchRectified(guess_))
+                return best_;
+        }
         // Blocks follow one plane, which says less of a rigid motion than fewer points at any
         // depth.
         if ((best_.aligned && settings_.method == METHOD_RIGID) ||
@@ -139,11 +138,8 @@ private:
         for (int i = 0; i < 2; ++i)
         {
             const ScaleSpace space(*images_[i], finest[i], effort.levels, PLAIN_LAYOUT);
-            keypoints[i] = space.detect(effort.features);
-            if (keypoints[i].empty())
-                return false;
-            if (oriented)
-                space.orient(keypoints[i]);
+            const int count = featuresFor(*images_[i], effort);
+            keypoints[i] = oriented ? space.detectOriented(count) : space.detect(count);
             features[i] = makeFeatureSet(KeypointList(keypoints[i]), space.describe(keypoints[i]),
                                          NORM_L2, "");
         }
@@ -188,9 +184,8 @@ private:
             Matx33f map = model.pieces[model.keptPiece[spot]].forward.homography;
             fitHomography(kept, weights.data(), 0, map);
             const Point2f place = model.frame1.toCaller(kept.x[spot], kept.y[spot]);
-            const Rect2f region(place - half, place + half);
-            significance += matchBlocks(*images_[0], *images_[1], {inPixels(model, map), region, 0},
-                                        region, square(SPOTS.side))
+            significance += matchBlocks(*images_[0], *images_[1], {inPixels(model, map), place, 0},
+                                        Rect2f(place - half, place + half), square(SPOTS.side))
                                 .refined.support;
             if (significance > SPOTS.significance)
                 return true;
@@ -207,13 +202,14 @@ private:
         };
         const ScaleSpace space1 = spaceOf(images_[0]), space2 = spaceOf(images_[1]);
         FeatureGroups first, second;
-        second.add(space2, space2.detect(ACROSS_SENSORS.features));
-        first.add(space1, space1.detect(ACROSS_SENSORS.features));
+        const int count = featuresFor(*images_[0], ACROSS_SENSORS);
+        first.add(space1, space1.detect(count));
+        second.add(space2, space2.detect(featuresFor(*images_[1], ACROSS_SENSORS)));
 
         // Half a step moves the rim of a descriptor by under half its spacing. Turned images are
         // rare, and all their turns together get four times the features.
         const int turns = 4 * SIGNLESS_LAYOUT.side;
-        std::vector<KeyPoint> keypoints = space1.detect(4 * ACROSS_SENSORS.features / turns);
+        std::vector<KeyPoint> keypoints = space1.detect(4 * count / turns);
         for (int turn = 1; turn < turns; ++turn)
         {
             for (KeyPoint& keypoint : keypoints)
@@ -237,30 +233,25 @@ private:
                         Matx22f(static_cast<float>(tilt), 0, 0, 1);
                     const ScaleSpace space(*images_[i], squeeze * scaleFor(*images_[i], TILTED),
                                            TILTED.levels, PLAIN_LAYOUT);
-                    std::vector<KeyPoint> keypoints = space.detect(TILTED.features / tilt);
-                    space.orient(keypoints);
-                    groups[i].add(space, keypoints);
+                    groups[i].add(space,
+                                  space.detectOriented(featuresFor(*images_[i], TILTED) / tilt));
                 }
         return propose(groups[0], groups[1]);
     }
 
-    //! Learns from the blocks of the first proposal that they confirm. Returns whether there is
-    //! one.
+    //! Learns from the blocks of the first proposal that they confirm. False if there is none.
     bool matchOnBlocks(std::vector<Proposal> proposals)
     {
         // Beyond the best and the two turns beside it, chance rules.
         proposals.resize(std::min<size_t>(proposals.size(), 3));
         for (const Proposal& proposal : proposals)
         {
-            const BlockMatches blocks = sharpen(proposal);
-            if (blocks.refined.support < CONFIRMED)
+            const BlockMatches blocks =
+                refineOnBlocks(*images_[0], *images_[1], proposal, images_[0]->bounds());
+            if (blocks.sources.empty())
                 continue;
-            // Coarse blocks err more than any keypoint, which a method may only accept if told.
-            Settings settings = settings_;
-            if (settings.threshold == 0)
-                settings.threshold = blocks.tolerance;
-            Model model =
-                learn_(makeMatches(PointList(blocks.sources), PointList(blocks.targets)), settings);
+            Model model = learn_(makeMatches(PointList(blocks.sources), PointList(blocks.targets)),
+                                 settings_);
             // A method's model may be too simple for what the blocks have confirmed.
             if (2 * model.kept.size() < model.inputSize)
                 continue;
@@ -275,32 +266,11 @@ private:
         return false;
     }
 
-    //! Coarse blocks reach far and bear distortion, and fine ones are many and precise. So this
-    //! goes from coarse to fine while the significance grows, and gives up on a hopeless one.
-    BlockMatches sharpen(const Proposal& proposal) const
-    {
-        const Rect2f whole(Point2f(), Size2f(images_[0]->size() - Size(1, 1)));
-        BlockMatches best = {{proposal.homography, proposal.region, 0}, {}, {}, 0};
-        for (int area = cvRound(ACROSS_SENSORS.area / 4); area <= cvRound(QUICK.area); area *= 2)
-        {
-            BlockMatches found = matchBlocks(*images_[0], *images_[1], best.refined, whole,
-                                             static_cast<float>(area));
-            if (found.refined.support <= best.refined.support)
-                break;
-            best = std::move(found);
-            if (best.refined.support < CONFIRMED / 4)
-                break;
-        }
-        return best;
-    }
-
     Both<const Pyramid*> images_;
     const Settings& settings_;
     Learner learn_;
-    Model best_; //!< of those that are confirmed, the one with the most points
-
-    //! From the model with the most points, confirmed or not. At first, the images are upright.
-    Proposal guess_ = {Matx33f::eye(), Rect2f(), 0};
+    Model best_;          //!< of those that are confirmed, the one with the most points
+    Proposal guess_ = {}; //!< from the model with the most points, confirmed or not
 };
 
 } // namespace

@@ -6,9 +6,8 @@
 
 #include "proposals.hpp"
 
-#include "../base/homography.hpp"
+#include "../base/assumptions.hpp"
 #include "../matching/shortlists.hpp"
-#include "block_matching.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -16,12 +15,6 @@ namespace {
 
 //! The matches of a group with the best ratios, around which a map is sought.
 const size_t SEEDS = 16;
-
-//! Two right matches agree in their frames, and in where those put each other, within this share.
-const float FRAME_ERROR = 0.33f;
-
-//! The error of a blob between sensors, in the pixels of its level.
-const float BLOB_ERROR = 2.5f;
 
 struct FramedMatch
 {
@@ -34,6 +27,8 @@ struct FramedMatch
 Proposal growSeed(const std::vector<FramedMatch>& matches, const FramedMatch& seed)
 {
     const Matx22f back1 = seed.frame1.inv(), back2 = seed.frame2.inv();
+    // Right matches agree in their frames and places, but for the bending in both images.
+    const float bending2 = square(2 * BENDING);
     Pairs near;
     near.resize(static_cast<int>(matches.size()));
     int count = 0;
@@ -41,17 +36,17 @@ Proposal growSeed(const std::vector<FramedMatch>& matches, const FramedMatch& se
     {
         const Point2f p = back1 * (match.source - seed.source);
         const Point2f q = back2 * (match.target - seed.target);
-        if ((q - p).dot(q - p) > square(2 * BLOB_ERROR) + square(FRAME_ERROR) * p.dot(p))
+        if ((q - p).dot(q - p) > square(2 * SAME_POINT) + bending2 * p.dot(p))
             continue;
         const Matx22f difference = back2 * match.shape * seed.frame1 - Matx22f::eye();
-        if (difference.dot(difference) < 2 * square(FRAME_ERROR))
+        if (difference.dot(difference) < 2 * bending2)
             near.set(count++, p.x, p.y, q.x, q.y);
     }
     near.resize(count);
     Matx33f map = Matx33f::eye();
-    const float support = fitRobustly(near.span(), PLAIN_LAYOUT.width(), BLOB_ERROR, 0, map);
+    const float support = fitRobustly(near.span(), PLAIN_LAYOUT.width(), SAME_POINT, 0, map);
     return {affineMap(seed.frame2, seed.target) * map * affineMap(seed.frame1, seed.source).inv(),
-            Rect2f(seed.source, Size2f()), support};
+            seed.source, support};
 }
 
 } // namespace

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_PROPOSALS_HPP
 #define OPENCV_SVMCV_PROPOSALS_HPP
 
-#include "../base/homography.hpp"
+#include "../alignment/block_matching.hpp"
 #include "scale_space.hpp"
 
 namespace cv {
@@ -22,15 +22,6 @@ struct FeatureGroups
     std::vector<Matx22f> frames; //!< see ScaleSpace::frameOf()
     Mat descriptors;
     std::vector<int> ends; //!< of the groups
-};
-
-struct Proposal
-{
-    Matx33f homography; //!< from image 1 to image 2
-    Rect2f region;      //!< of image 1, in which it is known to hold
-    float support;      //!< about the number of matches that agree
-
-    Matx22f shape() const { return jacobian(homography, (region.tl() + region.br()) / 2); }
 };
 
 //! The affine map with the most support in each group of image 1, the best first. Descriptors

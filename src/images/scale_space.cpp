@@ -147,22 +147,21 @@ std::vector<KeyPoint> ScaleSpace::detectOn(int octave, int count) const
                 strengths.push_back(blobs(y, columns[k]));
             }
     }
-    std::vector<KeyPoint> keypoints;
-    if (peaks.empty() || count == 0)
-        return keypoints;
-    std::vector<float> sorted = strengths;
-    const auto weakest = sorted.end() - std::min<ptrdiff_t>(count, sorted.end() - sorted.begin());
-    std::nth_element(sorted.begin(), weakest, sorted.end());
+    const int total = static_cast<int>(peaks.size());
+    const float weakest =
+        count < total ? quantile(strengths.data(), total, (total - count + 0.5) / total) : 0;
     const float size = sizeOn(octave);
-    for (size_t i = 0; i < peaks.size() && static_cast<int>(keypoints.size()) < count; ++i)
-        if (strengths[i] >= *weakest)
-        {
-            const int x = peaks[i].x, y = peaks[i].y;
-            const Point2f offset(peakOffset(blobs(y, x - 1), blobs(y, x), blobs(y, x + 1)),
-                                 peakOffset(blobs(y - 1, x), blobs(y, x), blobs(y + 1, x)));
-            const Point2f pixel = Channels::pixelOf(Point2f(peaks[i]) + offset);
-            keypoints.emplace_back(project(level.toImage, pixel), size, 0.f, strengths[i], octave);
-        }
+    std::vector<KeyPoint> keypoints;
+    for (const Point& peak : peaks)
+    {
+        const int x = peak.x, y = peak.y;
+        if (blobs(peak) < weakest || static_cast<int>(keypoints.size()) == count)
+            continue;
+        const Point2f offset(peakOffset(blobs(y, x - 1), blobs(peak), blobs(y, x + 1)),
+                             peakOffset(blobs(y - 1, x), blobs(peak), blobs(y + 1, x)));
+        const Point2f pixel = Channels::pixelOf(Point2f(peak) + offset);
+        keypoints.emplace_back(project(level.toImage, pixel), size, 0.f, blobs(peak), octave);
+    }
     return keypoints;
 }
 
@@ -181,8 +180,9 @@ std::vector<KeyPoint> ScaleSpace::detect(int count) const
     return keypoints;
 }
 
-void ScaleSpace::orient(std::vector<KeyPoint>& keypoints) const
+std::vector<KeyPoint> ScaleSpace::detectOriented(int count) const
 {
+    std::vector<KeyPoint> keypoints = detect(count);
     for (KeyPoint& keypoint : keypoints)
     {
         // Every other cell of a disc about as wide as the descriptor, weighted by a paraboloid.
@@ -204,6 +204,7 @@ void ScaleSpace::orient(std::vector<KeyPoint>& keypoints) const
         const float direction = static_cast<float>(best) + peakOffset(at(-1), at(0), at(1));
         keypoint.angle = direction * (360.f / DIRECTIONS) + (direction < 0 ? 360.f : 0.f);
     }
+    return keypoints;
 }
 
 int ScaleSpace::octaveOf(float size) const

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_SCALE_SPACE_HPP
 #define OPENCV_SVMCV_SCALE_SPACE_HPP
 
-#include "level.hpp"
+#include "../alignment/level.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -40,8 +40,8 @@ public:
     //! At most `count` upright keypoints, by level and then by rows.
     std::vector<KeyPoint> detect(int count) const;
 
-    //! Turns each keypoint to its strongest direction.
-    void orient(std::vector<KeyPoint>& keypoints) const;
+    //! The same, each turned to its strongest direction.
+    std::vector<KeyPoint> detectOriented(int count) const;
 
     //! The level whose keypoints are nearest to this size. There is one.
     int octaveOf(float size) const;

@@ -15,9 +15,6 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! In cells: about the size of a block, so that a pattern tells a block from those beside it.
-const int PATTERN_WINDOW = 11;
-
 //! `steps` holds the pixels of the image for one of the result, along x and along y.
 Mat1w resample(const Pyramid& image, const Matx33f& toImage, Size size, const Vec2f& steps)
 {
@@ -63,7 +60,7 @@ Mat1b validCells(const Pyramid& image, const Matx33f& toImage, Size size, float 
 {
     const Mat1b& clearance = image.clearance();
     const uchar least = saturate_cast<uchar>(reach);
-    const Rect2f inside(Point2f(), Size2f(image.size() - Size(1, 1)));
+    const Rect2f inside = image.bounds();
     const auto isValid = [&](int x, int y) {
         const Point2f place = Channels::pixelOf(Point(x, y));
         const Vec3f ray = toImage * Vec3f(place.x, place.y, 1);
@@ -100,7 +97,7 @@ Mat4f Level::pattern() const
     const Mat directions = channels.directions;
     const int firstHalf[] = {0, 0, 1, 1, 2, 2, 3, 3};
     mixChannels(&directions, 1, &bytes, 1, firstHalf, 4);
-    const Size window(PATTERN_WINDOW, PATTERN_WINDOW);
+    const Size window(SHIFTS, SHIFTS); // so that a pattern tells a block from those in its search
     boxFilter(bytes, around, CV_32F, window);
     Mat4f result;
     bytes.convertTo(result, CV_32F);

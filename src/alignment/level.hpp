@@ -7,9 +7,9 @@
 #ifndef OPENCV_SVMCV_LEVEL_HPP
 #define OPENCV_SVMCV_LEVEL_HPP
 
-#include "../alignment/pyramid.hpp"
 #include "../base/channels.hpp"
 #include "../base/numeric.hpp"
+#include "pyramid.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -53,6 +53,11 @@ Matx22f commonFrame(const Matx22f& shape);
 
 //! The least upright box around the points, of which there is at least one.
 Rect2f boxAround(const std::vector<Point2f>& points);
+
+inline Point2f centreOf(const Rect2f& box)
+{
+    return (box.tl() + box.br()) / 2;
+}
 
 } // namespace svmcv
 } // namespace cv

@@ -6,8 +6,7 @@
 
 #include "block_matching.hpp"
 
-#include "../base/homography.hpp"
-#include "../base/parallel.hpp"
+#include "../base/assumptions.hpp"
 #include "../base/significance.hpp"
 
 #include "opencv2/imgproc.hpp"
@@ -19,8 +18,15 @@ namespace {
 //! In cells. Smaller blocks are lost between sensors, and larger ones are too few to count.
 const int BLOCK_SIDE = 8;
 
-//! A block agrees with a map within this many cells.
-const float BLOCK_ERROR = 1.25f;
+//! The significance of blocks that confirms a map. Unrelated images reach about half of it.
+const float CONFIRMED = 10;
+
+//! In pixels. The coarsest frame has enough blocks to confirm a map, and the finest bounds the
+//! time.
+const float COARSEST_FRAME = 25000, FINEST_FRAME = 16e5f;
+
+//! A peak is part of a ridge if the rim of its search reaches this share of it.
+const float RIDGE = 0.9f;
 
 constexpr int REACH = SHIFTS / 2;
 
@@ -63,6 +69,26 @@ Mat4f paddedPattern(const Pyramid& image, const Matx33f& toImage, Size size)
     return padded;
 }
 
+//! Finds the shift in cells at which a block fits best. False on a ridge, where the best may lie
+//! beyond the search, or the block shows stripes.
+bool findPeak(const float* block, const float* around, int stride, Point2f& shift)
+{
+    Matx<float, SHIFTS, SHIFTS> products;
+    kernels().channels->correlate(block, around, BLOCK_SIDE, stride, products.val);
+    const float* best = std::max_element(products.val, products.val + SHIFTS * SHIFTS);
+    float rim = 0;
+    for (int k = 0; k < SHIFTS; ++k)
+        rim = std::max({rim, products(0, k), products(SHIFTS - 1, k), products(k, 0),
+                        products(k, SHIFTS - 1)});
+    if (!(rim < RIDGE * *best))
+        return false;
+    const int index = static_cast<int>(best - products.val);
+    shift = Point2f(Point(index % SHIFTS - REACH, index / SHIFTS - REACH)) +
+            Point2f(peakOffset(best[-1], *best, best[1]),
+                    peakOffset(best[-SHIFTS], *best, best[SHIFTS]));
+    return true;
+}
+
 } // namespace
 
 float fitRobustly(const PairSpan& pairs, float first, float last, float perspective, Matx33f& map)
@@ -88,9 +114,9 @@ float fitRobustly(const PairSpan& pairs, float first, float last, float perspect
 }
 
 BlockMatches matchBlocks(const Pyramid& image1, const Pyramid& image2, const Proposal& proposal,
-                         const Rect2f& region, float area)
+                         const Rect2f& region, float area, const Bend& bend)
 {
-    BlockMatches found = {{proposal.homography, proposal.region, 0}, {}, {}, 0};
+    BlockMatches found = {};
     const Overlap overlap = findOverlap(region, image2.size(), proposal, area);
     if (std::min(overlap.size.width, overlap.size.height) < 4 * BLOCK_SIDE)
         return found;
@@ -98,58 +124,77 @@ BlockMatches matchBlocks(const Pyramid& image1, const Pyramid& image2, const Pro
     const Mat4f first = paddedPattern(image1, overlap.toImage1, overlap.size);
     const Mat4f second = paddedPattern(image2, toImage2, overlap.size);
 
-    // Blocks overlap by half. One whose best shift is at the end of the search has no match.
+    const Matx33f fromImage2 = toImage2.inv();
+    const auto targetOf = [&](const Point2f& p, const Point2f& q) {
+        return project(toImage2, q) + (bend ? bend(project(overlap.toImage1, p)) : Point2f());
+    };
+
+    // Blocks overlap by half. Each is sought around the cell to which the view bends, and its peak
+    // is listed without the bend.
     Pairs peaks;
     peaks.resize(static_cast<int>(first.total()) / square(BLOCK_SIDE / 2));
     int tried = 0, count = 0;
-    const int margin = BLOCK_SIDE + 2 * REACH;
-    for (int y = 0; y + margin <= first.rows; y += BLOCK_SIDE / 2)
-        for (int x = 0; x + margin <= first.cols; x += BLOCK_SIDE / 2)
+    const Point search = Point(1, 1) * (BLOCK_SIDE + 2 * REACH);
+    const Rect corners(Point(), Point(first.size()) - search + Point(1, 1));
+    for (int y = 0; y < corners.height; y += BLOCK_SIDE / 2)
+        for (int x = 0; x < corners.width; x += BLOCK_SIDE / 2)
         {
-            const Point middle = Point(x, y) + Point(margin, margin) / 2;
-            if (first(middle) == Vec4f() || second(middle) == Vec4f())
-                continue;
-            Matx<float, SHIFTS, SHIFTS> products;
-            kernels().channels->correlate(first(y + REACH, x + REACH).val, second(y, x).val,
-                                          BLOCK_SIDE, static_cast<int>(first.step1()),
-                                          products.val);
-            const float* best = std::max_element(products.val, products.val + SHIFTS * SHIFTS);
-            const int index = static_cast<int>(best - products.val);
-            const Point shift(index % SHIFTS - REACH, index / SHIFTS - REACH);
-            ++tried;
-            if (std::max(std::abs(shift.x), std::abs(shift.y)) == REACH)
-                continue;
             const Point2f p = Channels::pixelOf(
                 Point2f(Point(2 * x + BLOCK_SIDE - 1, 2 * y + BLOCK_SIDE - 1)) / 2);
-            const Point2f q =
-                p + 2 * (Point2f(shift) + Point2f(peakOffset(best[-1], *best, best[1]),
-                                                  peakOffset(best[-SHIFTS], *best, best[SHIFTS])));
+            const Point2f bent = bend ? (project(fromImage2, targetOf(p, p)) - p) / 2 : Point2f();
+            const Point own(x, y), other = Point2f(own) + bent;
+            if (!corners.contains(other) || first(own + search / 2) == Vec4f() ||
+                second(other + search / 2) == Vec4f())
+                continue;
+            ++tried;
+            Point2f shift;
+            if (!findPeak(first(y + REACH, x + REACH).val, second(other).val,
+                          static_cast<int>(first.step1()), shift))
+                continue;
+            const Point2f q = p + 2 * (Point2f(other - own) + shift - bent);
             peaks.set(count++, p.x, p.y, q.x, q.y);
         }
     peaks.resize(count);
 
     Matx33f correction = Matx33f::eye();
     const PairSpan pairs = peaks.span();
-    if (fitRobustly(pairs, REACH, 1.5f * BLOCK_ERROR, USUAL_PERSPECTIVE, correction) == 0)
+    if (fitRobustly(pairs, REACH, 0.75f * SAME_POINT, USUAL_PERSPECTIVE, correction) == 0)
         return found;
     for (int i = 0; i < count; ++i)
     {
         const Point2f p(pairs.x[i], pairs.y[i]), q(pairs.u[i], pairs.v[i]);
-        if (norm(project(correction, p) - q) > 2 * BLOCK_ERROR)
+        if (norm(project(correction, p) - q) > SAME_POINT)
             continue;
         found.sources.push_back(project(overlap.toImage1, p));
-        found.targets.push_back(project(toImage2, q));
+        found.targets.push_back(targetOf(p, q));
     }
     if (found.sources.empty())
         return found;
-    found.tolerance =
-        2 * BLOCK_ERROR * std::sqrt(squaredScaleAt(toImage2, Point(overlap.size / 2)));
     const float hits = static_cast<float>(found.sources.size());
-    const float chance = static_cast<float>(CV_PI) * square(BLOCK_ERROR / (SHIFTS - 2));
+    const float chance = static_cast<float>(CV_PI) * square(SAME_POINT / 2 / (SHIFTS - 2));
     // Each cell lies in four blocks, so four count as one.
-    found.refined = {toImage2 * correction * overlap.toImage1.inv(), boxAround(found.sources),
+    found.refined = {toImage2 * correction * overlap.toImage1.inv(),
+                     centreOf(boxAround(found.sources)),
                      negLogBinomialTail(hits, static_cast<float>(tried), chance) / 4};
     return found;
+}
+
+// Coarse blocks reach far and bear distortion, and fine ones are many and precise. So this goes
+// from coarse to fine while the significance grows, and gives up on a hopeless one.
+BlockMatches refineOnBlocks(const Pyramid& image1, const Pyramid& image2, const Proposal& proposal,
+                            const Rect2f& region, const Bend& bend)
+{
+    BlockMatches best = {{proposal.homography, proposal.centre, 0}, {}, {}};
+    // A frame enlarges the region twice at the most.
+    const float last = std::min(FINEST_FRAME, 2 * region.area());
+    for (float area = std::min(COARSEST_FRAME, last); area <= last; area *= 2)
+    {
+        BlockMatches found = matchBlocks(image1, image2, best.refined, region, area, bend);
+        if (found.refined.support <= std::max(best.refined.support, CONFIRMED / 4))
+            break;
+        best = std::move(found);
+    }
+    return best.refined.support < CONFIRMED ? BlockMatches() : best;
 }
 
 } // namespace svmcv

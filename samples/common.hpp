@@ -1,4 +1,4 @@
-// What the samples share: arguments, image files, features, drawing and printing.
+// What the samples share: arguments, image files, drawing and printing.
 
 #ifndef SVMCV_SAMPLES_COMMON_HPP
 #define SVMCV_SAMPLES_COMMON_HPP
@@ -38,8 +38,6 @@ struct Photo
     std::string path;
     cv::Mat pixels; //!< As in the file: grey or colour, of any depth.
     cv::Mat image;  //!< In colour with 8 bits, for detectors and pictures.
-    std::vector<cv::KeyPoint> keypoints;
-    cv::Mat descriptors;
 };
 
 //! What a sample declares: its purpose, its default images among OpenCV's, and its own options.
@@ -76,13 +74,7 @@ public:
     }
 
     Photo first, second;
-    int norm = cv::NORM_L2; //!< The distance between descriptors.
-    double detectionMs = 0;
 };
-
-//! For a sample that shows how to bring one's own features.
-const char* const FEATURE_KEYS = "{detector | sift | sift (as RootSIFT), orb or channels}"
-                                 "{features | 4000 | the most keypoints in an image}";
 
 const char* const FOCAL_KEY =
     "{focal | 0 | the focal length in pixels; 0 assumes a view of 60 degrees}";
@@ -179,15 +171,6 @@ std::vector<T> spread(const std::vector<T>& items, size_t count)
     return chosen;
 }
 
-//! Each keypoint of the first image with its nearest neighbour in the second.
-inline std::vector<cv::DMatch> nearestNeighbours(const Call& call)
-{
-    std::vector<cv::DMatch> matches;
-    if (!call.second.keypoints.empty())
-        cv::BFMatcher(call.norm).match(call.first.descriptors, call.second.descriptors, matches);
-    return matches;
-}
-
 inline int noMatch()
 {
     std::cout << "The images do not match.\n";
@@ -261,46 +244,7 @@ inline Photo readPhoto(const std::string& path, const std::string& sampleName)
     return photo;
 }
 
-//! RootSIFT (Arandjelovic and Zisserman 2012) matches better than SIFT, at no cost.
-inline void toRootSift(cv::Mat& descriptors)
-{
-    for (int i = 0; i < descriptors.rows; i++)
-    {
-        cv::Mat row = descriptors.row(i);
-        cv::normalize(row, row, 1, 0, cv::NORM_L1);
-        cv::sqrt(row, row);
-    }
-}
-
-inline void detectFeatures(Call& call)
-{
-    const std::string name = call.option<std::string>("detector");
-    const int count = call.option<int>("features");
-    if (name != "sift" && name != "orb" && name != "channels")
-        throw std::runtime_error("--detector must be sift, orb or channels, not '" + name + "'");
-    if (count < 1)
-        throw std::runtime_error("--features must be 1 or more");
-    cv::Ptr<cv::Feature2D> detector = cv::svmcv::ChannelFeatures::create(count);
-    if (name == "sift")
-        detector = cv::SIFT::create(count);
-    else if (name == "orb")
-        detector = cv::ORB::create(count);
-    cv::TickMeter timer;
-    timer.start();
-    for (Photo* photo : {&call.first, &call.second})
-    {
-        detector->detectAndCompute(photo->image, cv::noArray(), photo->keypoints,
-                                   photo->descriptors);
-        if (name == "sift")
-            toRootSift(photo->descriptors);
-    }
-    timer.stop();
-    call.norm = detector->defaultNorm();
-    call.detectionMs = timer.getTimeMilli();
-}
-
-//! Reads the command line and the images, finds features if it has their keys, and runs the
-//! sample's body.
+//! Reads the command line and the images, and runs the sample's body.
 inline int run(int argc, char** argv, const Description& description, int (*body)(const Call&))
 {
     const std::string keys = "{help h | | print this help}"
@@ -321,8 +265,6 @@ inline int run(int argc, char** argv, const Description& description, int (*body
         checkArguments(argc, argv, keys);
         call.first = readPhoto(call.get<std::string>("@image1"), description.image1);
         call.second = readPhoto(call.get<std::string>("@image2"), description.image2);
-        if (keys.find(FEATURE_KEYS) != std::string::npos)
-            detectFeatures(call);
         return body(call);
     }
     catch (const cv::Exception& error)

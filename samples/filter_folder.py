@@ -9,42 +9,37 @@ import sys
 from pathlib import Path
 
 import cv2
+import numpy as np
 import svmcv
 from distributed import Client, progress
 
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
-MAX_KEYPOINTS = 4000
 
 
-def describe(path: Path) -> svmcv.FeatureIndex | None:
-    """Prepares an image's features once, for all of its pairs."""
-    image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
-    if image is None:
-        return None
-    keypoints, descriptors = cv2.SIFT.create(MAX_KEYPOINTS).detectAndCompute(image, None)
-    if keypoints:  # RootSIFT matches better than SIFT, at no cost.
-        descriptors = (descriptors / descriptors.sum(1, keepdims=True).clip(1)) ** 0.5
-    return svmcv.FeatureIndex.create(keypoints, descriptors)
+def read(path: Path) -> np.ndarray | None:
+    """Decodes an image once, for all of its pairs."""
+    return cv2.imread(str(path), cv2.IMREAD_ANYDEPTH)
 
 
 # [pair]
-def match_pair(first: svmcv.FeatureIndex, second: svmcv.FeatureIndex) -> dict[str, float]:
-    views, matches = svmcv.CorrespondenceViewFilter.create().match(first, second)
-    return {"matches": len(matches), "sheets": views.getNumSheets()}
+def match_pair(first: np.ndarray, second: np.ndarray) -> dict[str, float]:
+    views = svmcv.matchImages(first, second)
+    matches = 0 if views.empty() else len(views.getPoints()[0])
+    return {"matches": matches, "sheets": views.getNumSheets()}
     # [pair]
 
 
 def match_folder(client: Client, paths: list[Path]) -> None:
-    features = dict(zip(paths, client.map(describe, paths), strict=True))
-    readable = client.gather(client.map(lambda index: index is not None, list(features.values())))
+    images = dict(zip(paths, client.map(read, paths), strict=True))
+    readable = client.gather(client.map(lambda image: image is not None, list(images.values())))
     for path, is_readable in zip(paths, readable, strict=True):
         if not is_readable:
             print(f"Skipped: cannot read the image {path}", file=sys.stderr)
-            del features[path]
+            del images[path]
 
-    pairs = list(itertools.combinations(features, 2))
+    pairs = list(itertools.combinations(images, 2))
     results = client.map(
-        match_pair, [features[a] for a, _ in pairs], [features[b] for _, b in pairs]
+        match_pair, [images[a] for a, _ in pairs], [images[b] for _, b in pairs]
     )
     with contextlib.redirect_stdout(sys.stderr):
         progress(results)

@@ -1,4 +1,4 @@
-// Matches two photographs, removes the wrong matches, and draws the result.
+// Matches features of one's own, removes the wrong matches, and draws the result.
 
 #include "common.hpp"
 
@@ -22,6 +22,49 @@ int methodOf(const std::string& name)
                                  name + "'");
     return methods.at(name);
 }
+
+// RootSIFT (Arandjelovic and Zisserman 2012) matches better than SIFT, at no cost.
+void toRootSift(Mat& descriptors)
+{
+    for (int i = 0; i < descriptors.rows; i++)
+    {
+        Mat row = descriptors.row(i);
+        normalize(row, row, 1, 0, NORM_L1);
+        sqrt(row, row);
+    }
+}
+
+struct Features
+{
+    std::vector<KeyPoint> keypoints;
+    Mat descriptors;
+};
+
+Features detect(const sample::Call& call, const sample::Photo& photo)
+{
+    const std::string name = call.option<std::string>("detector");
+    const int count = call.option<int>("features");
+    if (name != "sift" && name != "orb" && name != "channels")
+        throw std::runtime_error("--detector must be sift, orb or channels, not '" + name + "'");
+    if (count < 1)
+        throw std::runtime_error("--features must be 1 or more");
+    Ptr<Feature2D> detector = svmcv::ChannelFeatures::create(count);
+    if (name == "sift")
+        detector = SIFT::create(count);
+    else if (name == "orb")
+        detector = ORB::create(count);
+    Features features;
+    detector->detectAndCompute(photo.image, noArray(), features.keypoints, features.descriptors);
+    if (name == "sift")
+        toRootSift(features.descriptors);
+    return features;
+}
+
+struct LabelledMatch
+{
+    Point2f from, to;
+    int label;
+};
 
 struct Line
 {
@@ -62,20 +105,17 @@ Mat withFrame(const sample::Call& call, const Mat& H)
     return image;
 }
 
-Mat drawResult(const sample::Call& call, const std::vector<DMatch>& matches,
-               const std::vector<int>& labels, const Mat& H)
+Mat drawResult(const sample::Call& call, const std::vector<LabelledMatch>& matches, const Mat& H)
 {
     const Scalar yellow(0, 220, 255), red(60, 60, 255);
     std::vector<Line> putative, kept, rejected;
-    for (size_t i = 0; i < matches.size(); i++)
+    for (const LabelledMatch& match : matches)
     {
-        const Point2f from = call.first.keypoints[matches[i].queryIdx].pt;
-        const Point2f to = call.second.keypoints[matches[i].trainIdx].pt;
-        putative.push_back({from, to, yellow});
-        if (labels[i] > 0)
-            kept.push_back({from, to, sample::sheetColor(labels[i])});
+        putative.push_back({match.from, match.to, yellow});
+        if (match.label > 0)
+            kept.push_back({match.from, match.to, sample::sheetColor(match.label)});
         else
-            rejected.push_back({from, to, red});
+            rejected.push_back({match.from, match.to, red});
     }
     const std::vector<Mat> panels = {drawPanel(call, call.second.image, "Putative", putative),
                                      drawPanel(call, withFrame(call, H), "Kept", kept),
@@ -85,18 +125,14 @@ Mat drawResult(const sample::Call& call, const std::vector<DMatch>& matches,
     return picture;
 }
 
-void writeCsv(const std::string& path, const sample::Call& call, const std::vector<DMatch>& matches,
-              const std::vector<int>& labels)
+void writeCsv(const std::string& path, const std::vector<LabelledMatch>& matches)
 {
     std::ofstream file(path);
     file << "x1,y1,x2,y2,sheet\n";
-    for (size_t i = 0; i < matches.size(); i++)
-    {
-        const Point2f from = call.first.keypoints[matches[i].queryIdx].pt;
-        const Point2f to = call.second.keypoints[matches[i].trainIdx].pt;
-        if (labels[i] > 0)
-            file << format("%.3f,%.3f,%.3f,%.3f,%d\n", from.x, from.y, to.x, to.y, labels[i]);
-    }
+    for (const LabelledMatch& match : matches)
+        if (match.label > 0)
+            file << format("%.3f,%.3f,%.3f,%.3f,%d\n", match.from.x, match.from.y, match.to.x,
+                           match.to.y, match.label);
     if (!file.flush())
         throw std::runtime_error("cannot write " + path);
     std::cout << "Wrote " << path << "\n";
@@ -107,12 +143,18 @@ int filterMatches(const sample::Call& call)
     const std::string picture = call.output("picture"), csv = call.output("csv");
     const int method = methodOf(call.option<std::string>("method"));
     const double threshold = call.option<double>("threshold");
-    const std::vector<KeyPoint>& keypoints1 = call.first.keypoints;
-    const std::vector<KeyPoint>& keypoints2 = call.second.keypoints;
 
-    TickMeter matching, filtering;
+    TickMeter detecting, matching, filtering;
+    detecting.start();
+    const Features first = detect(call, call.first), second = detect(call, call.second);
+    const std::vector<KeyPoint>&keypoints1 = first.keypoints, &keypoints2 = second.keypoints;
+    detecting.stop();
+
     matching.start();
-    const std::vector<DMatch> matches = sample::nearestNeighbours(call);
+    const int distance = call.option<std::string>("detector") == "orb" ? NORM_HAMMING : NORM_L2;
+    std::vector<DMatch> matches;
+    if (!keypoints2.empty())
+        BFMatcher(distance).match(first.descriptors, second.descriptors, matches);
     matching.stop();
 
     filtering.start();
@@ -127,8 +169,12 @@ int filterMatches(const sample::Call& call)
     std::vector<int> labels; // for each match: 0 if rejected, else its sheet
     views->getLabels(labels);
     //! [labels]
+    std::vector<LabelledMatch> labelled;
+    for (size_t i = 0; i < matches.size(); i++)
+        labelled.push_back(
+            {keypoints1[matches[i].queryIdx].pt, keypoints2[matches[i].trainIdx].pt, labels[i]});
 
-    std::cout << format("Detected %8.2f ms  %zu and %zu keypoints\n", call.detectionMs,
+    std::cout << format("Detected %8.2f ms  %zu and %zu keypoints\n", detecting.getTimeMilli(),
                         keypoints1.size(), keypoints2.size())
               << format("Matched  %8.2f ms  %zu putative matches\n", matching.getTimeMilli(),
                         matches.size())
@@ -137,9 +183,9 @@ int filterMatches(const sample::Call& call)
                         views->getNumSheets());
     sample::printMatrix("Homography", views->getHomography());
     sample::printMatrix("Fundamental matrix", views->getFundamentalMat());
-    sample::writeImage(picture, drawResult(call, matches, labels, views->getHomography()));
+    sample::writeImage(picture, drawResult(call, labelled, views->getHomography()));
     if (!csv.empty())
-        writeCsv(csv, call, matches, labels);
+        writeCsv(csv, labelled);
     return views->empty() ? sample::noMatch() : sample::DONE;
 }
 
@@ -150,13 +196,13 @@ int main(int argc, char** argv)
     return sample::run(argc, argv,
                        {"Matches two images, and draws the putative, kept and rejected matches.",
                         "graf1.png", "graf3.png",
-                        std::string(sample::FEATURE_KEYS) +
-                            "{method | sheets | sheets, global (the paper's), rigid, homography, "
-                            "affine, similarity, "
-                            "euclidean or translation}"
-                            "{threshold | 0 | the largest residual in pixels; 0 follows the noise}"
-                            "{show | 50 | how many matches of each kind to draw}"
-                            "{picture | svmcv_matches.jpg | the picture to write}"
-                            "{csv | | a file to write the kept matches to}"},
+                        "{detector | sift | sift (as RootSIFT), orb or channels}"
+                        "{features | 4000 | the most keypoints in an image}"
+                        "{method | sheets | sheets, global (the paper's), rigid, homography, "
+                        "affine, similarity, euclidean or translation}"
+                        "{threshold | 0 | the largest residual in pixels; 0 follows the noise}"
+                        "{show | 50 | how many matches of each kind to draw}"
+                        "{picture | svmcv_matches.jpg | the picture to write}"
+                        "{csv | | a file to write the kept matches to}"},
                        filterMatches);
 }

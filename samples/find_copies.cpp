@@ -13,9 +13,7 @@ int findCopies(const sample::Call& call)
 
     //! [find]
     // The scene asks and the template answers, so that every copy gets matches of its own.
-    std::vector<DMatch> matches;
-    const auto views = svmcv::CorrespondenceViewFilter::create()->match(
-        scene.keypoints, scene.descriptors, object.keypoints, object.descriptors, matches);
+    const auto views = svmcv::matchImages(scene.pixels, object.pixels);
     //! [find]
     if (views->empty())
         return sample::noMatch();
@@ -45,9 +43,8 @@ int findCopies(const sample::Call& call)
 
 int main(int argc, char** argv)
 {
-    return sample::run(
-        argc, argv,
-        {"Outlines every copy of the first image in the second.", "box.png", "box_in_scene.png",
-         std::string(sample::FEATURE_KEYS) + "{picture | svmcv_copies.jpg | the picture to write}"},
-        findCopies);
+    return sample::run(argc, argv,
+                       {"Outlines every copy of the first image in the second.", "box.png",
+                        "box_in_scene.png", "{picture | svmcv_copies.jpg | the picture to write}"},
+                       findCopies);
 }

@@ -92,20 +92,11 @@ int replaceEstimators(const sample::Call& call)
     const Matx33d K1 = sample::cameraMatrix(call, call.first);
     const Matx33d K2 = sample::cameraMatrix(call, call.second);
 
-    // OpenCV's estimators need Lowe's ratio test. svmcv takes matches with or without it.
-    const double ratio = 0.8;
-    std::vector<std::vector<DMatch>> rows;
-    if (!call.second.keypoints.empty())
-        BFMatcher(call.norm).knnMatch(call.first.descriptors, call.second.descriptors, rows, 2);
+    // Any two lists of points will do.
     Points points1, points2;
-    for (const std::vector<DMatch>& row : rows)
-        if (row.size() == 2 && row[0].distance < ratio * row[1].distance)
-        {
-            points1.push_back(call.first.keypoints[row[0].queryIdx].pt);
-            points2.push_back(call.second.keypoints[row[0].trainIdx].pt);
-        }
+    svmcv::matchImages(call.first.pixels, call.second.pixels)->getPoints(points1, points2);
     const size_t fewest = 8; // for findFundamentalMat
-    if (points1.size() < fewest || svmcv::findCorrespondenceViews(points1, points2)->empty())
+    if (points1.size() < fewest)
         return sample::noMatch();
 
     std::cout << points1.size() << " matches\n";
@@ -123,7 +114,6 @@ int main(int argc, char** argv)
 {
     return sample::run(argc, argv,
                        {"Prints the matrices of OpenCV's five estimators, and svmcv's beside them.",
-                        "leuvenA.jpg", "leuvenB.jpg",
-                        std::string(sample::FEATURE_KEYS) + sample::FOCAL_KEY},
+                        "leuvenA.jpg", "leuvenB.jpg", sample::FOCAL_KEY},
                        replaceEstimators);
 }

@@ -1,6 +1,12 @@
 // Blends two photographs on one canvas. The warp bends, so the camera may have moved between them.
+// With --panorama, cv::Stitcher also joins them as the views of a camera that has only turned.
 
 #include "common.hpp"
+
+#include <opencv2/svmcv/stitching.hpp>
+#ifdef HAVE_OPENCV_STITCHING
+#include <opencv2/stitching.hpp>
+#endif
 
 using namespace cv;
 
@@ -35,9 +41,36 @@ Mat featherOf(Size size)
     return Mat(weights);
 }
 
+#ifdef HAVE_OPENCV_STITCHING
+int writePanorama(const std::vector<Mat>& images, const std::string& path)
+{
+    //! [stitcher]
+    const Ptr<Stitcher> stitcher = Stitcher::create();
+    stitcher->setFeaturesFinder(svmcv::ChannelFeatures::create());
+    stitcher->setFeaturesMatcher(svmcv::createStitchingMatcher());
+    Mat panorama;
+    const Stitcher::Status status = stitcher->stitch(images, panorama);
+    //! [stitcher]
+    if (status != Stitcher::OK)
+    {
+        std::cout << "cv::Stitcher finds no panorama.\n";
+        return sample::NO_MATCH;
+    }
+    std::cout << format("cv::Stitcher finds a focal length of %.0f px\n",
+                        stitcher->cameras()[0].focal / stitcher->workScale());
+    sample::writeImage(path, panorama);
+    return sample::DONE;
+}
+#else
+int writePanorama(const std::vector<Mat>&, const std::string&)
+{
+    throw std::runtime_error("--panorama needs OpenCV's stitching module");
+}
+#endif
+
 int stitchImages(const sample::Call& call)
 {
-    const std::string picture = call.output("picture");
+    const std::string picture = call.output("picture"), panorama = call.output("panorama");
     const sample::Photo &first = call.first, &second = call.second;
 
     const auto views = svmcv::matchImages(first.pixels, second.pixels);
@@ -64,16 +97,18 @@ int stitchImages(const sample::Call& call)
                         place1.y, canvas.width, canvas.height);
     sample::printNearestHomography(*warp);
     sample::writeImage(picture, blend);
-    return sample::DONE;
+    return panorama.empty() ? sample::DONE : writePanorama({first.image, second.image}, panorama);
 }
 
 } // namespace
 
 int main(int argc, char** argv)
 {
-    return sample::run(argc, argv,
-                       {"Blends two images on one canvas, in the plane of the first.",
-                        "leuvenA.jpg", "leuvenB.jpg",
-                        "{picture | svmcv_stitched.jpg | the picture to write}"},
-                       stitchImages);
+    return sample::run(
+        argc, argv,
+        {"Blends two images on one canvas, in the plane of the first.", "leuvenA.jpg",
+         "leuvenB.jpg",
+         "{picture | svmcv_stitched.jpg | the picture to write}"
+         "{panorama | | a file for the panorama of cv::Stitcher with ChannelFeatures}"},
+        stitchImages);
 }

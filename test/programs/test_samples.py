@@ -211,6 +211,20 @@ class Samples(unittest.TestCase):
         beyond = both[top + 60 : top + 580, left - 200 : left]
         self.assertAlmostEqual(beyond.mean(), image[60:580, 100:300].mean(), delta=5)
 
+    def test_the_stitcher_joins_the_views_of_a_turning_camera(self):
+        image = cv2.imread(str(GRAF[0]))
+        wide, narrow = (
+            np.array([[700, 0, x], [0, 700, y], [0, 0, 1]]) for x, y in ((400, 320), (200, 200))
+        )
+        pair = []
+        for degrees in (-7.0, 7.0):
+            turn = narrow @ cv2.Rodrigues(np.radians([0, degrees, 0]))[0] @ np.linalg.inv(wide)
+            pair.append(self.write(f"{len(pair)}.png", cv2.warpPerspective(image, turn, (400, 400))))
+        printed = self.run_sample("stitch_images", *pair, "--panorama=all.png")
+        self.assertAlmostEqual(numbers(re.search("focal length.*", printed)[0])[0], 700, delta=35)
+        # The field of each view is 31.9 degrees wide.
+        self.assertAlmostEqual(self.read("all.png").shape[1], 700 * np.radians(45.9), delta=20)
+
     def test_registration_undoes_a_wave(self):
         image = cv2.imread(str(GRAF[0]))
         bent = waved(image, 12)

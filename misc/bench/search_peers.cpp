@@ -72,20 +72,15 @@ Mat1f asFloats(const Mat& descriptors)
     return bits;
 }
 
-std::vector<float> squaredNorms(const Mat1f& rows)
-{
-    std::vector<float> norms(rows.rows);
-    for (int i = 0; i < rows.rows; ++i)
-        norms[i] = cblas_sdot(rows.cols, rows[i], 1, rows[i], 1);
-    return norms;
-}
-
 //! |q - t|^2 = |q|^2 + |t|^2 - 2 q t, with the products by sgemm.
 std::vector<DMatch> searchByOpenBlas(const Mat& queries, const Mat& train)
 {
     openblas_set_num_threads(1);
     const Mat1f rows1 = asFloats(queries), rows2 = asFloats(train);
-    const std::vector<float> norms1 = squaredNorms(rows1), norms2 = squaredNorms(rows2);
+    const auto norm2 = [&](const float* row) { return cblas_sdot(rows1.cols, row, 1, row, 1); };
+    std::vector<float> norms2(rows2.rows);
+    for (int j = 0; j < rows2.rows; ++j)
+        norms2[j] = norm2(rows2[j]);
     std::vector<TwoNearest> found(rows1.rows);
     Mat1f products(QUERY_BLOCK, TRAIN_BLOCK);
     for (int top = 0; top < rows1.rows; top += QUERY_BLOCK)
@@ -102,7 +97,8 @@ std::vector<DMatch> searchByOpenBlas(const Mat& queries, const Mat& train)
     std::vector<DMatch> matches(rows1.rows);
     for (int i = 0; i < rows1.rows; ++i)
     {
-        const float ratio = loweRatio(found[i].nearest + norms1[i], found[i].second + norms1[i]);
+        const float own = norm2(rows1[i]);
+        const float ratio = loweRatio(found[i].nearest + own, found[i].second + own);
         matches[i] = DMatch(i, found[i].index, isBinary(queries) ? ratio : std::sqrt(ratio));
     }
     return matches;

@@ -17,26 +17,17 @@ Row alignPair(const Bench& bench, const WarpedImages& pair, const std::string& d
     const auto views = pair.match(*filter, *createDetector(detector, 2000));
     const auto align = [&] { return filter->align(pair.image1, pair.image2, views); };
     const auto aligned = align();
-    if (aligned->empty())
-        throw std::runtime_error("a photograph does not match its warped copy");
+    require(!aligned->empty(), "a photograph does not match its warped copy");
 
-    // calcOpticalFlowPyrLK on its defaults follows as many points as align() had for its input. It
-    // starts at the answer, which is its best case.
-    const size_t count = labelsOf(*aligned).size();
-    std::vector<Point2d> points1, points2;
-    aligned->getPoints(points1, points2);
-    std::vector<Point2f> sources(count), starts(count);
-    for (size_t i = 0; i < count; ++i)
-    {
-        sources[i] = points1[i % points1.size()];
-        starts[i] = points2[i % points2.size()];
-    }
+    // calcOpticalFlowPyrLK has its defaults, and starts at the answer, which is its best case.
+    std::vector<Point2f> sources, starts;
+    aligned->getPoints(sources, starts);
+    const size_t count = sources.size();
     const auto track = [&] {
         std::vector<Point2f> targets = starts;
         std::vector<uchar> found;
         calcOpticalFlowPyrLK(pair.image1, pair.image2, sources, targets, found, noArray(),
-                             Size(21, 21), 3,
-                             TermCriteria(TermCriteria::COUNT + TermCriteria::EPS, 30, 0.01),
+                             Size(21, 21), 3, {TermCriteria::COUNT + TermCriteria::EPS, 30, 0.01},
                              OPTFLOW_USE_INITIAL_FLOW);
     };
     const std::vector<double> ms = bench.bestTimes({align, track});

@@ -89,19 +89,6 @@ SamplePair collagePair(const CollageFamily& family, int seed, int tiles)
     return pair.finish(1, 6, 0.8);
 }
 
-//! The ratio test, then findHomography.
-Scene ratioAndMagsac(const Features& features, const std::vector<std::vector<DMatch>>& rows)
-{
-    std::vector<DMatch> passed;
-    for (const std::vector<DMatch>& row : rows)
-        if (row.size() == 2 && row[0].distance < 0.8 * row[1].distance)
-            passed.push_back(row[0]);
-    return runMethod("magsac-h", sceneOf(features, passed)).inliers;
-}
-
-//! The columns from "precision" to "objects lost" mean nothing unless the full search matches.
-const int FIRST_RELATIVE = 3, LEAST_SHARE = 6, LAST_RELATIVE = 7;
-
 Row compareMatchers(const Bench& bench, const SamplePair& pair, const std::string& detector,
                     int count)
 {
@@ -109,10 +96,8 @@ Row compareMatchers(const Bench& bench, const SamplePair& pair, const std::strin
     const auto filter = svmcv::CorrespondenceViewFilter::create();
     std::vector<DMatch> guidedMatches, fullMatches;
     std::vector<std::vector<DMatch>> rows;
-    Scene magsac;
-    const std::vector<double> ms =
-        bench.bestTimes({[&] { features.match(*filter, guidedMatches); },
-                         [&] { magsac = ratioAndMagsac(features, rows = features.fullSearch()); }});
+    const std::vector<double> ms = bench.bestTimes(
+        {[&] { features.match(*filter, guidedMatches); }, [&] { rows = features.fullSearch(); }});
     filter->filterKnnMatches(features.keypoints1, features.keypoints2, rows, fullMatches);
 
     const Scene guided = pair.labelled(sceneOf(features, guidedMatches), "", detector);
@@ -128,14 +113,15 @@ Row compareMatchers(const Bench& bench, const SamplePair& pair, const std::strin
             lost += 2 * countIn(guided, label) < countIn(full, label);
         }
     const double right = guided.countRight(), decided = right + countIn(guided, WRONG);
-    return {pair.name,
-            total(1),
+    // The comparisons mean nothing unless the full search matches.
+    const auto relative = [&](const Cell& cell) { return onlyIf(full.countRight() > 0, cell); };
+    return {total(1),
             average(decided, 0),
-            ratio(100 * right, decided, 1),
-            ratio(right, pair.labelled(magsac, "", detector).countRight(), 2),
-            ratio(right, full.countRight(), 2),
-            onlyIf(full.countRight() > 0, minimum(share(right, full.countRight()), 2)),
-            countOf(lost, objects),
+            relative(ratio(100 * right, decided, 1)),
+
+            relative(ratio(right, full.countRight(), 2)),
+            relative(minimum(share(right, full.countRight()), 2)),
+            relative(countOf(lost, objects)),
             average(ms[0]),
             ratio(ms[1], ms[0])};
 }
@@ -145,24 +131,18 @@ void reportMatching(const Bench& bench, const std::vector<SamplePair>& pairs,
 {
     Table table(format("matching-%s-%d", detector.c_str(), count),
                 format("match() with %s features, about %d in each image", detector.c_str(), count),
-                {"family", "pairs", "matches", "precision", "right / MAGSAC's", "right / full",
-                 "least", "objects lost", "ms", "times faster"});
-    Table overall = table;
+                {"family", "pairs", "matches", "precision", "right / full", "least", "objects lost",
+                 "ms", "times faster"});
+    std::vector<Row> related;
     for (const SamplePair& pair : pairs)
     {
-        Row row = compareMatchers(bench, pair, detector, count);
-        table.add(row);
-        row[0] = "all related";
+        const Row row = compareMatchers(bench, pair, detector, count);
+        table.add(joined({pair.name}, row));
         if (!pair.surfaces.empty())
-            overall.add(row);
-        row[0] = "all that the full search matches";
-        if (!row[LEAST_SHARE].values.empty())
-            overall.add(row);
+            related.push_back(row);
     }
-    table.rows.insert(table.rows.end(), overall.rows.begin() + 1, overall.rows.end());
-    for (Row& row : table.rows)
-        if (row[LEAST_SHARE].text().empty())
-            std::fill(&row[FIRST_RELATIVE], &row[LAST_RELATIVE + 1], Cell());
+    for (const Row& row : related)
+        table.add(joined({"all related"}, row));
     bench.report(table);
 }
 

@@ -8,6 +8,7 @@
 
 #ifdef HAVE_OPENCV_STITCHING
 
+#include "base/homography.hpp"
 #include "geometry/algebra.hpp"
 
 namespace cv {
@@ -26,6 +27,10 @@ const double NORMAL_FOCAL_LENGTH = 1;
 
 //! Twice the minimal sample of a homography.
 const size_t MIN_INLIERS = 8;
+
+//! About this share of the features in a true overlap match, or more. Where two places only look
+//! alike, a tenth as many do.
+const double MATCHED_SHARE = 0.15;
 
 //! A match in pixels from the centre of each image.
 struct CentredMatch
@@ -129,11 +134,23 @@ bool fitRotation(std::vector<CentredMatch>& inliers, double diagonal, Matx33d& h
     return false;
 }
 
+int countLanding(const detail::ImageFeatures& features, const Matx33d& homography, Size size)
+{
+    int count = 0;
+    for (const KeyPoint& keypoint : features.keypoints)
+        count += Rect2f(Point2f(), Size2f(size)).contains(project(homography, keypoint.pt));
+    return count;
+}
+
 //! Brown and Lowe, "Automatic Panoramic Image Stitching using Invariant Features", accept a pair
 //! with more inliers than 8 + 0.3 x its matches. cv::Stitcher's confidence is the ratio of the two.
-double confidenceOf(int inliers, size_t matches)
+//! All of our matches are inliers, so the features in the overlap tell how many there should be.
+double confidenceOf(const detail::ImageFeatures& features1, const detail::ImageFeatures& features2,
+                    const Matx33d& homography, int inliers)
 {
-    return inliers / (8 + 0.3 * static_cast<double>(matches));
+    const int shared = std::min(countLanding(features1, homography, features2.img_size),
+                                countLanding(features2, homography.inv(), features1.img_size));
+    return inliers / (8 + 0.3 * std::max<double>(inliers, MATCHED_SHARE * shared));
 }
 
 //! The cameras of a panorama have their origin in the centre, and only rotate. The stitcher starts
@@ -183,7 +200,9 @@ protected:
             info.matches.clear();
         info.inliers_mask.assign(info.matches.size(), 1);
         info.num_inliers = static_cast<int>(info.matches.size());
-        info.confidence = confidenceOf(info.num_inliers, info.matches.size());
+        info.confidence = homography.empty()
+                              ? 0
+                              : confidenceOf(features1, features2, homography, info.num_inliers);
         info.H = homography;
         if (!homography.empty() && filter_->getMethod() == METHOD_HOMOGRAPHY)
             adaptToPanorama(features1, features2, info);

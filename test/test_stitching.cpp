@@ -81,6 +81,20 @@ TEST(Svmcv_Stitching, links_no_unrelated_or_blank_image)
     }
 }
 
+TEST(Svmcv_Stitching, links_no_images_that_share_one_detail_of_their_overlap)
+{
+    const Mat first = shotOf(0, panned(0)), second = shotOf(1, panned(0));
+    const Rect window(150, 100, 70, 70);
+    first(window).copyTo(second(window + Point(20, 10)));
+    detail::ImageFeatures features1, features2;
+    detail::computeImageFeatures(ChannelFeatures::create(), first, features1);
+    detail::computeImageFeatures(ChannelFeatures::create(), second, features2);
+    detail::MatchesInfo info;
+    (*createStitchingMatcher())(features1, features2, info);
+    ASSERT_GT(info.num_inliers, 20) << "enough to link a small overlap";
+    EXPECT_LT(info.confidence, 1);
+}
+
 TEST(Svmcv_Stitching, finds_the_cameras_of_a_panorama_and_leaves_out_a_stray_image)
 {
     const Ptr<Stitcher> stitcher = Stitcher::create();

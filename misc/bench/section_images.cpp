@@ -20,7 +20,6 @@ namespace {
 
 //! A result is right up to the larger of these pixels and this many times the least error.
 const double RIGHT_ERROR = 5, RIGHT_FACTOR = 2, WRONG_FACTOR = 3;
-
 const int UNRELATED_PAIRS = 1000;
 
 double detectionMs(const Bench& bench, Feature2D& detector, const Mat& image)

@@ -8,7 +8,7 @@
 #define OPENCV_SVMCV_BLOCK_MATCHING_HPP
 
 #include "../base/homography.hpp"
-#include "level.hpp"
+#include "pyramid.hpp"
 
 namespace cv {
 namespace svmcv {

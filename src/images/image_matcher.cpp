@@ -6,10 +6,8 @@
 
 #include "image_matcher.hpp"
 
-#include "../alignment/aligner.hpp"
 #include "../base/sampling.hpp"
 #include "../matching/matcher.hpp"
-#include "proposals.hpp"
 
 namespace cv {
 namespace svmcv {

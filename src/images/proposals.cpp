@@ -2,12 +2,14 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// Guesses the map between two images from descriptors that are mostly matched wrongly.
+
 #include "../precomp.hpp"
 
-#include "proposals.hpp"
+#include "image_matcher.hpp"
 
 #include "../base/assumptions.hpp"
-#include "../matching/shortlists.hpp"
+#include "../matching/feature_set.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -7,7 +7,7 @@
 #ifndef OPENCV_SVMCV_SCALE_SPACE_HPP
 #define OPENCV_SVMCV_SCALE_SPACE_HPP
 
-#include "../alignment/level.hpp"
+#include "../alignment/pyramid.hpp"
 
 namespace cv {
 namespace svmcv {

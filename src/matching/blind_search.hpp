@@ -9,7 +9,7 @@
 #define OPENCV_SVMCV_BLIND_SEARCH_HPP
 
 #include "../base/piece.hpp"
-#include "shortlists.hpp"
+#include "feature_set.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -2,9 +2,11 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// Finds each feature's nearest descriptors, by comparing short codes of all with all.
+
 #include "../precomp.hpp"
 
-#include "shortlists.hpp"
+#include "feature_set.hpp"
 
 #include "../base/assumptions.hpp"
 #include "../base/sampling.hpp"

@@ -88,11 +88,12 @@ public:
     {
         if (matchOriented(QUICK) || matchOriented(THOROUGH))
             return best_;
+        // A better guess earns another try.
         for (float tried = 0; guess_.support > tried;)
         {
             tried = guess_.support;
             if (matchRectified(guess_))
-                return best_;
+                break;
         }
         // Blocks follow one plane, which says less of a rigid motion than fewer points at any
         // depth.

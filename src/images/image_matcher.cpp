@@ -19,23 +19,21 @@ struct Effort
     float area;   //!< the most pixels of the finest level
     float finest; //!< the least size of those, in the image's
     int levels, features;
+    int sparseness; //!< the least pixels of the image for a feature, so small images are quick
 };
 
 //! Enough for most pairs.
-const Effort QUICK = {4e5f, 1, 8, 2000};
+const Effort QUICK = {4e5f, 1, 8, 2000, 95};
 
 //! Small features suffer least from a change of viewpoint, so small images are enlarged.
-const Effort THOROUGH = {12e5f, 0.5f, 8, 7000};
+const Effort THOROUGH = {12e5f, 0.5f, 8, 7000, 27};
 
 //! Sensors share little fine detail. The levels allow for a scale of 2 either way.
-const Effort ACROSS_SENSORS = {1e5f, 1, 3, 1500};
+const Effort ACROSS_SENSORS = {1e5f, 1, 3, 1500, 65};
 
 //! For the view from the front. A tilted one has less area, and gets as many fewer features. All
 //! views together have five times its area, so even a small image is reduced.
-const Effort TILTED = {3e5f, 1.5f, 5, 2500};
-
-//! In pixels. A smaller image gets fewer features in proportion, so that the time shrinks with it.
-const float SMALL_IMAGE = 1.5e5f;
+const Effort TILTED = {3e5f, 1.5f, 5, 2500, 220};
 
 //! Between sensors a blob's surroundings say little, so its descriptor covers over twice the area.
 const Layout SIGNLESS_LAYOUT = {6, 5.5f, true};
@@ -60,9 +58,7 @@ float scaleFor(const Pyramid& image, const Effort& effort, const Matx22f& frame 
 
 int featuresFor(const Pyramid& image, const Effort& effort)
 {
-    const float share =
-        static_cast<float>(image.size().area()) / std::min(SMALL_IMAGE, effort.area);
-    return cvCeil(static_cast<float>(effort.features) * std::min(share, 1.f));
+    return std::min(effort.features, image.size().area() / effort.sparseness);
 }
 
 //! Of the piece with the most matches, of which there is one.

@@ -341,6 +341,20 @@ TEST(Svmcv_Seamless, leaves_out_copies_in_either_image)
     }
 }
 
+TEST(Svmcv_Seamless, leaves_out_a_sheet_that_only_a_fold_could_join)
+{
+    // The weaker of two objects lies to the right of the other in image 1, and left in image 2.
+    SceneBuilder builder(2, STANDARD_SIZE, STANDARD_SIZE);
+    builder.addPlane(200, evenIn(Rect2d(450, 300, 80, 80)), Matx33d::eye(), 0.3, 1);
+    builder.addPlane(150, evenIn(Rect2d(850, 300, 80, 80)), translation(Point2d(-720, 300)), 0.3,
+                     2);
+    const Scene scene = builder.finish();
+    const Views views = viewsOf(scene)->refine(REFINE_SEAMLESS);
+    ASSERT_EQ(2, views->getNumSheets());
+    const PointVector points = {{460, 310}, {520, 370}, {890, 340}};
+    EXPECT_LT(worstError(views, points, points), 5);
+}
+
 TEST(Svmcv_Refine, unknown_mode_throws)
 {
     const Views views = CorrespondenceViews::create();

@@ -121,23 +121,40 @@ TEST(Svmcv_Transform, is_valid_only_among_the_matches)
         ASSERT_TRUE(labels[i] == 0 || isValid(views, scene.points1[i])) << i;
 }
 
+//! The matches at which the views are valid, and yet err by more than a limit.
+int countValidMisses(const CorrespondenceViews& views, const Scene& scene, double limit)
+{
+    PointVector mapped;
+    std::vector<uchar> valid;
+    views.transform(scene.points1, mapped, valid);
+    int misses = 0;
+    for (size_t i = 0; i < mapped.size(); ++i)
+        misses += valid[i] && cv::norm(mapped[i] - scene.points2[i]) > limit;
+    return misses;
+}
+
 TEST(Svmcv_Transform, of_scattered_depths_is_valid_only_where_it_predicts_them)
 {
-    const Scene scene = foliageScene(1, 300);
-    for (const int method : {METHOD_SHEETS, METHOD_RIGID})
-    {
-        const Views views = viewsOf(scene, method);
-        ASSERT_GT(countNonZero(labelsOf(*views)), 270);
-        for (const Views& way : {views, views->refine(), views->refine(REFINE_SEAMLESS)})
+    for (int seed = 0; seed < 40; ++seed)
+        for (const int method : {METHOD_SHEETS, METHOD_RIGID})
         {
-            PointVector mapped;
-            std::vector<uchar> valid;
-            way->transform(scene.points1, mapped, valid);
-            int misses = 0;
-            for (size_t i = 0; i < mapped.size(); ++i)
-                misses += valid[i] && cv::norm(mapped[i] - scene.points2[i]) > 8;
-            EXPECT_LT(misses, 6) << method;
+            const Scene scene = foliageScene(seed, 300);
+            const Views views = viewsOf(scene, method);
+            // On some seeds a sheet holds the commonest depths, and passes for a surface.
+            ASSERT_GT(countNonZero(labelsOf(*views)), seed == 1 ? 270 : 100) << seed;
+            for (const Views& way : {views, views->refine(), views->refine(REFINE_SEAMLESS)})
+                EXPECT_LT(countValidMisses(*way, scene, 8), 6) << seed << ", " << method;
         }
+}
+
+TEST(Svmcv_Transform, of_a_seamless_map_is_hardly_valid_on_the_movers_that_it_leaves_out)
+{
+    for (int seed = 0; seed < 3; ++seed)
+    {
+        const Scene scene = moversScene(seed, 300, 30);
+        EXPECT_LT(countValidMisses(*viewsOf(scene)->refine(REFINE_SEAMLESS), scene, 20),
+                  scene.count() / 40)
+            << seed;
     }
 }
 

@@ -40,11 +40,7 @@ void appendCorners(Point2f from, Point2f to, Point2f* first, Point2f* last,
 //! A match is predicted up to this many of the view's radii, which covers its drift.
 const float MEMBER_RADII = 2;
 
-//! Where few matches are wrong, the radius is wide. So a rough view predicts a match up to this
-//! many scales of the noise, which 1 in 700 right ones exceeds.
-const float ROUGH_SCALES = 10;
-
-//! A rough view is judged on groups of at most this many neighbours: it hits single ones by chance.
+//! A view is judged on groups of at most this many neighbours: it hits single ones by chance.
 const int GROUP_SIZE = 12;
 
 //! A match supports the places within this many spacings of its piece's matches: even matches
@@ -92,6 +88,38 @@ Vec2f crossings(const std::vector<Point2f>& hull, float y)
     return span;
 }
 
+float memberLimit2(const View& view)
+{
+    return square(MEMBER_RADII) * squaredRadius(view.tolerance, 0);
+}
+
+//! A sheet may take the scatter of its depths for noise. Its neighbours' errors then differ along
+//! their epipolar line, by far more than across it. Returns the variance across, or else 0.
+float noise2AcrossDepths(const View& view, const PairSpan& matches)
+{
+    if (matches.size == 0 || view.tolerance.noise2 < square(DETECTOR_NOISE))
+        return 0;
+    Errors errors;
+    errors.measure(view, matches);
+    std::vector<float> along, across;
+    for (const std::vector<int>& group : groupNeighbours(matches, GROUP_SIZE))
+    {
+        Matx22f sum;
+        for (size_t k = 1; k < group.size(); ++k)
+        {
+            const int i = group[k - 1], j = group[k];
+            const Vec2f step(errors.u[j] - errors.u[i], errors.v[j] - errors.v[i]);
+            sum += step * step.t() / static_cast<float>(2 * (group.size() - 1));
+        }
+        const float radius = std::hypot((sum(0, 0) - sum(1, 1)) / 2, sum(0, 1));
+        along.push_back((sum(0, 0) + sum(1, 1)) / 2 + radius);
+        across.push_back(along.back() - 2 * radius);
+    }
+    const float noise2 = std::max(median(across), square(LEAST_NOISE));
+    const float most2 = std::max(square(TAIL_DEVIATIONS) * noise2, square(2 * DETECTOR_NOISE));
+    return median(along) > most2 ? noise2 : 0;
+}
+
 } // namespace
 
 std::vector<Point2f> hullOf(const PairSpan& pairs)
@@ -131,7 +159,7 @@ Rows membersOfPieces(const Model& model)
             continue;
         const View& view = model.pieces[p].forward;
         errors.measure(view, Pairs(model.kept.span(), rows[p]).span());
-        const float limit2 = square(MEMBER_RADII) * squaredRadius(view.tolerance, 0);
+        const float limit2 = memberLimit2(view);
         size_t count = 0;
         for (size_t k = 0; k < rows[p].size(); ++k)
             if (errors.error2[k] <= limit2)
@@ -144,10 +172,17 @@ Rows membersOfPieces(const Model& model)
 //! The ground that the matches of one piece cover.
 struct Territory::Region
 {
-    Region(const Piece& piece, Pairs matches) : members(std::move(matches))
+    Region(const Piece& piece, const PairSpan& kept, const std::vector<int>& rows,
+           const std::vector<int>& memberRows)
+        : members(kept, memberRows)
     {
-        if (piece.rough)
-            separateMisses(piece.forward);
+        const View& view = piece.forward;
+        const float noise2 =
+            piece.rough ? view.tolerance.noise2 : noise2AcrossDepths(view, members.span());
+        if (noise2 > 0)
+            separateMisses(view, Pairs(kept, rows).span(), true, square(TAIL_DEVIATIONS) * noise2);
+        else if (memberRows.size() < rows.size())
+            separateMisses(view, Pairs(kept, rows).span(), false, memberLimit2(view));
         hull = hullOf(members.span());
         if (hull.empty())
             return;
@@ -162,22 +197,25 @@ struct Territory::Region
         box = inflated(box, reach / OUTSIDE_FACTOR + RIM_SPACINGS * spacing);
     }
 
-    //! A rough view misses wherever it fails to predict most of the matches.
-    void separateMisses(const View& view)
+    //! Among scattered depths, a view is right only where it predicts three in four matches. Any
+    //! other may lie among the matches of copies, and misses only where it predicts none.
+    void separateMisses(const View& view, const PairSpan& matches, bool scattered, float limit2)
     {
         Errors errors;
-        errors.measure(view, members.span());
-        const float limit2 = square(ROUGH_SCALES) * view.tolerance.noise2;
+        errors.measure(view, matches);
         const auto predicted = [&](int i) { return errors.error2[i] <= limit2; };
         std::vector<int> hit, missed;
-        for (const std::vector<int>& group : groupNeighbours(members.span(), GROUP_SIZE))
+        for (const std::vector<int>& group : groupNeighbours(matches, GROUP_SIZE))
         {
             const size_t hits = std::count_if(group.begin(), group.end(), predicted);
             for (const int i : group)
-                (predicted(i) && 2 * hits > group.size() ? hit : missed).push_back(i);
+                if (predicted(i) && (!scattered || 4 * hits > 3 * group.size()))
+                    hit.push_back(i);
+                else if (scattered || hits == 0)
+                    missed.push_back(i);
         }
-        misses = Pairs(members.span(), missed);
-        members = Pairs(members.span(), hit);
+        members = Pairs(matches, hit);
+        misses = Pairs(matches, missed);
     }
 
     Pairs members; //!< the matches that support the view
@@ -221,10 +259,10 @@ Territory::Territory(const Model& model)
 {
     std::vector<Region> regions;
     std::vector<int> order;
-    for (const std::vector<int>& rows : membersOfPieces(model))
+    const Rows rows = rowsOfPieces(model), members = membersOfPieces(model);
+    for (int piece = 0; piece < static_cast<int>(rows.size()); ++piece)
     {
-        const int piece = static_cast<int>(regions.size());
-        regions.emplace_back(model.pieces[piece], Pairs(model.kept.span(), rows));
+        regions.emplace_back(model.pieces[piece], model.kept.span(), rows[piece], members[piece]);
         if (regions.back().members.size() > 0)
             order.push_back(piece);
     }

@@ -13,9 +13,6 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Fewer matches leave nothing that a smooth view cannot follow.
-const int MIN_DETAIL_MATCHES = 48;
-
 //! The finest cells number at most this many per match, and this many in all.
 const float CELLS_PER_MATCH = 12, MAX_CELLS = 1 << 15;
 
@@ -24,13 +21,11 @@ const float CELLS_PER_MATCH = 12, MAX_CELLS = 1 << 15;
 const float NODES_PER_CELL = 4;
 const int MARGIN = 2;
 
-//! One regression takes a level of up to this many anchors. Beyond that, each covers a window of 2
-//! x STRIDE cells each way.
-const int MAX_ANCHORS = 256, STRIDE = 3;
+//! A level that is too large for one regression is learnt in windows of 2 x STRIDE cells each way.
+const int STRIDE = 3;
 
-//! Detail is proven if the agreement of neighbours exceeds chance by this many standard deviations:
-//! over a whole level, or in one of its many windows.
-const float LEVEL_PROOF = 4, WINDOW_PROOF = 5;
+//! Detail is proven if the agreement of neighbours exceeds chance by this many standard deviations.
+const float PROOF = 4;
 
 //! After that, a window is learnt if its squared errors exceed the noise by this many deviations.
 const float EXCESS_PROOF = 1.5f;
@@ -66,8 +61,10 @@ struct Agreement
         pairs += other.pairs;
     }
 
-    bool exceeds(float deviations) const { return score > deviations * std::sqrt(chance2); }
-    bool explains(float variance) const { return product > 2 * pairs * variance; }
+    bool proves(float variance) const
+    {
+        return score > PROOF * std::sqrt(chance2) && product > 2 * pairs * variance;
+    }
 
     float score = 0, chance2 = 0; //!< Moran's I of the standardised errors; its variance by chance
     float product = 0, pairs = 0; //!< the errors' weighted dot products; the weights x the kernel
@@ -278,14 +275,12 @@ private:
         // On a level that has shown detail, each window gets what exceeds the noise there. A window
         // alone must prove as much bend as noise, and a tolerable misfit starts no mesh.
         const float least2 = mesh_.offsets.empty() ? square(goal_.tolerable) : 0;
-        const bool rough =
-            again || (all.exceeds(LEVEL_PROOF) && all.explains(std::max(WORTH * noise2_, least2)));
-        if (rough && filled <= MAX_ANCHORS)
+        const bool rough = again || all.proves(std::max(WORTH * noise2_, least2));
+        if (rough && filled <= MAX_SAMPLES)
             return learnWindow(Point(), 0, side);
         bool changed = false;
         for (int w = 0; w < static_cast<int>(windows.size()); ++w)
-            if (rough ||
-                (windows[w].exceeds(WINDOW_PROOF) && windows[w].explains(noise2_ + least2)))
+            if (rough || windows[w].proves(noise2_ + least2))
                 changed |= learnWindow(Point(w % columns, w / columns) * STRIDE, STRIDE, side);
         return changed;
     }
@@ -380,7 +375,8 @@ private:
 
 Mesh learnDetail(const PairSpan& matches, const View& view, const DetailGoal& goal)
 {
-    return matches.size < MIN_DETAIL_MATCHES ? Mesh() : DetailLearner(matches, view, goal).learn();
+    // Fewer matches leave nothing that a smooth view cannot follow.
+    return matches.size < SMALL_SAMPLE ? Mesh() : DetailLearner(matches, view, goal).learn();
 }
 
 void addMesh(Mesh mesh, View& view)

@@ -173,6 +173,12 @@ private:
 //! neighbours.
 const float KERNEL_SPACINGS = 2.5f;
 
+//! One regression takes at most this many anchors, since its time is quadratic.
+const int MAX_SAMPLES = 200;
+
+//! The solver's iterations per anchor that settle the strong modes of the kernel.
+const int QUICK_ITERATIONS = 4;
+
 //! The parameters of cv::ml::SVM in EPS_SVR mode.
 struct Regression
 {

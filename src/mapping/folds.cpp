@@ -14,9 +14,6 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A bend leaves each place at least this share of the area that its homography gives it.
-const float LEAST_AREA = 0.25f;
-
 //! A Gaussian's slope is sampled so often per length, and up to this many lengths from the anchors.
 const float PROBES_PER_LENGTH = 6, PROBED_LENGTHS = 2;
 
@@ -166,9 +163,10 @@ bool folds(const View& view)
         return (nodes.u[i + 1] - nodes.u[i]) * (nodes.v[below] - nodes.v[i]) -
                (nodes.v[i + 1] - nodes.v[i]) * (nodes.u[below] - nodes.u[i]);
     };
+    // A bend may squeeze an area as far as a mesh may squeeze a direction.
     for (int row = 0; row + 1 < size.height; ++row)
         for (int i = row * size.width; i + 1 < (row + 1) * size.width; ++i)
-            if (area(bent.span(), i) / area(flat.span(), i) < LEAST_AREA)
+            if (area(bent.span(), i) / area(flat.span(), i) < 1 + LEAST_STRAIN)
                 return true;
     return false;
 }

@@ -118,17 +118,6 @@ TrainingSet gatherTrainingSet(const Model& model, const std::vector<int>& pieces
     return training;
 }
 
-//! Whether a learnt view fits its matches clearly worse than their noise allows, and than the view
-//! that it would replace, unless that folds. `former` is called only if needed, as it may train.
-template <typename Former>
-bool isSetback(const View& view, const PairSpan& matches, const std::vector<float>& weights,
-               Former former)
-{
-    const double bar = misfitOf(view, matches, weights) / CLEARLY_WORSE;
-    return bar > view.tolerance.noise2 && bar > misfitOf(former(), matches, weights) &&
-           !folds(former());
-}
-
 //! One piece in place of several. Its backward view is learnt when it is first needed.
 Piece mergePieces(const Model& model, const std::vector<int>& pieces, const Rows& rows)
 {
@@ -147,9 +136,6 @@ Piece mergePieces(const Model& model, const std::vector<int>& pieces, const Rows
         !learnFineView(training->matches.span(), training->weights, training->noise2, model.frame1,
                        merged.forward))
         return merged;
-    if (isSetback(merged.forward, training->matches.span(), training->weights,
-                  [&] { return former.forward; }))
-        merged.forward = former.forward;
 
     const Point2f middle(merged.forward.anchors.x()[0], merged.forward.anchors.y()[0]);
     const Matx33f homography = merged.forward.homography;
@@ -159,12 +145,11 @@ Piece mergePieces(const Model& model, const std::vector<int>& pieces, const Rows
         View view;
         view.homography = invertHomography(homography, middle);
         view.tolerance = tolerance;
-        const PairSpan back = swapped(training->matches.span());
-        const bool learnt =
-            learnFineView(back, training->weights,
-                          training->noise2 / squaredScaleAt(homography, middle), frame, view) &&
-            !isSetback(view, back, training->weights, [&] { return former.backward(); });
-        return learnt ? view : former.backward();
+        const float noise2 = training->noise2 / squaredScaleAt(homography, middle);
+        return learnFineView(swapped(training->matches.span()), training->weights, noise2, frame,
+                             view)
+                   ? view
+                   : former.backward();
     });
     return merged;
 }

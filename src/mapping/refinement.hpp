@@ -18,12 +18,6 @@ Model refineSheets(Model model);
 //! The same matches, sheets and pieces, and a seamless piece that stands for them.
 Model refineSeamlessly(Model model);
 
-//! A misfit is clearly worse than another at this multiple: twice the error.
-const double CLEARLY_WORSE = 4;
-
-//! The weighted mean of the squared errors along one axis.
-double misfitOf(const View& view, const PairSpan& matches, const std::vector<float>& weights);
-
 /** Learns a homography, and as much bend and detail as the matches prove.
 @param weights How far each match is trusted at first.
 @param noise2 A guess at their variance.

@@ -18,27 +18,14 @@ namespace {
 //! Training is quadratic in the anchors, so the square root of the matches keeps it linear.
 const float ANCHORS_PER_ROOT = 3;
 const int MIN_ANCHORS = 64;
-const int MAX_ANCHORS = 200;
-
-//! Anchors are at least SAME_CORNER apart, but matches in one spot still
-//! get this many across, to fix a rotation and a scale.
-const float MIN_ACROSS = 12;
-
-//! Fewer anchors cannot prove a bend, since a homography leaves them so little freedom.
-const int BENDING_ANCHORS = 7;
 
 //! A bend must explain the anchors better than a homography does, by this many nats, and a step of
 //! the search must gain the second.
 const double MIN_GAIN = 3, MIN_STEP_GAIN = 0.5;
 
-//! The slight bend of a lens or of depth across a whole photograph, in pixels. Matches in clusters
-//! that it explains better than perspective does would otherwise tilt the far corners.
-const float LENS_LENGTH = 600, LENS_BEND = 10;
-
-//! The kernel's length in spacings: where the search starts, its step, and its range. A shorter
-//! kernel ripples between the anchors, and a longer one converges too slowly.
-const float FIRST_LENGTH = 4, LENGTH_STEP = 1.3f;
-const float MIN_LENGTH = 1.5f, MAX_LENGTH = 9;
+//! The kernel's length in spacings: its range, and the step of the search. A shorter kernel ripples
+//! between the anchors, and a longer one converges too slowly.
+const float MIN_LENGTH = 1.5f, MAX_LENGTH = 9, LENGTH_STEP = 1.3f;
 
 //! Bend::power's step, and the least at which an anchor shows a bend.
 const float POWER_STEP = 3, MIN_POWER = 0.1f;
@@ -46,13 +33,9 @@ const float POWER_STEP = 3, MIN_POWER = 0.1f;
 //! The solver resolves so much of an anchor's power for each iteration per anchor.
 const float POWER_PER_ITERATION = 120;
 
-//! The search takes at most this many steps, before the draft and after it.
-const int DRAFT_STEPS = 1, FINAL_STEPS = 6;
-
-//! The solver's iterations per anchor. Each costs a pass over the anchors, so the result gets its
-//! budget divided by their square, within a range.
-const int DRAFT_ITERATIONS = 5, POLISH_ITERATIONS = 4;
-const int BUDGET = 200000, MIN_ITERATIONS = 12, MAX_ITERATIONS = 100;
+//! Each of the solver's iterations per anchor costs a pass over the anchors, so the result gets a
+//! budget divided by their square, but no fewer than these.
+const int BUDGET = 200000, MIN_ITERATIONS = 12;
 
 //! The ridge of an ordinary anchor in the polish.
 const float POLISH_RIDGE = 0.3f;
@@ -66,33 +49,8 @@ const double WEIGHT_BOUND = 1000;
 //! Rounds of reweighting and of Gauss-Newton for a flat view.
 const int FLAT_ROUNDS = 2;
 
-//! The homography about which the trend is linearised. A fit under the usual perspective is the
-//! steadiest, but flattens a steep one, and the trend would take what that leaves for noise.
-Matx33f chooseStart(const PairSpan& matches, const std::vector<float>& weights,
-                    const float* paddedWeights, float pixel, const Matx33f& given)
-{
-    // Sheets that move apart can have a mirror image as their best fit.
-    const auto unmirrored = [&](const Matx33f& fit) {
-        return determinant(fit) * determinant(given) < 0 ? given : fit;
-    };
-    Matx33f usual = given, steep = given;
-    fitHomography(matches, paddedWeights, USUAL_PERSPECTIVE / pixel, usual);
-    fitHomography(matches, paddedWeights, ANY_PERSPECTIVE, steep);
-    View plane;
-    Matx33f best = plane.homography = unmirrored(usual);
-    double least = misfitOf(plane, matches, weights) / CLEARLY_WORSE;
-    for (const Matx33f& other : {given, unmirrored(steep)})
-    {
-        plane.homography = clearOfHorizon(other, matches);
-        const double misfit = misfitOf(plane, matches, weights);
-        if (misfit < least)
-        {
-            least = misfit;
-            best = plane.homography;
-        }
-    }
-    return best;
-}
+//! A misfit is clearly worse than another at this multiple: twice the error.
+const float CLEARLY_WORSE = 4;
 
 class SmoothViewLearner
 {
@@ -108,31 +66,29 @@ public:
     bool learn(const std::vector<float>& weights, float noise2)
     {
         const int wanted = cvCeil(ANCHORS_PER_ROOT * std::sqrt(matches_.size));
-        group(std::min(std::max(wanted, MIN_ANCHORS), MAX_ANCHORS));
+        group(std::min(std::max(wanted, MIN_ANCHORS), MAX_SAMPLES));
         std::copy_n(weights.begin(), matches_.size, roomFor(errors_.weight, matches_.size));
-        const Matx33f start =
-            chooseStart(matches_, weights, errors_.weight.data(), pixel_, view_.homography);
-        if (!(std::abs(determinant(start)) > 0))
-            return false;
         View plane;
-        plane.homography = start;
+        plane.homography = chooseStart(view_.homography);
         plane.tolerance = view_.tolerance;
+        if (!(std::abs(determinant(plane.homography)) > 0))
+            return false;
         view_ = plane;
         errors_.measure(view_, matches_);
         // A guess from views that missed the perspective would let the trend's priors flatten it
         // again.
         const float startNoise2 = noise2Of(errors_.error2.data(), matches_.size);
-        noise2_ = std::min(noise2, static_cast<float>(CLEARLY_WORSE) * startNoise2);
+        noise2_ = std::min(noise2, CLEARLY_WORSE * startNoise2);
         summarise();
 
         // The draft sheds the error of the filter's views from the weights, and lets each cluster's
         // mean allow for the curvature within it.
-        TrendFitter::Fit fit = chooseBend({FIRST_LENGTH * spacing(), 0}, DRAFT_STEPS);
-        train(fit, DRAFT_ITERATIONS);
+        TrendFitter::Fit fit = chooseBend({1, 0});
+        train(fit, QUICK_ITERATIONS);
         if (fit.bend.power > 0)
         {
             reweigh();
-            fit = chooseBend(fit.bend, FINAL_STEPS);
+            fit = chooseBend(fit.bend);
             train(fit, iterations());
         }
         while (folds(view_))
@@ -150,14 +106,34 @@ public:
     }
 
 private:
+    //! The homography about which the trend is linearised. A fit under the usual perspective is the
+    //! steadiest, but flattens a steep one, and the trend would take what that leaves for noise.
+    Matx33f chooseStart(const Matx33f& given)
+    {
+        const float* weight = errors_.weight.data();
+        const auto fitted = [&](float perspective) {
+            Matx33f fit = given;
+            fitHomography(matches_, weight, perspective, fit);
+            // Sheets that move apart can have a mirror image as their best fit.
+            return determinant(fit) * determinant(given) < 0 ? given : fit;
+        };
+        const auto misfitOf = [&](const Matx33f& homography) {
+            errors_.measure(homography, matches_);
+            return std::inner_product(weight, weight + matches_.size, errors_.error2.begin(), 0.0);
+        };
+        const Matx33f usual = fitted(USUAL_PERSPECTIVE / pixel_);
+        const Matx33f own = clearOfHorizon(given, matches_);
+        const Matx33f loose = clearOfHorizon(fitted(ANY_PERSPECTIVE), matches_);
+        const Matx33f steep = misfitOf(loose) < misfitOf(own) ? loose : own;
+        return CLEARLY_WORSE * misfitOf(steep) < misfitOf(usual) ? steep : usual;
+    }
+
     //! Groups the matches around centres from farthest-point sampling. Unlike a grid, that spends
     //! all centres where the matches are, and reaches their rim.
     void group(int wanted)
     {
         cluster_.assign(matches_.size, 0);
         std::vector<float> nearest2(matches_.size, FLT_MAX), radii;
-        const float least =
-            clamped(diagonal(boundsOf(matches_)) / MIN_ACROSS, FLT_MIN, SAME_CORNER);
         int centre = 0;
         do
         {
@@ -173,7 +149,7 @@ private:
             centre = static_cast<int>(std::max_element(nearest2.begin(), nearest2.end()) -
                                       nearest2.begin());
             radii.push_back(std::sqrt(nearest2[centre]));
-        } while (static_cast<int>(radii.size()) < wanted && radii.back() > least);
+        } while (static_cast<int>(radii.size()) < wanted && radii.back() > SAME_POINT);
 
         weights_.resize(radii.size());
         // The last radius falls to 0 as the matches run out, so this is scaled from half the
@@ -196,7 +172,7 @@ private:
     //! Of the solver, per anchor.
     int iterations() const
     {
-        return std::min(std::max(BUDGET / square(samples_.size()), MIN_ITERATIONS), MAX_ITERATIONS);
+        return std::max(BUDGET / square(std::max(samples_.size(), MIN_ANCHORS)), MIN_ITERATIONS);
     }
 
     //! The most that those iterations resolve.
@@ -225,44 +201,36 @@ private:
         trend_.setSamples(samples_.span(), weights_.data(), view_.homography, noise2_);
     }
 
-    //! A first power of 0 is guessed from the homography's misfit.
-    TrendFitter::Fit chooseBend(Bend first, int steps)
+    //! Lowers the loss along each axis, and along the ridge on which a longer kernel needs more
+    //! power, until it finds a minimum. A power of 0 asks for a draft, which starts from a guess
+    //! and stops at the first step that beats a flat view.
+    TrendFitter::Fit chooseBend(Bend first)
     {
         const TrendFitter::Fit flat = trend_.fit({first.length, 0});
-        const float misfit2 = static_cast<float>(flat.noise2);
-        TrendFitter::Fit simple = trend_.fit(
-            {LENS_LENGTH * pixel_, std::min(square(LENS_BEND * pixel_) / misfit2, mostPower())});
-        if (!(simple.loss < flat.loss - MIN_GAIN))
-            simple = flat;
-        if (samples_.size() < BENDING_ANCHORS)
-            return simple;
-
-        if (first.power == 0 || first.length > MAX_LENGTH * spacing())
-            first = {FIRST_LENGTH * spacing(), std::max(2 * misfit2 / noise2_, 1.f) / perAnchor()};
-        const double needed = simple.loss - MIN_GAIN;
-        const TrendFitter::Fit best = climb(first, steps, needed);
-        return best.loss < needed ? best : simple;
-    }
-
-    //! Lowers the loss along each axis, and along the ridge on which a longer kernel needs more
-    //! power. It stops at a minimum, or after this many steps once the loss is low enough.
-    TrendFitter::Fit climb(Bend first, int steps, double enough)
-    {
-        const Point moves[] = {{0, 1}, {0, -1}, {1, 1}, {-1, -1}, {-1, 0}, {1, 0}};
-        const int count = sizeof(moves) / sizeof(moves[0]);
+        // A homography fits so few anchors whatever their bend.
+        if (samples_.size() <= MIN_MATCHES)
+            return flat;
+        const bool draft = first.power == 0;
+        if (draft)
+            first = {std::sqrt(MIN_LENGTH * MAX_LENGTH) * spacing_,
+                     std::max(2 * static_cast<float>(flat.noise2) / noise2_, 1.f) / perAnchor()};
         const float most = mostPower();
         first.power = std::min(first.power, most);
+
+        const Point moves[] = {{0, 1}, {0, -1}, {1, 1}, {-1, -1}, {-1, 0}, {1, 0}};
+        const int count = sizeof(moves) / sizeof(moves[0]);
+        const double needed = flat.loss - MIN_GAIN;
         TrendFitter::Fit best = trend_.fit(first);
         std::vector<Point> tried(1);
         Point here;
-        for (int move = 0, failures = 0; failures < count && (steps > 0 || !(best.loss < enough));)
+        for (int move = 0, failures = 0; failures < count;)
         {
             const Point next = here + moves[move];
             const Bend bend = {
                 first.length * std::pow(LENGTH_STEP, static_cast<float>(next.x)),
                 std::min(first.power * std::pow(POWER_STEP, static_cast<float>(next.y)), most)};
-            const bool open = bend.length >= MIN_LENGTH * spacing() &&
-                              bend.length <= MAX_LENGTH * spacing() &&
+            const bool open = bend.length >= MIN_LENGTH * spacing_ &&
+                              bend.length <= MAX_LENGTH * spacing_ &&
                               bend.power * perAnchor() > MIN_POWER &&
                               (next.x != here.x || bend.power != best.bend.power) &&
                               std::find(tried.begin(), tried.end(), next) == tried.end();
@@ -272,8 +240,7 @@ private:
             {
                 best = fit;
                 here = next;
-                failures = 0;
-                --steps;
+                failures = draft && best.loss < needed ? count : 0;
             }
             else
             {
@@ -281,7 +248,7 @@ private:
                 ++failures;
             }
         }
-        return best;
+        return best.loss < needed ? best : flat;
     }
 
     void train(const TrendFitter::Fit& fit, int effort)
@@ -302,7 +269,7 @@ private:
                                effort * samples.size};
         learner_.train(view_, ridge_.data(), settings);
         settings.accuracy /= 4;
-        settings.iterations = POLISH_ITERATIONS * samples.size;
+        settings.iterations = QUICK_ITERATIONS * samples.size;
         polish(settings);
     }
 
@@ -350,15 +317,6 @@ private:
 };
 
 } // namespace
-
-double misfitOf(const View& view, const PairSpan& matches, const std::vector<float>& weights)
-{
-    Errors errors;
-    errors.measure(view, matches);
-    const auto end = weights.begin() + matches.size;
-    return std::inner_product(weights.begin(), end, errors.error2.begin(), 0.0) /
-           (2 * std::accumulate(weights.begin(), end, 0.0));
-}
 
 bool learnFineView(const PairSpan& matches, const std::vector<float>& weights, float noise2,
                    const Frame& frame, View& view)

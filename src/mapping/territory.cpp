@@ -43,21 +43,17 @@ const float MEMBER_RADII = 2;
 //! A view is judged on groups of at most this many neighbours: it hits single ones by chance.
 const int GROUP_SIZE = 12;
 
-//! A match supports the places within this many spacings of its piece's matches: even matches
-//! leave one place in a thousand beyond that. Features come in clumps, so the reach is at least
-//! this share of the piece's width, over which a view changes little.
-const float REACH_SPACINGS = 1.5f;
+//! A place is near a match within this many spacings. That holds for four in five places among even
+//! matches, and for an object's edge beyond their hull, which it contests with the background.
+const float NEAR_SPACINGS = 0.75f;
+
+//! A match supports the places within twice that: even matches leave one place in a thousand
+//! beyond. Features come in clumps, so the reach is at least this share of the piece's width, over
+//! which a view changes little.
 const float REACH_SHARE = 1.f / 12;
 
 //! The part of a distance that lies outside the hull of a piece's matches counts this many times.
 const float OUTSIDE_FACTOR = 3;
-
-//! An object's edge is up to this many spacings beyond the hull of its matches. It contests that
-//! rim on equal terms with a background that surrounds it.
-const float RIM_SPACINGS = 0.75f;
-
-//! Four in five places among even matches are within this many spacings of one.
-const float AMONG_SPACINGS = 0.7f;
 
 //! A layer counts if this share of its matches is beyond the reach of stronger pieces. Fewer are in
 //! the chance gaps between their matches.
@@ -67,9 +63,8 @@ const float FREE_SHARE = 0.2f;
 const float CELL_SPACINGS = 0.25f;
 const float CELL_DIAGONALS = 1.f / 128;
 
-//! The raster has about one cell per match at most, but that limit stays between these.
-const int SMALL_RASTER = 1 << 16;
-const int LARGE_RASTER = 1 << 20;
+//! The raster has at most this many cells, or about one for each match.
+const int RASTER_CELLS = 1 << 16;
 
 //! Where a horizontal line enters and leaves a convex polygon. Empty if the first is the greater.
 Vec2f crossings(const std::vector<Point2f>& hull, float y)
@@ -193,8 +188,8 @@ struct Territory::Region
         const float width = static_cast<float>(std::sqrt(std::abs(area)));
         const float count = static_cast<float>(members.size());
         spacing = std::max({width / std::sqrt(count), diagonal(box) / count, 1.f});
-        reach = std::max(REACH_SPACINGS * spacing, REACH_SHARE * width);
-        box = inflated(box, reach / OUTSIDE_FACTOR + RIM_SPACINGS * spacing);
+        reach = std::max(2 * NEAR_SPACINGS * spacing, REACH_SHARE * width);
+        box = inflated(box, reach / OUTSIDE_FACTOR + NEAR_SPACINGS * spacing);
     }
 
     //! Among scattered depths, a view is right only where it predicts three in four matches. Any
@@ -293,7 +288,7 @@ void Territory::layOut(const std::vector<Region>& regions, int matches)
         spacing = std::min(spacing, region.spacing);
     }
     const float width = box.right - box.left, height = box.bottom - box.top;
-    const float most = static_cast<float>(std::min(std::max(matches, SMALL_RASTER), LARGE_RASTER));
+    const float most = static_cast<float>(std::max(matches, RASTER_CELLS));
     // Far from the origin, floats must still tell the cells apart.
     const float rounding = 4 * FLT_EPSILON * std::max({-box.left, -box.top, box.right, box.bottom});
     const float side =
@@ -315,7 +310,7 @@ bool Territory::isLayer(const std::vector<Region>& regions, int piece) const
     {
         const Cell& cell = cells_.cells[grid_.cellOf(members.x[i], members.y[i])];
         among += cell.distance <
-                 AMONG_SPACINGS * std::min(regions[piece].spacing, regions[cell.piece].spacing);
+                 NEAR_SPACINGS * std::min(regions[piece].spacing, regions[cell.piece].spacing);
     }
     return 2 * among > members.size;
 }
@@ -369,7 +364,7 @@ void Territory::claim(const Region& region, int piece, bool layer)
             const float gap = side * nearest(row, column).distance;
             const float beyond = side * outside(row, column).distance;
             const float distance =
-                gap + (OUTSIDE_FACTOR - 1) * std::max(beyond - RIM_SPACINGS * region.spacing, 0.f);
+                gap + (OUTSIDE_FACTOR - 1) * std::max(beyond - NEAR_SPACINGS * region.spacing, 0.f);
             Cell& cell = cells_(top + row, left + column);
             if (distance <= region.reach && distance < cell.distance &&
                 (!layer || cell.distance == HUGE_VALF))

@@ -25,10 +25,6 @@ const struct Prior
               {0.15, 0.5 * USUAL_PERSPECTIVE, 3},  // an ordinary one
               {0.5, 3 * USUAL_PERSPECTIVE, 6}};    // a steep one
 
-//! The freest prior widens until the perspective that a fit starts from is within this many
-//! deviations.
-const double START_DEVIATIONS = 2;
-
 //! The guess at the noise counts as this many measurements, since a few samples may leave none.
 const double GUESS_FREEDOM = 2;
 
@@ -142,7 +138,7 @@ TrendFitter::Fit TrendFitter::fit(const Bend& bend)
     const Prior& freest = std::end(PRIORS)[-1];
     // Near a horizon the perspective per pixel has no bound, so the freest prior covers the start.
     const double steepest = std::max(freest.perspective, std::hypot(entries_[6], entries_[7]) *
-                                                             pixel_ / radius_ / START_DEVIATIONS);
+                                                             pixel_ / radius_ / NOISE_DEVIATIONS);
 
     // The noise is what the freest trend leaves.
     Vec<double, 8> step, sum;

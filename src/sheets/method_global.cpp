@@ -22,7 +22,6 @@ const int MAX_TRAINING = 600;
 //! tube and the solver's accuracy are these shares of the latter.
 const double EPSILON = 0.02;
 const double ACCURACY = 0.005;
-const int ITERATIONS_PER_MATCH = 4;
 
 //! The automatic threshold, as a share of image 2's diagonal.
 const double THRESHOLD_SHARE = 0.025;
@@ -46,9 +45,9 @@ View learnView(const PairSpan& samples, ViewLearner& learner, float threshold)
     view.basis = BASIS_GAUSSIAN;
     view.gamma = 1 / square(source[2]);
     learner.setSamples(view, samples);
-    learner.train(view, nullptr,
-                  {EPSILON * target[2], target[2], ACCURACY * target[2],
-                   ITERATIONS_PER_MATCH * samples.size});
+    learner.train(
+        view, nullptr,
+        {EPSILON * target[2], target[2], ACCURACY * target[2], QUICK_ITERATIONS * samples.size});
     // The threshold alone decides. This tolerance only tells where the view has evidence.
     const float noise2 = square(threshold / 2);
     view.tolerance = {noise2, noise2, square(source[2] / 2), 1 / (8 * noise2)};

@@ -48,6 +48,18 @@ const float TAIL_DEVIATIONS = 6;
 //! A view reaches no further than this many spacings from an anchor.
 const int MAX_REACH = 5;
 
+//! Errors up to this many times a view's radius may be its own, since it drifts off its anchors.
+const float DRIFT_RADII = 2;
+
+//! With fewer members, each new match still changes a view much, and near misses look like bends.
+constexpr int FEW_MEMBERS = 120;
+
+//! Less than this share of the matches, or of their significance, is a small part.
+const float SMALL_SHARE = 0.05f;
+
+//! A raster over an image has up to this many cells.
+const int RASTER_CELLS = 1 << 16;
+
 //! The sample sizes that estimate a share or a median to about a tenth, and to a hundredth.
 constexpr int SMALL_SAMPLE = 32;
 constexpr int LARGE_SAMPLE = 4096;

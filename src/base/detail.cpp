@@ -34,12 +34,6 @@ const float EXCESS_PROOF = 1.5f;
 //! variance.
 const float WORTH = 0.1f;
 
-//! The tube and the solver's accuracy, as shares of the noise.
-const double TUBE = 0.05, ACCURACY = 0.2;
-
-//! A cell that is worth fewer matches than this is no anchor.
-const float MIN_WEIGHT = 0.01f;
-
 //! Matches confirm each other up to this many places apart along the Hilbert curve.
 const int NEIGHBOURS = 4;
 
@@ -296,7 +290,7 @@ private:
             for (int column = window.x; column < window.br().x; ++column)
             {
                 const Anchor& cell = cells_[row * grid_.columns + column];
-                if (cell.weight < MIN_WEIGHT)
+                if (cell.count == 0)
                     continue;
                 samples_.set(static_cast<int>(ridge_.size()), cell.place.x, cell.place.y,
                              cell.error.x, cell.error.y);
@@ -318,7 +312,8 @@ private:
             ridge /= bend2;
         View local = offsetView(0);
         learner_.setSamples(local, samples_.span());
-        learner_.smooth(local, ridge_, side, std::sqrt(bend2), TUBE * noise, ACCURACY * noise);
+        learner_.smooth(local, ridge_, side, std::sqrt(bend2), THIN_TUBE * noise,
+                        FINE_ACCURACY * noise);
         subdivide(side);
         const int nodes = cvRound(side / mesh_.step);
         blend(local, centre * nodes, reach * nodes);

@@ -21,9 +21,6 @@ const Blocks SORTED_BLOCKS = {1 << 17, 2};
 //! Fewer matches in a cell are quicker to measure one by one.
 const int MIN_CELL_SIZE = 3;
 
-//! Half a cell's diagonal in sides, with a margin for rounding.
-const float CELL_RADIUS = 0.72f;
-
 struct Views
 {
     const std::vector<Piece>& pieces;
@@ -118,8 +115,8 @@ Buckets sortIntoCells(const PairSpan& pairs, const Grid* grids, Pairs& centres)
         const Point2f p(pairs.x[i], pairs.y[i]), q(pairs.u[i], pairs.v[i]);
         const int first = grids[0].cellOf(p), second = grids[1].cellOf(q);
         const Point2f a = grids[0].centre(first), b = grids[1].centre(second);
-        if ((p - a).dot(p - a) <= square(CELL_RADIUS * grids[0].side()) &&
-            (q - b).dot(q - b) <= square(CELL_RADIUS * grids[1].side()))
+        if ((p - a).dot(p - a) <= square(grids[0].side()) / 2 &&
+            (q - b).dot(q - b) <= square(grids[1].side()) / 2)
             centres.set(cellOf[i] = table.add(KeyTable::keyOf(first, second)), a.x, a.y, b.x, b.y);
     }
     centres.resize(table.size());
@@ -151,9 +148,10 @@ void tryNearViews(const PairSpan& pairs, const Views& views, float* residuals)
         for (const Piece& piece : views.pieces)
         {
             const View& view = from ? piece.backward() : piece.forward;
+            // A match lies within half a diagonal of its centre, in each image.
             const double sides =
                 grids[to].side() + grids[from].side() * largestStretch(view.homography, box);
-            const double radius = reach / units[to] + largestBend(view) + CELL_RADIUS * sides;
+            const double radius = reach / units[to] + largestBend(view) + sides / std::sqrt(2.0);
             int inBox = 0;
             const int count =
                 kernels().selectNear(probes, box, view.homography.val,
@@ -166,8 +164,9 @@ void tryNearViews(const PairSpan& pairs, const Views& views, float* residuals)
     for (int k = 0; k < pairs.size; ++k)
         residuals[cells.order[k]] = least.residual(k, views);
 
-    const std::vector<int> rows =
-        listWhere(pairs.size, [&](int i) { return !(residuals[i] < reach); });
+    const std::vector<int> rows = listWhere(pairs.size, [&](int i) {
+        return !(residuals[i] < boundOf(reach, std::max(units[0], units[1])));
+    });
     std::vector<float> others(rows.size());
     tryEveryView(Pairs(pairs, rows).span(), views, others.data());
     for (size_t k = 0; k < rows.size(); ++k)

@@ -19,10 +19,6 @@ const float MIN_NOISE = 0.02f;
 //! The noise is read at this quantile of the errors. It is low, so that near misses do not sway it.
 const float NOISE_QUANTILE = 0.4f;
 
-//! The search for the radius takes at most these steps, until its square settles within this share.
-const int RADIUS_STEPS = 6;
-const float SETTLED = 0.2f;
-
 //! Near misses are counted out to this many radii.
 const float RING = 4.5f;
 
@@ -107,11 +103,7 @@ void estimateTolerance(const ErrorHistogram& errors, const TolerancePrior& prior
         // However high the outlier density, mere noise passes.
         tolerance.chance = std::min(chanceOf(wrongDensity(errors, prior, radius2, right), right),
                                     chanceAt(square(NOISE_DEVIATIONS) * noise2, noise2));
-
-        const float next2 = squaredRadius(tolerance, 0);
-        if (std::abs(next2 - radius2) < SETTLED * radius2)
-            break;
-        radius2 = next2;
+        radius2 = squaredRadius(tolerance, 0);
     }
 }
 

@@ -19,6 +19,9 @@ struct View;
 //! An anchor's own cell reaches about this far, in squared spacings.
 const float CELL_REACH2 = 0.3f;
 
+//! A radius and the noise within it settle after this many estimates of each.
+const int RADIUS_STEPS = 3;
+
 //! A mixture of right and wrong matches around a view, as in MLESAC (Torr and Zisserman 2000). At a
 //! squared distance of CELL_REACH2 + t squared spacings from the nearest anchor, right matches thin
 //! out as (1 + t)^-2, and their error e follows Student's t with 4 degrees of freedom and the

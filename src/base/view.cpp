@@ -146,14 +146,13 @@ void ViewLearner::train(View& view, const float* ridge, const Regression& settin
     view.flat = !gramReady_;
 }
 
-void ViewLearner::smooth(View& view, const std::vector<float>& noise, float spacing, double bend,
+void ViewLearner::smooth(View& view, std::vector<float> noise, float spacing, double bend,
                          double tube, double accuracy)
 {
     view.gamma = 1 / square(KERNEL_SPACINGS * spacing);
-    AutoBuffer<float> ridge(noise.size());
-    for (size_t i = 0; i < noise.size(); ++i)
-        ridge[i] = MIN_RIDGE + noise[i];
-    train(view, ridge.data(),
+    for (float& ridge : noise)
+        ridge += MIN_RIDGE;
+    train(view, noise.data(),
           {tube, WEIGHT_BOUND * (tube + bend), accuracy,
            cvCeil(ITERATIONS * static_cast<float>(noise.size()))});
 }

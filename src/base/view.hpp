@@ -179,6 +179,10 @@ const int MAX_SAMPLES = 200;
 //! The solver's iterations per anchor that settle the strong modes of the kernel.
 const int QUICK_ITERATIONS = 4;
 
+//! The tube and the solver's accuracy of a regression that is to follow its samples as a Gaussian
+//! process would, as shares of their noise.
+const double THIN_TUBE = 0.05, FINE_ACCURACY = 0.2;
+
 //! The parameters of cv::ml::SVM in EPS_SVR mode.
 struct Regression
 {
@@ -206,8 +210,8 @@ public:
     //! The same for anchors `spacing` apart, whose variances as shares of their bend's are `noise`.
     //! It sets gamma. Errors within the `tube` cost nothing, and the solver stops within
     //! `accuracy`.
-    void smooth(View& view, const std::vector<float>& noise, float spacing, double bend,
-                double tube, double accuracy);
+    void smooth(View& view, std::vector<float> noise, float spacing, double bend, double tube,
+                double accuracy);
 
 private:
     float regress(const View& view, float* responses, const float* ridge,

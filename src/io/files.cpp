@@ -124,17 +124,17 @@ void replaceFile(const String& name, const std::string& bytes)
 
 #else
 
-//! The permissions of a new file, which the umask then narrows.
-const mode_t FOR_ALL = 0666, FOR_OWNER = 0600;
-
 File openToRead(const String& name)
 {
     return own(std::fopen(name.c_str(), "rb"));
 }
 
-File createScratch(const String& name, mode_t permissions = FOR_OWNER)
+//! A file that is not private gets the permissions that the umask leaves.
+File createScratch(const String& name, bool isPrivate = true)
 {
-    const int descriptor = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+    const mode_t others = isPrivate ? 0 : S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH;
+    const int descriptor =
+        open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR | others);
     check(descriptor >= 0);
     return own(fdopen(descriptor, "wb"));
 }
@@ -171,7 +171,7 @@ void replaceFile(const String& name, const std::string& bytes)
             return writeAll(file, bytes);
     }
     const String target = utils::fs::canonical(name), draft = draftBeside(target, "/");
-    const File file = createScratch(draft, exists ? FOR_OWNER : FOR_ALL);
+    const File file = createScratch(draft, exists);
     const Remover<char> remover(draft.c_str(), std::remove);
     if (exists)
         copyAccess(target, old, fileno(file.get()));

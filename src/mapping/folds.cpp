@@ -17,9 +17,6 @@ namespace {
 //! A Gaussian's slope is sampled so often per length, and up to this many lengths from the anchors.
 const float PROBES_PER_LENGTH = 6, PROBED_LENGTHS = 2;
 
-//! Anchors in far clusters get coarser probes than that, beyond this many.
-const float MAX_PROBES = 1 << 16;
-
 //! Along every direction, a mesh adds between these shares to the view's own derivative. The map is
 //! then strictly monotone relative to the view, so no cell folds, and the meshes that qualify are a
 //! convex set around 0.
@@ -148,7 +145,9 @@ bool folds(const View& view)
     const float length = 1 / std::sqrt(view.gamma);
     const Box box = inflated(boundsOf(view.anchors.span()), PROBED_LENGTHS * length);
     const float width = box.right - box.left, height = box.bottom - box.top;
-    const float step = std::max(length / PROBES_PER_LENGTH, std::sqrt(width * height / MAX_PROBES));
+    // Anchors in far clusters get coarser probes.
+    const float step =
+        std::max(length / PROBES_PER_LENGTH, std::sqrt(width * height / RASTER_CELLS));
     const Size size(cvCeil(width / step) + 1, cvCeil(height / step) + 1);
     Pairs bent, flat;
     std::vector<float> scratch;

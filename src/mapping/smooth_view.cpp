@@ -19,9 +19,8 @@ namespace {
 const float ANCHORS_PER_ROOT = 3;
 const int MIN_ANCHORS = 64;
 
-//! A bend must explain the anchors better than a homography does, by this many nats, and a step of
-//! the search must gain the second.
-const double MIN_GAIN = 3, MIN_STEP_GAIN = 0.5;
+//! A bend must explain the anchors better than a homography does, by this many nats.
+const double MIN_GAIN = 3;
 
 //! The kernel's length in spacings: its range, and the step of the search. A shorter kernel ripples
 //! between the anchors, and a longer one converges too slowly.
@@ -40,10 +39,7 @@ const int BUDGET = 200000, MIN_ITERATIONS = 12;
 //! The ridge of an ordinary anchor in the polish.
 const float POLISH_RIDGE = 0.3f;
 
-//! With a thin tube and a high bound C, the regression is the mean of a Gaussian process. The first
-//! two are shares of an anchor's noise, and the last a multiple of the bend.
-const double TUBE = 0.02;
-const double ACCURACY = 0.5;
+//! The bound C, as a multiple of the bend. It is so high that only the ridge holds the weights.
 const double WEIGHT_BOUND = 1000;
 
 //! Rounds of reweighting and of Gauss-Newton for a flat view.
@@ -236,7 +232,7 @@ private:
                               std::find(tried.begin(), tried.end(), next) == tried.end();
             tried.push_back(next);
             const TrendFitter::Fit fit = open ? trend_.fit(bend) : best;
-            if (fit.loss < best.loss - MIN_STEP_GAIN)
+            if (fit.loss < best.loss)
             {
                 best = fit;
                 here = next;
@@ -265,7 +261,7 @@ private:
         for (int i = 0; i < samples.size; ++i)
             ridge_[i] = 1 / (fit.bend.power * weights_[i]);
         const double noise = std::sqrt(fit.noise2 / perAnchor());
-        Regression settings = {TUBE * noise, WEIGHT_BOUND * bend, ACCURACY * noise,
+        Regression settings = {THIN_TUBE * noise, WEIGHT_BOUND * bend, FINE_ACCURACY * noise,
                                effort * samples.size};
         learner_.train(view_, ridge_.data(), settings);
         settings.accuracy /= 4;

@@ -37,9 +37,6 @@ void appendCorners(Point2f from, Point2f to, Point2f* first, Point2f* last,
     appendCorners(corner, to, first, beyond, hull);
 }
 
-//! A match is predicted up to this many of the view's radii, which covers its drift.
-const float MEMBER_RADII = 2;
-
 //! A view is judged on groups of at most this many neighbours: it hits single ones by chance.
 const int GROUP_SIZE = 12;
 
@@ -63,9 +60,6 @@ const float FREE_SHARE = 0.2f;
 const float CELL_SPACINGS = 0.25f;
 const float CELL_DIAGONALS = 1.f / 128;
 
-//! The raster has at most this many cells, or about one for each match.
-const int RASTER_CELLS = 1 << 16;
-
 //! Where a horizontal line enters and leaves a convex polygon. Empty if the first is the greater.
 Vec2f crossings(const std::vector<Point2f>& hull, float y)
 {
@@ -85,7 +79,7 @@ Vec2f crossings(const std::vector<Point2f>& hull, float y)
 
 float memberLimit2(const View& view)
 {
-    return square(MEMBER_RADII) * squaredRadius(view.tolerance, 0);
+    return square(DRIFT_RADII) * squaredRadius(view.tolerance, 0);
 }
 
 //! A sheet may take the scatter of its depths for noise. Its neighbours' errors then differ along

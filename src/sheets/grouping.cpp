@@ -14,27 +14,19 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A piece that joins no other needs this significance, or this share of the strongest one's. What
-//! a large surface's view misses at its rim makes up such small pieces, with a wrong match or two.
+//! A piece that joins no other needs this significance, or more than a small share of the
+//! strongest's. What a large surface's view misses at its rim makes up such small pieces, with a
+//! wrong match or two.
 const float SMALL_PIECE_SIGNIFICANCE = 36;
-const float SMALL_PIECE_SHARE = 0.02f;
-
-//! Only this many of the strongest pieces are compared with distant ones, which is quadratic.
-constexpr size_t MAX_PLANES = 8;
 
 //! The members of a piece that stand for it when it is compared with others.
 constexpr int PROBES = 16;
 
-//! A piece lies within others if this share of its members is this many spacings from theirs.
-const float WITHIN_SHARE = 0.5f;
+//! A member lies among those of another piece if it is this many spacings from one.
 const float WITHIN_REACH = 0.4f;
 
 //! A piece repeats others if this share of its keypoints is theirs too.
 const float SHARED_SHARE = 0.15f;
-
-//! Wherever it lies, a piece is repeated structure if it shares twice as many, and is this weak
-//! beside the strongest. A true copy matches about as well as the first.
-const float REPEAT_STRENGTH = 0.1f;
 
 //! Two pieces meet if there is no step within most of this many pairs of their nearest matches,
 //! which are at most this many spacings apart.
@@ -102,8 +94,13 @@ int closeness(const Part& a, const Part& b)
            overlap(a.in[1].surroundings, b.in[1].surroundings);
 }
 
-//! The shares of a piece's members that lie among the others' in an image, and on their keypoints.
-Vec2f overlapOf(const Part& part, const std::vector<const Part*>& others, int image)
+struct Overlap
+{
+    bool within;  //!< at least half of a piece's members lie among the others'
+    bool repeats; //!< it uses their keypoints again
+};
+
+Overlap overlapOf(const Part& part, const std::vector<const Part*>& others, int image)
 {
     const Footprint& own = part.in[image];
     const int count = own.probes.size;
@@ -121,21 +118,19 @@ Vec2f overlapOf(const Part& part, const std::vector<const Part*>& others, int im
             same[k] |= distance2[k] == 0;
         }
     }
-    return Vec2f(static_cast<float>(std::count(within, within + count, true)),
-                 static_cast<float>(std::count(same, same + count, true))) /
-           count;
+    return {2 * std::count(within, within + count, true) >= count,
+            static_cast<float>(std::count(same, same + count, true)) >=
+                SHARED_SHARE * static_cast<float>(count)};
 }
 
 //! A redundant piece lies within stronger pieces in both images, and is either their near misses,
 //! which scatter, or a repeated pattern, which matches their keypoints a second time. Another copy
 //! of an object is elsewhere in one image, and a mover or an overlay has keypoints of its own.
-bool isRedundant(const Part& part, const std::vector<const Part*>& stronger, float strongest)
+bool isRedundant(const Part& part, const std::vector<const Part*>& stronger)
 {
-    const Vec2f first = overlapOf(part, stronger, 0), second = overlapOf(part, stronger, 1);
-    const float within = std::min(first[0], second[0]), shared = std::max(first[1], second[1]);
-    if (within >= WITHIN_SHARE && (shared >= SHARED_SHARE || part.piece.scattered))
-        return true;
-    return shared >= 2 * SHARED_SHARE && part.piece.significance < REPEAT_STRENGTH * strongest;
+    const Overlap first = overlapOf(part, stronger, 0), second = overlapOf(part, stronger, 1);
+    return first.within && second.within &&
+           (first.repeats || second.repeats || part.piece.scattered);
 }
 
 //! A rough piece would agree with anything, and one of few matches may understate its noise. So
@@ -246,7 +241,7 @@ Relation relationOf(const Part& stronger, const Part& weaker)
     const bool nearby = closeness(stronger, weaker) == 2;
     if ((nearby && meet(stronger, weaker)) || shareHomography(stronger, weaker))
         return JOINED;
-    return nearby && overlapOf(weaker, {&stronger}, 0)[0] >= WITHIN_SHARE ? LAYERED : APART;
+    return nearby && overlapOf(weaker, {&stronger}, 0).within ? LAYERED : APART;
 }
 
 //! Gives each piece the number of one piece of its sheet, from 1, or else 0.
@@ -255,24 +250,19 @@ void groupPieces(const std::vector<Part>& parts, std::vector<Piece>& pieces)
     std::vector<const Part*> kept, others;
     std::vector<int> joined, group(pieces.size());
     std::vector<std::pair<int, int>> layered;
-    const std::vector<int> order = strongestFirst(pieces);
     float total = 0;
     for (const Piece& piece : pieces)
         total += piece.significance;
-    for (const int p : order)
+    for (const int p : strongestFirst(pieces))
     {
         const Part& part = parts[p];
-        others.clear();
-        std::copy_if(kept.begin(), kept.end(), std::back_inserter(others),
-                     [&](const Part* other) { return closeness(part, *other) > 0; });
-        if (part.in[0].members.size < MIN_MATCHES ||
-            isRedundant(part, others, pieces[order[0]].significance))
-            continue;
         // In a crowd of small pieces, some distant ones fit one homography by chance.
-        for (size_t k = 0; k < std::min(kept.size(), MAX_PLANES); ++k)
-            if (kept[k]->piece.significance >= SMALL_PIECE_SHARE * total &&
-                closeness(part, *kept[k]) == 0)
-                others.push_back(kept[k]);
+        others.clear();
+        std::copy_if(kept.begin(), kept.end(), std::back_inserter(others), [&](const Part* other) {
+            return closeness(part, *other) > 0 || other->piece.significance >= SMALL_SHARE * total;
+        });
+        if (part.in[0].members.size < MIN_MATCHES || isRedundant(part, others))
+            continue;
         joined.clear();
         for (const Part* other : others)
         {
@@ -285,7 +275,7 @@ void groupPieces(const std::vector<Part>& parts, std::vector<Piece>& pieces)
         }
         if (joined.empty() && !kept.empty() &&
             part.piece.significance <
-                std::min(SMALL_PIECE_SIGNIFICANCE, SMALL_PIECE_SHARE * kept[0]->piece.significance))
+                std::min(SMALL_PIECE_SIGNIFICANCE, SMALL_SHARE * kept[0]->piece.significance))
             continue;
         kept.push_back(&part);
         group[p] = p + 1;
@@ -336,13 +326,8 @@ void assignSheets(const PairSpan& pairs, const Array<int>& owner, std::vector<Pi
     for (size_t p = 0; p < rows.size(); ++p)
     {
         members[p] = Pairs(pairs, rows[p]);
-        const PairSpan all = members[p].span();
-        int places[PROBES] = {};
-        const int count = std::min(all.size, PROBES);
-        for (int k = 0; k < count; ++k)
-            places[k] = k * all.size / count;
-        probes[p].gather(all, places, count);
-        const PairSpan some = probes[p].span();
+        probes[p] = evenSample(members[p].span(), PROBES);
+        const PairSpan all = members[p].span(), some = probes[p].span();
         parts.push_back({pieces[p],
                          {{all, some, pieces[p].forward.tolerance},
                           {swapped(all), swapped(some), pieces[p].backwardTolerance()}}});

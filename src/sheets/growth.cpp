@@ -104,8 +104,6 @@ bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Piece& piece)
     piece.exact = piece.forward.flat && tolerance.noise2 <= square(minNoise_);
     piece.scattered = membership_.localNoise2 > square(DETECTOR_NOISE);
 
-    piece.errsNearby = membership_.errsNearby;
-    piece.nearMissShare = membership_.nearMissShare;
     const float hits = static_cast<float>(count) * pool.weight();
     const float trials = std::max(membership_.candidates * pool.weight(), hits);
     const float chance =
@@ -126,13 +124,10 @@ bool PieceGrower::converge(const Pool& pool, Piece& piece)
     {
         const float before = membership_.members + membership_.plausible;
         const float noise2Before = view.tolerance.noise2;
-        const float learntFrom = static_cast<float>(membership_.sample().size);
         relearn(view);
         membership_.update(pool, piece, scale2_, MAX_SAMPLE);
         if (membership_.members < MIN_MATCHES)
             return false;
-        if (membership_.takesAll && membership_.members == learntFrom)
-            break;
         if (membership_.members + membership_.plausible > before * (1 + MIN_GROWTH))
             continue;
         if (view.tolerance.noise2 > IMPROVED * noise2Before)

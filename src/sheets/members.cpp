@@ -12,9 +12,8 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A round looks off the view by this share of a spacing, plus this many times the tolerance.
+//! A round looks off the view by this share of a spacing, beyond the errors that may be its own.
 const float LOOK_ASIDE = 0.5f;
-const float LOOK_RADII = 2.5f;
 
 //! A view's own error adds no more than this share of the spacing to the detector's noise.
 const float MAX_MISFIT = 0.035f;
@@ -92,14 +91,14 @@ void Membership::start(const SeedPatch& patch, View& view)
     sample_.assign(patch.members.span());
     errors_.measure(view, sample());
     std::fill_n(roomFor(errors_.weight, sample_.size()), sample_.size(), 1.f);
-    members = plausible = nearMissShare = 0;
+    members = plausible = 0;
 }
 
 void Membership::update(const Pool& pool, Piece& piece, float scale2, int maxSample)
 {
     scale2_ = scale2;
     gatherNear(pool, piece.forward, maxSample);
-    calibrate(pool, piece.forward);
+    calibrate(pool, piece);
     weigh(pool, piece, piece.forward.tolerance, thinned_.data());
 
     const int size = sample_.size();
@@ -117,11 +116,10 @@ void Membership::update(const Pool& pool, Piece& piece, float scale2, int maxSam
     }
     acceptedCount_ = count;
     members = static_cast<float>(count * nearCount_) / static_cast<float>(std::max(size, 1));
-    takesAll = count == size;
     if (count < MIN_MATCHES)
         return;
     estimateLocalNoise();
-    countNearMisses();
+    piece.nearMissShare = nearMissShare();
     if (pool.hasCues())
         piece.keypointPrior = learnKeypointPrior(pool.cues(), places, count);
     keepPlausible(pool, piece);
@@ -153,7 +151,7 @@ void Membership::gatherNear(const Pool& pool, const View& view, int maxSample)
     pool.select(inflated(box, spacing / 2), view.homography.val, -1, near, &inBox);
     candidates = static_cast<float>(inBox);
 
-    seen_ = LOOK_RADII * std::sqrt(radius2_) + LOOK_ASIDE * spacing * std::sqrt(scale2_);
+    seen_ = DRIFT_RADII * std::sqrt(radius2_) + LOOK_ASIDE * spacing * std::sqrt(scale2_);
     nearCount_ = pool.select(inflated(box, static_cast<float>(MAX_REACH - 1) * spacing),
                              view.homography.val, square(seen_ + view.bend), near, &inBox);
     const int size = std::min(nearCount_, maxSample);
@@ -166,8 +164,9 @@ void Membership::gatherNear(const Pool& pool, const View& view, int maxSample)
     errors_.measure(view, sample(), true);
 }
 
-void Membership::calibrate(const Pool& pool, View& view)
+void Membership::calibrate(const Pool& pool, Piece& piece)
 {
+    View& view = piece.forward;
     Tolerance& tolerance = view.tolerance;
     ErrorHistogram histogram;
     for (int i = 0; i < sample_.size(); ++i)
@@ -190,14 +189,9 @@ void Membership::calibrate(const Pool& pool, View& view)
     prior.targetArea = pool.targetArea();
     // Where near misses abound and nothing else is wrong, they follow the surface too. The view is
     // then learnt from them all, and sharpened in the end.
-    // A tolerance that already refuses them would stall a curved view's growth just as well.
-    const float seen = histogram.countWithin(prior.seen2);
-    const bool refused = square(view.bend) > radius2_ && members > FEW_MEMBERS &&
-                         seen - histogram.countWithin(radius2_) > 2 * MANY_NEAR_MISSES * seen;
-    errsNearby = seen > TRACKED_SHARE * prior.candidates;
+    piece.errsNearby = histogram.countWithin(prior.seen2) > TRACKED_SHARE * prior.candidates;
     prior.keepsNearMisses =
-        errsNearby && (pool.hasCues() ? nearMissShare > 2 * MANY_NEAR_MISSES
-                                      : refused || nearMissShare > MANY_NEAR_MISSES);
+        piece.errsNearby && piece.nearMissShare > (pool.hasCues() ? 2 : 1) * MANY_NEAR_MISSES;
     estimateTolerance(histogram, prior, tolerance);
     tolerance.drift2 = square(DRIFT) * tolerance.noise2;
     radius2_ = squaredRadius(tolerance, 0);
@@ -237,7 +231,7 @@ void Membership::estimateLocalNoise()
     localNoise2 = std::max(steps.errorOf(static_cast<float>(probes) / 4), minNoise2_);
 }
 
-void Membership::countNearMisses()
+float Membership::nearMissShare() const
 {
     // A keypoint's noise is about a unit.
     const float far2 = square(NOISE_DEVIATIONS) * std::max(scale2_, 1.f);
@@ -252,7 +246,7 @@ void Membership::countNearMisses()
             alongLine += Point2f(u * u - v * v, 2 * u * v) / std::max(u * u + v * v, FLT_MIN);
             ++strays;
         }
-    nearMissShare = static_cast<float>((strays - norm(alongLine)) * step / acceptedCount_);
+    return static_cast<float>((strays - norm(alongLine)) * step / acceptedCount_);
 }
 
 void Membership::keepPlausible(const Pool& pool, const Piece& piece)

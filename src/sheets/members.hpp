@@ -13,9 +13,6 @@
 namespace cv {
 namespace svmcv {
 
-//! With fewer members, each new match still changes a view much, and near misses look like bends.
-const float FEW_MEMBERS = 120;
-
 //! *Members* are more likely right than wrong. *Plausible* matches would be if the surface curved
 //! more than the view knows: the next view is learnt from both, and so explores.
 class Membership
@@ -27,8 +24,8 @@ public:
     //! Starts with the members of a patch, and gives the view its homography and noise.
     void start(const SeedPatch& patch, View& view);
 
-    //! Estimates the piece's forward tolerance and cues, and finds the members and the plausible.
-    //! `scale2` is the square of the ratio of lengths in image 2 to those in image 1.
+    //! Estimates the piece's forward tolerance, cues and near misses, and finds the members and the
+    //! plausible. `scale2` is the square of the ratio of lengths in image 2 to those in image 1.
     void update(const Pool& pool, Piece& piece, float scale2, int maxSample);
 
     //! The places in the pool of all members as of the last update().
@@ -40,23 +37,17 @@ public:
 
     float members = 0, plausible = 0; //!< how many
     float candidates = 0;             //!< matches with a source among the anchors
-    bool takesAll = false;            //!< every match that is anywhere near is a member
 
     //! The squared noise as neighbours' errors differ by it, which the view's misfit does not sway.
     float localNoise2 = 0;
 
-    //! The share of the members that are near misses: their error is unlike their neighbours'.
-    float nearMissShare = 0;
-
-    bool errsNearby = false; //!< hardly a match among the anchors is a gross error
-
 private:
     void gatherNear(const Pool& pool, const View& view, int maxSample);
-    void calibrate(const Pool& pool, View& view);
+    void calibrate(const Pool& pool, Piece& piece);
     void weigh(const Pool& pool, const Piece& piece, const Tolerance& tolerance, const int* places);
     float leastStep2(int member, int neighbours) const;
     void estimateLocalNoise();
-    void countNearMisses();
+    float nearMissShare() const;
     void keepPlausible(const Pool& pool, const Piece& piece);
 
     float minNoise2_;

@@ -31,13 +31,6 @@ const float MAX_SHORTFALL = 18;
 //! Closer agreement is no more evidence: detectors round, and neighbouring keypoints err together.
 const float MIN_RADIUS = 1;
 
-//! Members within this share of the squared radius are one piece of evidence: if one is a hit, so
-//! is the other.
-const float DISTINCT_SHARE = 0.7f;
-
-//! Fewer matches get an affine map, since a homography would fit them whatever they are.
-constexpr int PERSPECTIVE_MATCHES = 7;
-
 } // namespace
 
 bool PatchFinder::find(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
@@ -128,9 +121,7 @@ bool PatchFinder::guess(const Pool& pool, const Seed& seed, const Neighbourhood&
 bool PatchFinder::refit(SeedPatch& patch)
 {
     ones_.resize(std::max<size_t>(ones_.size(), patch.members.size() + PADDING), 1.f);
-    return fitHomography(patch.members.span(), ones_.data(),
-                         patch.members.size() >= PERSPECTIVE_MATCHES ? USUAL_PERSPECTIVE : 0,
-                         patch.homography);
+    return fitHomography(patch.members.span(), ones_.data(), USUAL_PERSPECTIVE, patch.homography);
 }
 
 //! Collects the matches that are around the patch in both images, whether they follow it or not.
@@ -203,7 +194,8 @@ bool PatchFinder::chooseMembers(const Pool& pool, SeedPatch& patch)
     return true;
 }
 
-//! The significance once near copies count as one, and chance allows for targets that clump.
+//! The significance once chance allows for targets that clump, and members within the radius of
+//! each other count as one: if one is a hit, so is the other.
 float PatchFinder::strictSignificance(const Pool& pool, const SeedPatch& patch) const
 {
     const PairSpan members = patch.members.span(), around = neighbours_.span();
@@ -217,7 +209,7 @@ float PatchFinder::strictSignificance(const Pool& pool, const SeedPatch& patch) 
             return std::min(
                        square(members.x[i] - members.x[j]) + square(members.y[i] - members.y[j]),
                        square(members.u[i] - members.u[j]) + square(members.v[i] - members.v[j])) <
-                   std::max(square(SAME_POINT), DISTINCT_SHARE * patch.radius2);
+                   std::max(square(SAME_POINT), patch.radius2);
         });
         if (copy)
             continue;

@@ -18,9 +18,6 @@ const float LATER_SIGNIFICANCE = 2;
 //! Until a piece is this significant, about 20 matches' worth, the main surface may be yet to find.
 const float CONVINCING = 120;
 
-//! Less than this share of the pool is a small part of it.
-const float SMALL_SHARE = 0.05f;
-
 //! A neighbourhood is sized so that chance puts one match in it, and tolerates a size or a scale
 //! that is off by the root of this. So other sizes and scales are tried in such steps.
 const float SCALE_STEP = 4;
@@ -59,11 +56,7 @@ public:
         pool_.compact();
         if (pool_.size() < MIN_MATCHES)
             return;
-        std::vector<Pairs> guesses = voteOnSimilarities(pool_, neighbourhoodOf(SCALE_STEP, 1, 2));
-        // A handful of matches under strong perspective agree only as a whole.
-        if (pool_.size() <= MIN_PATCH_PLACES)
-            guesses.emplace_back(pool_.pairs());
-        for (Pairs& guess : guesses)
+        for (Pairs& guess : voteOnSimilarities(pool_, neighbourhoodOf(SCALE_STEP, 1, 2)))
         {
             patch_.members = std::move(guess);
             if (finder_.confirm(pool_, {0, false}, FIRST_SIGNIFICANCE, patch_) && grow() > 0)

@@ -20,9 +20,6 @@ constexpr int LEVELS = 64;
 //! Grades per nat.
 const float GRADES_PER_NAT = 4;
 
-//! A seed with a close descriptor is about e^3 times likelier to be right.
-const int CLOSE_GRADES = 12;
-
 //! Grades each count c by -ln of its Poisson tail: c ln(c / expected) - c + expected.
 void gradeCounts(float expected, uchar* grades)
 {
@@ -35,18 +32,6 @@ void gradeCounts(float expected, uchar* grades)
                              LEVELS - 1.f);
         grades[count] = static_cast<uchar>(grade);
     }
-}
-
-//! The share of neighbours in image 1 whose keypoints rotate alike. It is measured, since upright
-//! features and the edges of buildings agree far more often than even angles would.
-float shareOfAlignedPairs(const Pool& pool)
-{
-    const int stride = pool.size() / 128 + 1, apart = std::min(pool.size() / 2, 7);
-    int aligned = 0, pairs = 0;
-    for (int i = apart; i < pool.size(); i += stride, ++pairs)
-        aligned += anglesAgree(pool.cues()[i], pool.cues()[i - apart]);
-    return std::max(static_cast<float>(aligned) / static_cast<float>(pairs),
-                    2.f * MAX_ANGLE_DIFFERENCE / 65536);
 }
 
 //! With 2% of the matches right, these give 40 right votes and a right seed.
@@ -80,7 +65,7 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
     uchar plainGrade[LEVELS], alignedGrade[LEVELS] = {};
     gradeCounts(expected, plainGrade);
     if (pool.hasCues())
-        gradeCounts(expected * shareOfAlignedPairs(pool), alignedGrade);
+        gradeCounts(expected * 2 * MAX_ANGLE_DIFFERENCE / 65536, alignedGrade);
 
     // The lowest bit tells which count gave the grade.
     const auto gradeOf = [&](int i) {
@@ -115,11 +100,7 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
     // The counts are overwritten no faster than they are read.
     ushort* grades = counts.data();
     for (int k = 0; k < total; ++k)
-    {
-        const int grade = gradeOf(chosen[k]),
-                  bonus = (pool.cues()[chosen[k]] & 1) * 2 * CLOSE_GRADES;
-        grades[k] = static_cast<ushort>(std::min(grade + bonus, 2 * LEVELS - 2 + grade % 2));
-    }
+        grades[k] = static_cast<ushort>(gradeOf(chosen[k]));
     const Buckets ranking(total, 2 * LEVELS, [&](int k) { return 2 * LEVELS - 1 - grades[k]; });
     std::vector<Seed> seeds(total);
     for (int k = 0; k < total; ++k)

@@ -17,9 +17,6 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Fewer members lie too far apart to tell near misses from bends.
-constexpr int DENSE_MEMBERS = 150;
-
 //! The coarsest cells of the detail, in spacings of the view's anchors.
 const float FIRST_CELL = 0.6f;
 
@@ -95,7 +92,7 @@ bool narrowTolerance(const PairSpan& members, float least, View& view)
 
     const float least2 = square(least);
     float radius2 = least2;
-    for (int step = 0; step < 3; ++step)
+    for (int step = 0; step < RADIUS_STEPS; ++step)
         radius2 = std::max(square(SHARP_DEVIATIONS) *
                                noise2Among(histogram, histogram.countWithin(radius2)),
                            least2);
@@ -188,7 +185,7 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
     // those signs will do. The rough keypoints of learned features pass for near misses, so it
     // takes twice as many unless the sheets hold nearly all matches.
     const bool bare = !matches.list && matches.deviation.empty();
-    const std::vector<int> owners = evenSample(verdict.owner, DENSE_MEMBERS);
+    const std::vector<int> owners = evenSample(verdict.owner, FEW_MEMBERS);
     const bool held = static_cast<float>(std::count(owners.begin(), owners.end(), NO_PIECE)) <
                       (1 - TRACKED_SHARE) * static_cast<float>(owners.size());
     const float many = held ? MANY_NEAR_MISSES : 2 * MANY_NEAR_MISSES;
@@ -211,7 +208,7 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
         const Pairs members(matches.pairs.span(), rows[p]);
         const float side = FIRST_CELL * std::sqrt(tolerance.spacing2);
         const bool nearMisses =
-            isSuspect(pieces[p]) && members.size() > DENSE_MEMBERS &&
+            isSuspect(pieces[p]) && members.size() > FEW_MEMBERS &&
             NEAR_MISSES_PER_LONE * loneShare(members.span(), side) <= pieces[p].nearMissShare;
         if (nearMisses || SHARP_DEVIATIONS * std::sqrt(tolerance.noise2) > radius)
             narrowed[p] =
@@ -231,7 +228,7 @@ void sharpenViews(const Matches& matches, double threshold, Verdict& verdict)
     const bool waves = narrowed[strongest] && pieces[strongest].forward.mesh;
     for (int& owner : verdict.owner)
         if (owner == open || (waves && owner != NO_PIECE && pieces[owner].scattered &&
-                              rows[owner].size() < DENSE_MEMBERS))
+                              rows[owner].size() < FEW_MEMBERS))
             owner = NO_PIECE;
 }
 

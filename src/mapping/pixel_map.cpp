@@ -16,126 +16,114 @@ namespace {
 //! The error of interpolation that a lattice aims at, in pixels. cv::remap rounds by as much.
 const double MAP_ERROR = 1. / 64;
 
-//! What a view adds to its homography, over a rectangle of pixels. It is smooth, so it is evaluated
-//! on a lattice and interpolated. The homography, which may have a horizon, is left exact.
-class Lattice
-{
-public:
-    //! The widest step, in pixels.
-    static constexpr int MAX_STEP = 16;
-
-    //! Pixels are counted from `origin`, in the caller's coordinates.
-    explicit Lattice(const Point2d& origin) : origin_(origin) {}
-
-    void build(const Model& model, const View& view, const Rect& pixels)
-    {
-        pixels_ = pixels;
-        // The lattice must resolve the kernel before its differences can be trusted.
-        step_ = MAX_STEP;
-        while (step_ > 1 && !view.flat && square(2 * step_ / model.frame1.unit) * view.gamma > 1)
-            step_ /= 2;
-        evaluate(model.frame1, view);
-        const int first = step_;
-        for (double error = worstError() * model.frame2.unit; step_ > 1 && error > MAP_ERROR;
-             error /= 4)
-            step_ /= 2;
-        if (step_ < first)
-            evaluate(model.frame1, view);
-        widen(nodes_.u(), u_);
-        widen(nodes_.v(), v_);
-    }
-
-    //! Sets what `row` needs to interpolate from this pixel on.
-    void locate(int x, int y, MapRow& row) const
-    {
-        const int down = y - pixels_.y, above = down / step_ * stride() + x - pixels_.x;
-        row.bendU = &u_[above];
-        row.bendV = &v_[above];
-        row.below = stride();
-        row.share = static_cast<float>(down % step_) / static_cast<float>(step_);
-    }
-
-private:
-    int stride() const { return (columns_ - 1) * step_; }
-
-    void evaluate(const Frame& frame, const View& view)
-    {
-        columns_ = std::max(divUp(pixels_.width, step_), 2) + 1;
-        rows_ = std::max(divUp(pixels_.height, step_), 2) + 1;
-        nodes_.resize(rows_ * columns_);
-        for (int c = 0; c < columns_; ++c)
-            nodes_.x()[c] = frame.toWorking(Point2d(origin_.x + pixels_.x + c * step_, 0)).x;
-        for (int r = 0; r < rows_; ++r)
-        {
-            if (r > 0)
-                std::copy_n(nodes_.x(), columns_, nodes_.x() + r * columns_);
-            std::fill_n(nodes_.y() + r * columns_, columns_,
-                        frame.toWorking(Point2d(0, origin_.y + pixels_.y + r * step_)).y);
-        }
-        if (view.throughLenses)
-        {
-            view.apply(nodes_, unused_);
-            Errors bends;
-            bends.measure(view.homography, nodes_.span());
-            std::copy_n(bends.u.begin(), nodes_.size(), nodes_.u());
-            std::copy_n(bends.v.begin(), nodes_.size(), nodes_.v());
-            return;
-        }
-        View bend = view;
-        bend.homography = offsetView(0).homography;
-        bend.mesh = nullptr;
-        bend.apply(nodes_, unused_);
-    }
-
-    //! Bilinear interpolation errs by an eighth of the second differences along both axes.
-    double worstError() const
-    {
-        const PairSpan nodes = nodes_.span();
-        const auto bend2 = [&](int i, int apart) {
-            return square(nodes.u[i - apart] - 2 * nodes.u[i] + nodes.u[i + apart]) +
-                   square(nodes.v[i - apart] - 2 * nodes.v[i] + nodes.v[i + apart]);
-        };
-        float worst2 = 0;
-        for (int r = 1; r + 1 < rows_; ++r)
-            for (int i = r * columns_ + 1; i + 1 < (r + 1) * columns_; ++i)
-                worst2 = std::max(worst2, bend2(i, 1) + bend2(i, columns_));
-        return std::sqrt(2 * worst2) / 8;
-    }
-
-    //! Interpolates each row of nodes to every pixel.
-    void widen(const float* nodes, std::vector<float>& lines) const
-    {
-        float shares[MAX_STEP];
-        for (int k = 0; k < MAX_STEP; ++k)
-            shares[k] = static_cast<float>(k) / static_cast<float>(step_);
-        float* line = roomFor(lines, rows_ * stride());
-        for (int r = 0; r < rows_; ++r, ++nodes)
-            for (int c = 1; c < columns_; ++c, ++nodes, line += step_)
-            {
-                // A fixed count vectorises. The next node overwrites the excess.
-                const float start = nodes[0], rise = nodes[1] - start;
-                for (int k = 0; k < MAX_STEP; ++k)
-                    line[k] = start + rise * shares[k];
-            }
-    }
-
-    Point2d origin_;
-    Rect pixels_;
-    int step_ = 1, rows_ = 0, columns_ = 0;
-    Pairs nodes_;
-    std::vector<float> u_, v_, unused_;
-};
+//! The widest step of a lattice, in pixels.
+constexpr int MAX_STEP = 16;
 
 //! A map is built in tiles of this many pixels, each with lattices of its own. Two steps of a
 //! lattice show its curvature.
-constexpr int TILE_WIDTH = 1024;
-constexpr int TILE_HEIGHT = 2 * Lattice::MAX_STEP;
+const Size TILE = {1024, 2 * MAX_STEP};
+
+//! What a view adds to its homography, but for its own mesh, on a lattice over a rectangle.
+Mesh sampleBend(const View& view, const Frame& frame, const Rect2d& pixels, int step)
+{
+    Mesh lattice;
+    lattice.corner = frame.toWorking(pixels.tl());
+    lattice.step = frame.toWorking(frame.origin + Point2d(step, 0)).x;
+    lattice.offsets.create(std::max(cvCeil(pixels.height / step), 2) + 1,
+                           std::max(cvCeil(pixels.width / step), 2) + 1);
+    View bend = view;
+    bend.mesh = nullptr;
+    if (!view.throughLenses)
+        bend.homography = offsetView(0).homography;
+    Pairs nodes;
+    std::vector<float> scratch;
+    listNodes(lattice.corner, lattice.step, lattice.offsets.size(), nodes);
+    bend.apply(nodes, scratch);
+    Errors errors;
+    errors.measure(bend.homography, nodes.span());
+    std::transform(errors.u.begin(), errors.u.begin() + nodes.size(), errors.v.begin(),
+                   lattice.offsets[0], [](float u, float v) { return Point2f(u, v); });
+    return lattice;
+}
+
+//! Bilinear interpolation errs by an eighth of the second differences along both axes.
+double worstError(const Mat_<Point2f>& nodes)
+{
+    float worst2 = 0;
+    for (int r = 1; r + 1 < nodes.rows; ++r)
+        for (int c = 1; c + 1 < nodes.cols; ++c)
+        {
+            const Point2f across = nodes(r, c - 1) - 2 * nodes(r, c) + nodes(r, c + 1),
+                          down = nodes(r - 1, c) - 2 * nodes(r, c) + nodes(r + 1, c);
+            worst2 = std::max(worst2, across.dot(across) + down.dot(down));
+        }
+    return std::sqrt(2 * worst2) / 8;
+}
+
+//! The bend is smooth, so it is interpolated. The homography, which may have a horizon, is not.
+Mesh makeLattice(const Model& model, const View& view, const Rect2d& pixels)
+{
+    // The lattice must resolve the kernel before its differences can be trusted.
+    int first = MAX_STEP;
+    while (first > 1 && !view.flat && square(2 * first / model.frame1.unit) * view.gamma > 1)
+        first /= 2;
+    const Mesh lattice = sampleBend(view, model.frame1, pixels, first);
+    int step = first;
+    for (double error = worstError(lattice.offsets) * model.frame2.unit;
+         step > 1 && error > MAP_ERROR; error /= 4)
+        step /= 2;
+    return step < first ? sampleBend(view, model.frame1, pixels, step) : lattice;
+}
+
+//! The two rows of a mesh between which a row of pixels lies, interpolated to every column.
+class MeshRows
+{
+public:
+    void start(const Mesh& mesh, const float* x, int width)
+    {
+        mesh_ = &mesh;
+        cell_ = INT_MIN;
+        columns_.resize(width);
+        std::transform(x, x + width, columns_.begin(), [&](float at) { return mesh.columnOf(at); });
+        roomFor(lines_, 4 * width);
+    }
+
+    //! Sets the bend of `row`, for its y. The entries of v follow those of u.
+    void locate(MapRow& row)
+    {
+        const int width = static_cast<int>(columns_.size());
+        const Mesh::Position place = mesh_->rowOf(row.y);
+        // Even and odd rows each have a line, so a step down to the next cell needs one new row.
+        const auto lineOf = [&](int node) { return lines_.data() + node % 2 * 2 * width; };
+        for (const int node : {place.cell, place.cell + 1})
+        {
+            float* line = lineOf(node);
+            for (int i = 0; i < width && node != cell_ && node != cell_ + 1; ++i)
+            {
+                const Point2f offset = mesh_->along(node, columns_[i]);
+                line[i] = offset.x;
+                line[width + i] = offset.y;
+            }
+        }
+        cell_ = place.cell;
+        row.bendU = lineOf(cell_);
+        row.bendV = row.bendU + width;
+        row.below = static_cast<int>(lineOf(cell_ + 1) - row.bendU);
+        row.share = place.share;
+    }
+
+private:
+    const Mesh* mesh_ = nullptr;
+    int cell_ = 0;
+    std::vector<Mesh::Position> columns_;
+    std::vector<float> lines_;
+};
 
 class TileMapper
 {
 public:
     TileMapper(const Model& model, const Territory* territory, const Point2d& origin)
-        : model_(model), territory_(territory), origin_(origin), lattice_(origin)
+        : model_(model), territory_(territory), origin_(origin)
     {
     }
 
@@ -152,9 +140,10 @@ public:
             Rect all = plots_[first].pixels;
             for (; last < plots_.size() && plots_[last].piece == plots_[first].piece; ++last)
                 all |= plots_[last].pixels;
-            lattice_.build(model_, model_.pieces[plots_[first].piece].forward, all);
+            const View& view = model_.pieces[plots_[first].piece].forward;
+            const Mesh lattice = makeLattice(model_, view, Rect2d(all) + origin_);
             for (size_t p = first; p < last; ++p)
-                fill(plots_[p], map);
+                fill(plots_[p].pixels, view, lattice, map);
         }
     }
 
@@ -212,59 +201,42 @@ private:
         }
     }
 
-    void fill(const Plot& plot, Mat& map)
+    void fill(const Rect& pixels, const View& view, const Mesh& lattice, Mat& map)
     {
-        const Rect& pixels = plot.pixels;
         MapRow row = {};
-        row.homography = model_.pieces[plot.piece].forward.homography.val;
+        row.homography = view.homography.val;
         row.x = &x_[pixels.x - tile_.x];
         row.unit = finite<float>(model_.frame2.unit);
         row.originU = finite<float>(model_.frame2.origin.x);
         row.originV = finite<float>(model_.frame2.origin.y);
+        bend_.start(lattice, row.x, pixels.width);
+        if (view.mesh)
+            detail_.start(*view.mesh, row.x, pixels.width);
         for (int y = pixels.y; y < pixels.br().y; ++y)
         {
             row.y = workingY(y);
-            lattice_.locate(pixels.x, y, row);
+            bend_.locate(row);
+            if (view.mesh)
+                addDetail(pixels.width, row);
             simd_.mapRow(row, pixels.width, map.ptr<float>(y, pixels.x));
         }
-        if (model_.pieces[plot.piece].forward.mesh)
-            addMesh(*model_.pieces[plot.piece].forward.mesh, pixels, map);
     }
 
-    //! Interpolates two rows of the mesh to every column, and then between them.
-    void addMesh(const Mesh& mesh, const Rect& pixels, Mat& map)
+    //! Gives the row the sum of its bend and the view's mesh, with nothing left to interpolate.
+    void addDetail(int width, MapRow& row)
     {
-        const float unit = finite<float>(model_.frame2.unit);
-        const int size = 2 * pixels.width;
-        columns_.clear();
-        for (int x = pixels.x; x < pixels.br().x; ++x)
-            columns_.push_back(mesh.columnOf(x_[x - tile_.x]));
-        const auto widen = [&](int row, std::vector<float>& line) {
-            float* entry = roomFor(line, size);
-            for (const Mesh::Position& column : columns_)
-            {
-                const Point2f offset = mesh.along(row, column);
-                *entry++ = offset.x;
-                *entry++ = offset.y;
-            }
+        MapRow mesh = row;
+        detail_.locate(mesh);
+        const auto at = [](MapRow rows, int i) {
+            return rows.bendU[i] + (rows.bendU[i + rows.below] - rows.bendU[i]) * rows.share;
         };
-        for (int y = pixels.y, cell = -2; y < pixels.br().y; ++y)
-        {
-            const Mesh::Position row = mesh.rowOf(workingY(y));
-            if (row.cell == cell + 1)
-                above_.swap(below_);
-            else if (row.cell != cell)
-                widen(row.cell, above_);
-            if (row.cell != cell)
-                widen(row.cell + 1, below_);
-            cell = row.cell;
-            float* entries = map.ptr<float>(y, pixels.x);
-            const float *above = above_.data(), *below = below_.data();
-            for (int i = 0; i < size; ++i)
-                entries[i] =
-                    clamped(entries[i] + unit * (above[i] + (below[i] - above[i]) * row.share),
-                            -FLT_MAX, FLT_MAX);
-        }
+        const MapRow bend = row;
+        float* sum = roomFor(sum_, 2 * width);
+        for (int i = 0; i < 2 * width; ++i)
+            sum[i] = at(bend, i) + at(mesh, i);
+        row.bendU = sum;
+        row.bendV = sum + width;
+        row.below = 0;
     }
 
     const Model& model_;
@@ -275,9 +247,8 @@ private:
     std::vector<float> x_; //!< of each column of the tile, in working coordinates
     std::vector<Strip> strips_;
     std::vector<Plot> plots_;
-    Lattice lattice_;
-    std::vector<Mesh::Position> columns_;
-    std::vector<float> above_, below_; //!< pairs (u, v)
+    MeshRows bend_, detail_;
+    std::vector<float> sum_;
 };
 
 } // namespace
@@ -293,14 +264,13 @@ void mapPixels(const Model& model, const Territory* territory, const Point& orig
         valid.setTo(0);
         return;
     }
-    const int down = divUp(map.rows, TILE_HEIGHT), across = divUp(map.cols, TILE_WIDTH);
+    const int down = divUp(map.rows, TILE.height), across = divUp(map.cols, TILE.width);
     const auto work = [&](const Range& tiles) {
         TileMapper mapper(model, territory, origin);
         for (int t = tiles.start; t < tiles.end; ++t)
-            mapper.map(
-                Rect(t / down * TILE_WIDTH, t % down * TILE_HEIGHT, TILE_WIDTH, TILE_HEIGHT) &
-                    Rect(Point(), map.size()),
-                map, valid);
+            mapper.map(Rect(Point(t / down * TILE.width, t % down * TILE.height), TILE) &
+                           Rect(Point(), map.size()),
+                       map, valid);
     };
     forEachRun(down * across, work, {1, 2});
 }

@@ -6,8 +6,6 @@
 
 #include "curve.hpp"
 
-#include "pairs.hpp"
-
 namespace cv {
 namespace svmcv {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "matches.hpp"
 
-#include "numeric.hpp"
 #include "parallel.hpp"
 #include "sampling.hpp"
 

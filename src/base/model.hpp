@@ -7,7 +7,6 @@
 #ifndef OPENCV_SVMCV_MODEL_HPP
 #define OPENCV_SVMCV_MODEL_HPP
 
-#include "assumptions.hpp"
 #include "matches.hpp"
 #include "piece.hpp"
 

@@ -250,20 +250,18 @@ void writePiece(FileStorage& storage, const Piece& piece)
 //! The oldest version whose readers give the same answers.
 int versionOf(const Model& model)
 {
-    const auto hasLenses = [](const Piece& piece) {
-        return piece.forward.throughLenses || piece.backward().throughLenses;
-    };
-    if (std::any_of(model.pieces.begin(), model.pieces.end(), hasLenses) ||
-        (model.seamless && hasLenses(*model.seamless)))
-        return 3;
-    const auto isNew = [](const Piece& piece) {
-        return piece.rough || piece.forward.mesh || piece.backward().mesh;
-    };
     const TwoViewGeometry& geometry = model.geometry;
     const bool plainSampson = geometry.kind == GEOMETRY_GENERAL && !distorts(geometry.cameras);
-    const bool fitsVersion1 = (plainSampson || !geometry.binding) && !model.seamless &&
-                              std::none_of(model.pieces.begin(), model.pieces.end(), isNew);
-    return fitsVersion1 ? 1 : 2;
+    const auto neededBy = [](const Piece& piece) {
+        const View &forward = piece.forward, &backward = piece.backward();
+        if (forward.throughLenses || backward.throughLenses)
+            return 3;
+        return piece.rough || forward.mesh || backward.mesh ? 2 : 1;
+    };
+    int version = model.seamless || (geometry.binding && !plainSampson) ? 2 : 1;
+    for (const Piece& piece : model.pieces)
+        version = std::max(version, neededBy(piece));
+    return model.seamless ? std::max(version, neededBy(*model.seamless)) : version;
 }
 
 bool readFlag(const Section& section, const char* name)

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "territory.hpp"
+#include "transform.hpp"
 
 #include "../base/curve.hpp"
 

@@ -300,17 +300,12 @@ std::vector<std::vector<int>> listMembers(const Array<int>& owner, size_t pieces
     const int size = static_cast<int>(owner.size()),
               sampled = static_cast<int>(std::min(owner.size(), LARGE_SAMPLE * pieces));
     std::vector<std::vector<int>> members(pieces);
-    Array<int> owned(sampled + 1);
-    int count = 0;
     for (int k = 0; k < sampled; ++k)
     {
-        owned[count] = sampleIndex(k, sampled, size);
-        count += owner[owned[count]] != NO_PIECE;
+        const int i = sampleIndex(k, sampled, size);
+        if (owner[i] != NO_PIECE)
+            members[owner[i]].push_back(i);
     }
-    for (std::vector<int>& rows : members)
-        rows.reserve(count / pieces);
-    for (int k = 0; k < count; ++k)
-        members[owner[owned[k]]].push_back(owned[k]);
     return members;
 }
 

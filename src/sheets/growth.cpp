@@ -94,7 +94,6 @@ bool PieceGrower::grow(Pool& pool, const SeedPatch& patch, Piece& piece)
     membership_.start(patch, piece.forward);
     if (!converge(pool, piece))
         return false;
-
     deferBackward(piece);
 
     int count = 0;
@@ -130,12 +129,12 @@ bool PieceGrower::converge(const Pool& pool, Piece& piece)
             return false;
         if (membership_.members + membership_.plausible > before * (1 + MIN_GROWTH))
             continue;
-        if (view.tolerance.noise2 > IMPROVED * noise2Before)
-        {
-            if (rested || membership_.members > FEW_MEMBERS)
-                break;
-            rested = true;
-        }
+        if (view.tolerance.noise2 <= IMPROVED * noise2Before)
+            continue;
+        // A small piece gets one round more.
+        if (rested || membership_.members > FEW_MEMBERS)
+            break;
+        rested = true;
     }
     return true;
 }

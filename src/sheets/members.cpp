@@ -2,11 +2,12 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
+// One round's look at the pool: how well a view fits, and which matches belong to it.
+
 #include "../precomp.hpp"
 
-#include "members.hpp"
-
 #include "../base/significance.hpp"
+#include "stages.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -49,7 +49,7 @@ const float TAIL_DEVIATIONS = 6;
 const int MAX_REACH = 5;
 
 //! Errors up to this many times a view's radius may be its own, since it drifts off its anchors.
-const float DRIFT_RADII = 2;
+const float DRIFT_RADII = 2.5f;
 
 //! With fewer members, each new match still changes a view much, and near misses look like bends.
 constexpr int FEW_MEMBERS = 120;

@@ -10,6 +10,9 @@ namespace cv {
 namespace svmcv {
 namespace {
 
+//! A fit with a squared Frobenius norm above this many determinants has collapsed onto a line.
+const double MAX_FIT_DISTORTION = 12;
+
 //! Perspective is proven if it leaves no more than this share of the squared error.
 const double UNEXPLAINED = 0.15;
 
@@ -75,7 +78,7 @@ bool fitHomography(const PairSpan& pairs, const float* weights, float perspectiv
                         Matx33d(a[0], a[1], a[2], b[0], b[1], b[2], last[0], last[1], 1) *
                         translation(-centre[0], -centre[1]);
     const Matx22d slope = jacobian(fit, Point2f(centre[0], centre[1]));
-    const double most = perspective < ANY_PERSPECTIVE ? MAX_MAP_DISTORTION : 1 / FLT_EPSILON;
+    const double most = perspective < ANY_PERSPECTIVE ? MAX_FIT_DISTORTION : 1 / FLT_EPSILON;
     if (!(slope.dot(slope) < most * std::abs(determinant(slope))))
         return false;
     homography = fit;

@@ -38,10 +38,6 @@ enum BasisFunction
 //! amid the matches.
 constexpr float MIN_DENOMINATOR = 0.02f;
 
-//! A linear map with a squared Frobenius norm above this many determinants has collapsed. A stretch
-//! of 5 to 1 has 5.2.
-constexpr float MAX_MAP_DISTORTION = 7;
-
 //! A homography plus a kernel expansion on anchors.
 struct ViewSpan
 {

@@ -4,6 +4,10 @@
 
 // The kernels that find seeds and patches. kernels.inl.hpp includes this inside its namespace.
 
+//! A linear map with a squared Frobenius norm above this many determinants has collapsed. A stretch
+//! of 5 to 1 has 5.2.
+constexpr float MAX_DISTORTION = 7;
+
 //! A general map must clearly beat a similarity, since it can also cut slantwise through two
 //! layers.
 constexpr float AFFINE_DISCOUNT = 0.85f;
@@ -144,7 +148,7 @@ float bestLinearMap(const PairSpan& offsets, const float* inverseTolerance2, flo
         {
             const Floats* m = maps[kind].m;
             const Floats determinant = m[0] * m[3] - m[1] * m[2];
-            const Floats limit = max(determinant, zero - determinant) * all(MAX_MAP_DISTORTION);
+            const Floats limit = max(determinant, zero - determinant) * all(MAX_DISTORTION);
             const auto sound = (norm2(m[0], m[1]) + norm2(m[2], m[3]) < limit) &
                                firstLanes(offsets.size - i - (kind < 2 ? 0 : kind - 1));
             const Floats score =

@@ -28,9 +28,8 @@ const float WITHIN_REACH = 0.4f;
 //! A piece repeats others if this share of its keypoints is theirs too.
 const float SHARED_SHARE = 0.15f;
 
-//! Two pieces meet if there is no step within most of this many pairs of their nearest matches,
-//! which are at most this many spacings apart.
-const int MEETING_PAIRS = 5;
+//! Two pieces meet if there is no step within most of the MIN_MATCHES nearest pairs of their
+//! matches, which are at most this many spacings apart.
 const float MEETING_REACH = 1.5f;
 
 //! The nearest pairs are sought among this many matches of each piece.
@@ -152,9 +151,9 @@ Pairs listFacing(const Part& stronger, const Part& weaker)
     float distance2[BORDER_SAMPLE + PADDING];
     nearestSources(a, b.x, b.y, b.size, distance2);
     Pairs facing;
-    facing.resize(2 * MEETING_PAIRS);
+    facing.resize(2 * MIN_MATCHES);
     int count = 0;
-    for (; count < MEETING_PAIRS && b.size > 0; ++count)
+    for (; count < MIN_MATCHES && b.size > 0; ++count)
     {
         const int j = static_cast<int>(std::min_element(distance2, distance2 + b.size) - distance2);
         if (!(distance2[j] < square(reach)))
@@ -186,7 +185,7 @@ bool meet(const Part& stronger, const Part& weaker)
         };
         smooth += distance2ToSegment(change(first), change(second)) < limit2;
     }
-    return 2 * smooth > MEETING_PAIRS;
+    return 2 * smooth > MIN_MATCHES;
 }
 
 bool shareHomography(const Part& stronger, const Part& weaker)

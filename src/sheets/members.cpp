@@ -190,9 +190,13 @@ void Membership::calibrate(const Pool& pool, Piece& piece)
     prior.targetArea = pool.targetArea();
     // Where near misses abound and nothing else is wrong, they follow the surface too. The view is
     // then learnt from them all, and sharpened in the end.
-    piece.errsNearby = histogram.countWithin(prior.seen2) > TRACKED_SHARE * prior.candidates;
-    prior.keepsNearMisses =
-        piece.errsNearby && piece.nearMissShare > (pool.hasCues() ? 2 : 1) * MANY_NEAR_MISSES;
+    // A tolerance that already refuses them would stall a curved view's growth just as well.
+    const float seen = histogram.countWithin(prior.seen2);
+    const bool refused = square(view.bend) > radius2_ && members > FEW_MEMBERS &&
+                         seen - histogram.countWithin(radius2_) > 2 * MANY_NEAR_MISSES * seen;
+    piece.errsNearby = seen > TRACKED_SHARE * prior.candidates;
+    const bool many = piece.nearMissShare > (pool.hasCues() ? 2 : 1) * MANY_NEAR_MISSES;
+    prior.keepsNearMisses = piece.errsNearby && (many || (refused && !pool.hasCues()));
     estimateTolerance(histogram, prior, tolerance);
     tolerance.drift2 = square(DRIFT) * tolerance.noise2;
     radius2_ = squaredRadius(tolerance, 0);

@@ -260,8 +260,16 @@ Territory::Territory(const Model& model)
     layOut(regions, model.kept.size());
     std::stable_sort(order.begin(), order.end(),
                      [&](int a, int b) { return model.pieces[a].sheet < model.pieces[b].sheet; });
+    // Misses count against every piece: among scattered depths, a few equal ones form a layer.
+    Raster missed = cells_;
+    for (Region& region : regions)
+        for (int i = 0; i < region.misses.size(); ++i)
+            missed.cells[grid_.cellOf(region.misses.x()[i], region.misses.y()[i])].distance = 0;
+    if (std::any_of(regions.begin(), regions.end(),
+                    [](const Region& region) { return region.misses.size() > 0; }))
+        missed.spread();
     for (const int piece : order)
-        claim(regions[piece], piece, isLayer(regions, piece));
+        claim(regions[piece], piece, isLayer(regions, piece), missed);
 
     // What no piece reaches follows the nearest place that one does.
     if (regions.size() == 1)
@@ -311,13 +319,11 @@ bool Territory::isLayer(const std::vector<Region>& regions, int piece) const
 
 //! Takes the cells within reach to which this piece is the nearest. A layer takes only free cells,
 //! and only where it has matches in them.
-void Territory::claim(const Region& region, int piece, bool layer)
+void Territory::claim(const Region& region, int piece, bool layer, const Raster& missed)
 {
-    const auto cellAt = [&](float x, float y) { return Point(grid_.columnOf(x), grid_.rowOf(y)); };
-    const Rect area(cellAt(region.box.left, region.box.top),
-                    cellAt(region.box.right, region.box.bottom) + Point(1, 1));
-    const int left = area.x, top = area.y;
-    Raster nearest(area.size(), piece);
+    const int left = grid_.columnOf(region.box.left), top = grid_.rowOf(region.box.top);
+    const Point end(grid_.columnOf(region.box.right), grid_.rowOf(region.box.bottom));
+    Raster nearest(Size(end.x - left + 1, end.y - top + 1), piece);
     const PairSpan members = region.members.span();
     int seeds = 0;
     for (int i = 0; i < members.size; ++i)
@@ -341,16 +347,8 @@ void Territory::claim(const Region& region, int piece, bool layer)
         for (int column = std::max(grid_.columnOf(inside[0]) - left, 0); column <= last; ++column)
             outside(row, column).distance = 0;
     }
-    const PairSpan misses = region.misses.span();
-    Raster missed(misses.size > 0 ? area.size() : Size());
-    for (int i = 0; i < misses.size; ++i)
-    {
-        const Point cell = cellAt(misses.x[i], misses.y[i]);
-        if (area.contains(cell))
-            missed(cell.y - top, cell.x - left).distance = 0;
-    }
-    for (Raster* raster : {&nearest, &outside, &missed})
-        raster->spread();
+    nearest.spread();
+    outside.spread();
 
     for (int row = 0; row < nearest.rows; ++row)
         for (int column = 0; column < nearest.cols; ++column)
@@ -365,7 +363,7 @@ void Territory::claim(const Region& region, int piece, bool layer)
                 cell = {distance, piece};
             valid_(top + row, left + column) |=
                 gap + (OUTSIDE_FACTOR - 1) * beyond <= region.reach &&
-                (missed.cells.empty() || gap < side * missed(row, column).distance);
+                gap < side * missed(top + row, left + column).distance;
         }
 }
 

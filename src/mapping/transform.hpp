@@ -64,7 +64,7 @@ private:
 
     void layOut(const std::vector<Region>& regions, int matches);
     bool isLayer(const std::vector<Region>& regions, int piece) const;
-    void claim(const Region& region, int piece, bool layer);
+    void claim(const Region& region, int piece, bool layer, const Raster& missed);
 
     Grid grid_;
     Raster cells_;

@@ -156,13 +156,17 @@ void tryNearViews(const PairSpan& pairs, const Views& views, float* residuals)
             const int count =
                 kernels().selectNear(probes, box, view.homography.val,
                                      square(finite<float>(radius)), nearby.data(), &inBox);
-            for (int k = 0; k < count; ++k)
+            if (count == probes.size)
+                least.offer(view, from, 0, cells.starts[all.size()]);
+            for (int k = 0; k < count && count < probes.size; ++k)
                 least.offer(view, from, cells.starts[crowded[nearby[k]]],
                             cells.sizeOf(crowded[nearby[k]]));
         }
     }
-    for (int k = 0; k < pairs.size; ++k)
-        residuals[cells.order[k]] = least.residual(k, views);
+    std::fill_n(residuals, pairs.size, HUGE_VALF);
+    for (const int cell : crowded)
+        for (int k = cells.starts[cell]; k < cells.starts[cell + 1]; ++k)
+            residuals[cells.order[k]] = least.residual(k, views);
 
     const std::vector<int> rows = listWhere(pairs.size, [&](int i) {
         return !(residuals[i] < boundOf(reach, std::max(units[0], units[1])));

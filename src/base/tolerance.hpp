@@ -20,7 +20,7 @@ struct View;
 const float CELL_REACH2 = 0.3f;
 
 //! A radius and the noise within it settle after this many estimates of each.
-const int RADIUS_STEPS = 3;
+const int RADIUS_STEPS = 4;
 
 //! A mixture of right and wrong matches around a view, as in MLESAC (Torr and Zisserman 2000). At a
 //! squared distance of CELL_REACH2 + t squared spacings from the nearest anchor, right matches thin

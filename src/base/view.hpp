@@ -173,7 +173,7 @@ private:
 //! neighbours.
 const float KERNEL_SPACINGS = 2.5f;
 
-//! One regression takes at most this many anchors, since its time is quadratic.
+//! A regression on anchors takes at most this many, since its time is quadratic.
 const int MAX_SAMPLES = 200;
 
 //! The solver's iterations per anchor that settle the strong modes of the kernel.

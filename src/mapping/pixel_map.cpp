@@ -88,8 +88,8 @@ public:
         roomFor(lines_, 4 * width);
     }
 
-    //! Sets the bend of `row`, for its y. The entries of v follow those of u.
-    void locate(MapRow& row)
+    //! Sets the bend of `row`, for its y and from a column on.
+    void locate(int column, MapRow& row)
     {
         const int width = static_cast<int>(columns_.size());
         const Mesh::Position place = mesh_->rowOf(row.y);
@@ -98,7 +98,7 @@ public:
         for (const int node : {place.cell, place.cell + 1})
         {
             float* line = lineOf(node);
-            for (int i = 0; i < width && node != cell_ && node != cell_ + 1; ++i)
+            for (int i = node == cell_ || node == cell_ + 1 ? width : 0; i < width; ++i)
             {
                 const Point2f offset = mesh_->along(node, columns_[i]);
                 line[i] = offset.x;
@@ -106,9 +106,9 @@ public:
             }
         }
         cell_ = place.cell;
-        row.bendU = lineOf(cell_);
+        row.bendU = lineOf(cell_) + column;
         row.bendV = row.bendU + width;
-        row.below = static_cast<int>(lineOf(cell_ + 1) - row.bendU);
+        row.below = static_cast<int>(lineOf(cell_ + 1) - lineOf(cell_));
         row.share = place.share;
     }
 
@@ -142,8 +142,11 @@ public:
                 all |= plots_[last].pixels;
             const View& view = model_.pieces[plots_[first].piece].forward;
             const Mesh lattice = makeLattice(model_, view, Rect2d(all) + origin_);
+            bend_.start(lattice, &x_[all.x - tile.x], all.width);
+            if (view.mesh)
+                detail_.start(*view.mesh, &x_[all.x - tile.x], all.width);
             for (size_t p = first; p < last; ++p)
-                fill(plots_[p].pixels, view, lattice, map);
+                fill(plots_[p].pixels, plots_[p].pixels.x - all.x, view, map);
         }
     }
 
@@ -201,7 +204,7 @@ private:
         }
     }
 
-    void fill(const Rect& pixels, const View& view, const Mesh& lattice, Mat& map)
+    void fill(const Rect& pixels, int firstColumn, const View& view, Mat& map)
     {
         MapRow row = {};
         row.homography = view.homography.val;
@@ -209,31 +212,29 @@ private:
         row.unit = finite<float>(model_.frame2.unit);
         row.originU = finite<float>(model_.frame2.origin.x);
         row.originV = finite<float>(model_.frame2.origin.y);
-        bend_.start(lattice, row.x, pixels.width);
-        if (view.mesh)
-            detail_.start(*view.mesh, row.x, pixels.width);
         for (int y = pixels.y; y < pixels.br().y; ++y)
         {
             row.y = workingY(y);
-            bend_.locate(row);
+            bend_.locate(firstColumn, row);
             if (view.mesh)
-                addDetail(pixels.width, row);
+                addDetail(firstColumn, pixels.width, row);
             simd_.mapRow(row, pixels.width, map.ptr<float>(y, pixels.x));
         }
     }
 
     //! Gives the row the sum of its bend and the view's mesh, with nothing left to interpolate.
-    void addDetail(int width, MapRow& row)
+    void addDetail(int column, int width, MapRow& row)
     {
         MapRow mesh = row;
-        detail_.locate(mesh);
-        const auto at = [](MapRow rows, int i) {
-            return rows.bendU[i] + (rows.bendU[i + rows.below] - rows.bendU[i]) * rows.share;
-        };
-        const MapRow bend = row;
+        detail_.locate(column, mesh);
         float* sum = roomFor(sum_, 2 * width);
-        for (int i = 0; i < 2 * width; ++i)
-            sum[i] = at(bend, i) + at(mesh, i);
+        const auto add = [=](const float* a, const float* b, float* to) {
+            for (int i = 0; i < width; ++i)
+                to[i] = a[i] + (a[i + row.below] - a[i]) * row.share + b[i] +
+                        (b[i + mesh.below] - b[i]) * mesh.share;
+        };
+        add(row.bendU, mesh.bendU, sum);
+        add(row.bendV, mesh.bendV, sum + width);
         row.bendU = sum;
         row.bendV = sum + width;
         row.below = 0;

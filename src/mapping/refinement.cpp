@@ -16,8 +16,8 @@ namespace svmcv {
 namespace {
 
 //! Two matches conflict if their motions differ by this many times their distance, plus a
-//! detector's error. A larger slip lets the step between them turn by over a right angle. That is a
-//! fold, which the detail would learn and unfold() would have to undo.
+//! detector's error. A larger slip lets the step between them rotate by over a right angle. That is
+//! a fold, which the detail would learn and unfold() would have to undo.
 const double MAX_SLIP = 1.414;
 
 //! Nearly all matches of a copy conflict, but only those at the rim of an object before a wall.

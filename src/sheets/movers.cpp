@@ -12,7 +12,7 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A piece with this many times the noise of the strongest is not made of the same stuff.
+//! A piece with this many times the noise of the strongest may hold several things that move.
 const float NOISE_RATIO = 5;
 
 //! The view of one surface leaves far less than this share of its parallax unexplained.

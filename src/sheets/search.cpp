@@ -64,8 +64,7 @@ public:
         }
     }
 
-    //! The most matches that one piece has taken from the pool.
-    int mostTaken() const { return mostTaken_; }
+    int mostTaken = 0; //!< from the pool, by one piece
 
 private:
     Neighbourhood neighbourhoodOf(float size, float scale, int least) const
@@ -113,7 +112,7 @@ private:
         if (!grower_.grow(pool_, patch_, piece))
             return 0;
         pieces_.push_back(std::move(piece));
-        mostTaken_ = std::max(mostTaken_, pool_.claimed() - claimed);
+        mostTaken = std::max(mostTaken, pool_.claimed() - claimed);
         return pool_.claimed() - claimed;
     }
 
@@ -122,7 +121,6 @@ private:
     PatchFinder finder_;
     PieceGrower grower_;
     SeedPatch patch_;
-    int mostTaken_ = 0;
 };
 
 bool anyReaches(const std::vector<Piece>& pieces, float significance)
@@ -178,7 +176,7 @@ bool findPieces(Pool& pool, float minNoise, bool thorough, std::vector<Piece>& p
     const float coherent = pool.countCoherent();
     if (thorough && explained() < coherent && !anyReaches(pieces, ACCIDENTAL_NATS * coherent))
         pieces.clear();
-    return pool.weight() > 1 && coherent > 0 && static_cast<float>(search.mostTaken()) < smallPart;
+    return pool.weight() > 1 && coherent > 0 && static_cast<float>(search.mostTaken) < smallPart;
 }
 
 } // namespace svmcv

@@ -2,7 +2,7 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// The smooth part of a refined view: a homography, and as much bend as the matches prove.
+// Learns a refined view: a homography, and as much bend and detail as the matches prove.
 
 #include "../precomp.hpp"
 
@@ -48,16 +48,13 @@ const int FLAT_ROUNDS = 2;
 //! A misfit is clearly worse than another at this multiple: twice the error.
 const float CLEARLY_WORSE = 4;
 
-class SmoothViewLearner
+class FineViewLearner
 {
 public:
-    SmoothViewLearner(const PairSpan& matches, float pixel, View& view)
+    FineViewLearner(const PairSpan& matches, float pixel, View& view)
         : matches_(matches), pixel_(pixel), view_(view), trend_(pixel)
     {
     }
-
-    //! Of the anchors. The view has no detail finer than that.
-    float spacing() const { return spacing_; }
 
     bool learn(const std::vector<float>& weights, float noise2)
     {
@@ -98,6 +95,10 @@ public:
             reweigh();
             train(trend_.fit(fit.bend), 0);
         }
+        Mesh mesh = learnDetail(matches_, view_, {spacing_, 0, false});
+        if (!mesh.offsets.empty())
+            unfold(view_, mesh);
+        addMesh(std::move(mesh), view_);
         return true;
     }
 
@@ -306,7 +307,8 @@ private:
     std::vector<int> cluster_; //!< of each match
     Pairs samples_;
     std::vector<float> weights_; //!< how many matches each sample is worth
-    float spacing_ = 0, noise2_ = 1;
+    float spacing_ = 0;          //!< of the anchors
+    float noise2_ = 1;
     TrendFitter trend_;
     ViewLearner learner_;
     std::vector<float> ridge_;
@@ -317,14 +319,7 @@ private:
 bool learnFineView(const PairSpan& matches, const std::vector<float>& weights, float noise2,
                    const Frame& frame, View& view)
 {
-    SmoothViewLearner learner(matches, frame.pixel(), view);
-    if (!learner.learn(weights, noise2))
-        return false;
-    Mesh mesh = learnDetail(matches, view, {learner.spacing(), 0, false});
-    if (!mesh.offsets.empty())
-        unfold(view, mesh);
-    addMesh(std::move(mesh), view);
-    return true;
+    return FineViewLearner(matches, frame.pixel(), view).learn(weights, noise2);
 }
 
 } // namespace svmcv

@@ -38,17 +38,16 @@ struct Mesh
     Position columnOf(float x) const { return locate(x - corner.x, offsets.cols); }
     Position rowOf(float y) const { return locate(y - corner.y, offsets.rows); }
 
-    Point2f along(int row, const Position& column) const
+    static Point2f along(const Point2f* row, const Position& column)
     {
-        const Point2f* left = &offsets(row, column.cell);
-        return left[0] + (left[1] - left[0]) * column.share;
+        return row[column.cell] + (row[column.cell + 1] - row[column.cell]) * column.share;
     }
 
     Point2f at(float x, float y) const
     {
         const Position row = rowOf(y), column = columnOf(x);
-        const Point2f above = along(row.cell, column);
-        return above + (along(row.cell + 1, column) - above) * row.share;
+        const Point2f above = along(offsets[row.cell], column);
+        return above + (along(offsets[row.cell + 1], column) - above) * row.share;
     }
 
 private:

@@ -146,7 +146,7 @@ private:
             centre = static_cast<int>(std::max_element(nearest2.begin(), nearest2.end()) -
                                       nearest2.begin());
             radii.push_back(std::sqrt(nearest2[centre]));
-        } while (static_cast<int>(radii.size()) < wanted && radii.back() > SAME_POINT);
+        } while (static_cast<int>(radii.size()) < wanted && radii.back() > SAME_CORNER);
 
         weights_.resize(radii.size());
         // The last radius falls to 0 as the matches run out, so this is scaled from half the

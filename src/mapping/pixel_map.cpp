@@ -98,9 +98,10 @@ public:
         for (const int node : {place.cell, place.cell + 1})
         {
             float* line = lineOf(node);
+            const Point2f* nodes = mesh_->offsets[node];
             for (int i = node == cell_ || node == cell_ + 1 ? width : 0; i < width; ++i)
             {
-                const Point2f offset = mesh_->along(node, columns_[i]);
+                const Point2f offset = Mesh::along(nodes, columns_[i]);
                 line[i] = offset.x;
                 line[width + i] = offset.y;
             }

@@ -33,12 +33,6 @@ const float MIN_RADIUS = 1;
 
 } // namespace
 
-bool PatchFinder::find(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
-                       float required, SeedPatch& patch)
-{
-    return guess(pool, seed, neighbourhood, patch) && confirm(pool, seed, required, patch);
-}
-
 bool PatchFinder::confirm(const Pool& pool, const Seed& seed, float required, SeedPatch& patch)
 {
     if (patch.members.size() < MIN_MATCHES - 1 || !refit(patch))
@@ -60,9 +54,9 @@ bool PatchFinder::confirm(const Pool& pool, const Seed& seed, float required, Se
     return false;
 }
 
-//! Finds the linear map about the seed that most of its neighbours roughly follow.
-bool PatchFinder::guess(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
-                        SeedPatch& patch)
+//! Guesses the linear map about the seed that most of its neighbours roughly follow.
+bool PatchFinder::find(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
+                       float required, SeedPatch& patch)
 {
     const PairSpan all = pool.pairs();
     const int s = seed.index;
@@ -115,13 +109,16 @@ bool PatchFinder::guess(const Pool& pool, const Seed& seed, const Neighbourhood&
     }
     index[hits++] = s;
     patch.members.gather(all, index, hits);
-    return true;
+    return confirm(pool, seed, required, patch);
 }
 
 bool PatchFinder::refit(SeedPatch& patch)
 {
     ones_.resize(std::max<size_t>(ones_.size(), patch.members.size() + PADDING), 1.f);
-    return fitHomography(patch.members.span(), ones_.data(), USUAL_PERSPECTIVE, patch.homography);
+    // A homography would fit so few matches whatever they are, so they get an affine map.
+    const bool few = static_cast<float>(patch.members.size()) <= 2 * FREE_MATCHES;
+    return fitHomography(patch.members.span(), ones_.data(), few ? 0 : USUAL_PERSPECTIVE,
+                         patch.homography);
 }
 
 //! Collects the matches that are around the patch in both images, whether they follow it or not.

@@ -55,8 +55,6 @@ public:
     bool confirm(const Pool& pool, const Seed& seed, float required, SeedPatch& patch);
 
 private:
-    bool guess(const Pool& pool, const Seed& seed, const Neighbourhood& neighbourhood,
-               SeedPatch& patch);
     void gatherAround(const Pool& pool, const Seed& seed, const SeedPatch& patch);
     bool chooseMembers(const Pool& pool, SeedPatch& patch);
     bool refit(SeedPatch& patch);

@@ -97,10 +97,15 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
         total += (counts[i] >= leastPlain) | (aligned[i] >= leastAligned);
     }
 
+    // Right matches have a close descriptor about as often as wrong ones lack it.
+    const int close = cvCeil(GRADES_PER_NAT * 2 * std::log((1 - CLOSE_SHARE) / CLOSE_SHARE));
     // The counts are overwritten no faster than they are read.
     ushort* grades = counts.data();
     for (int k = 0; k < total; ++k)
-        grades[k] = static_cast<ushort>(gradeOf(chosen[k]));
+    {
+        const int grade = gradeOf(chosen[k]), bonus = (pool.cues()[chosen[k]] & 1) * 2 * close;
+        grades[k] = static_cast<ushort>(std::min(grade + bonus, 2 * LEVELS - 2 + grade % 2));
+    }
     const Buckets ranking(total, 2 * LEVELS, [&](int k) { return 2 * LEVELS - 1 - grades[k]; });
     std::vector<Seed> seeds(total);
     for (int k = 0; k < total; ++k)

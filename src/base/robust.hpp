@@ -68,7 +68,7 @@ public:
     {
         const int bin = binOf(error2);
         const float share =
-            std::min(std::max((error2 - endOf(bin - 1)) / (endOf(bin) - endOf(bin - 1)), 0.f), 1.f);
+            clamped((error2 - endOf(bin - 1)) / (endOf(bin) - endOf(bin - 1)), 0, 1);
         return static_cast<float>(upTo(bin - 1)) +
                share * static_cast<float>(upTo(bin) - upTo(bin - 1));
     }

@@ -17,7 +17,7 @@ void checkCount(size_t count, const char* name)
                                          static_cast<int>(MAX_MATCHES)));
 }
 
-void checkIndex(int index, size_t match, const char* field, size_t size, const char* list)
+inline void checkIndex(int index, size_t match, const char* field, size_t size, const char* list)
 {
     if (static_cast<size_t>(index) >= size)
         CV_Error_(Error::StsOutOfRange,
@@ -181,9 +181,6 @@ Matches readMatches(const KeypointList& keypoints1, const KeypointList& keypoint
     checkOneTrainImage(list);
     for (size_t i = 0; i < list.size(); ++i)
     {
-        if (static_cast<size_t>(list[i].queryIdx) < keypoints1.size() &&
-            static_cast<size_t>(list[i].trainIdx) < keypoints2.size())
-            continue;
         checkIndex(list[i].queryIdx, i, "queryIdx", keypoints1.size(), "keypoints1");
         checkIndex(list[i].trainIdx, i, "trainIdx", keypoints2.size(), "keypoints2");
     }

@@ -12,17 +12,6 @@
 
 namespace cv {
 namespace svmcv {
-namespace {
-
-Piece inverted(Piece piece)
-{
-    View forward = piece.backward();
-    piece.setBackward(std::move(piece.forward));
-    piece.forward = std::move(forward);
-    return piece;
-}
-
-} // namespace
 
 void measureResiduals(const PairSpan& pairs, const Model& model, float* residuals)
 {
@@ -46,8 +35,13 @@ Model invertModel(Model model)
 {
     model.geometry.covariance = poseCovarianceOf(model);
     std::swap(model.frame1, model.frame2);
-    for (Piece& piece : model.pieces)
-        piece = inverted(std::move(piece));
+    const auto inverted = [](const Piece& piece) {
+        Piece inverse = piece;
+        inverse.forward = piece.backward();
+        inverse.setBackward(piece.forward);
+        return inverse;
+    };
+    std::transform(model.pieces.begin(), model.pieces.end(), model.pieces.begin(), inverted);
     if (model.seamless)
         model.seamless = std::make_shared<const Piece>(inverted(*model.seamless));
     Pairs& kept = model.kept;

@@ -83,7 +83,7 @@ struct Footprint
 struct Part
 {
     const Piece& piece;
-    Footprint in[2];
+    Footprint in[2]; //!< image 1, and image 2
 };
 
 //! In how many of the images two pieces are close.

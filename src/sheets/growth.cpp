@@ -50,26 +50,25 @@ float placeAnchors(const PairSpan& members, const Errors& errors, int wanted,
             members, errors, grid.size(),
             [&](int i) { return grid.cellOf(members.x[i], members.y[i]); }, anchors);
     };
+    const auto filled = [&] {
+        const auto holdsTwo = [](const Anchor& anchor) { return anchor.count >= 2; };
+        return static_cast<int>(std::count_if(anchors.begin(), anchors.end(), holdsTwo));
+    };
     const float count = static_cast<float>(wanted);
     float spacing =
         std::max({std::sqrt(width * height / count), std::max(width, height) / count, SAME_PIXELS});
     fill(spacing);
 
     // Matches that fill little of their box leave room for finer cells.
-    int filled = 0;
-    for (const Anchor& anchor : anchors)
-        filled += anchor.count >= 2;
-    if (3 * filled < 2 * wanted && spacing > SAME_PIXELS && members.size > 6 * filled)
+    if (3 * filled() < 2 * wanted && spacing > SAME_PIXELS && members.size > 6 * filled())
     {
-        spacing = std::max(spacing * std::sqrt(static_cast<float>(std::max(filled, 1)) / count),
+        spacing = std::max(spacing * std::sqrt(static_cast<float>(std::max(filled(), 1)) / count),
                            std::max(spacing / 3, SAME_PIXELS));
         fill(spacing);
     }
 
-    int largest = 0;
-    for (const Anchor& anchor : anchors)
-        largest = std::max(largest, anchor.count);
-    const auto isThin = [&](const Anchor& anchor) { return anchor.count < std::min(largest, 2); };
+    const int least = filled() > 0 ? 2 : 1;
+    const auto isThin = [&](const Anchor& anchor) { return anchor.count < least; };
     anchors.erase(std::remove_if(anchors.begin(), anchors.end(), isThin), anchors.end());
     return spacing;
 }

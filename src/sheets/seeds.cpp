@@ -34,6 +34,18 @@ void gradeCounts(float expected, uchar* grades)
     }
 }
 
+//! The share of neighbours in image 1 whose keypoints rotate alike. It is measured, since upright
+//! features and the edges of buildings agree far more often than even angles would.
+float shareOfAlignedPairs(const Pool& pool)
+{
+    const int stride = pool.size() / 128 + 1, apart = std::min(pool.size() / 2, 7);
+    int aligned = 0, pairs = 0;
+    for (int i = apart; i < pool.size(); i += stride, ++pairs)
+        aligned += anglesAgree(pool.cues()[i], pool.cues()[i - apart]);
+    return std::max(static_cast<float>(aligned) / static_cast<float>(pairs),
+                    2.f * MAX_ANGLE_DIFFERENCE / 65536);
+}
+
 //! With 2% of the matches right, these give 40 right votes and a right seed.
 const int MAX_VOTERS = 2048;
 const int MAX_SEEDS = 128;
@@ -65,7 +77,7 @@ std::vector<Seed> rankSeeds(const Pool& pool, const Neighbourhood& neighbourhood
     uchar plainGrade[LEVELS], alignedGrade[LEVELS] = {};
     gradeCounts(expected, plainGrade);
     if (pool.hasCues())
-        gradeCounts(expected * 2 * MAX_ANGLE_DIFFERENCE / 65536, alignedGrade);
+        gradeCounts(expected * shareOfAlignedPairs(pool), alignedGrade);
 
     // The lowest bit tells which count gave the grade.
     const auto gradeOf = [&](int i) {

@@ -176,6 +176,39 @@ TEST(Svmcv_Align, keeps_still_dust_out_of_a_sheet_that_moved)
     EXPECT_GT(moving, 120);
 }
 
+TEST(Svmcv_Align, joins_no_remnant_of_a_moved_sheet_to_still_dust)
+{
+    // Both obey one fundamental matrix. The pixels refute 4 of the 7 moved matches.
+    const Point motion(-1100, 0), half(4, 4);
+    for (int seed = 0; seed < 10; ++seed)
+    {
+        RNG rng = seededRng(seed);
+        const Mat image1(960, 1280, CV_8U, Scalar(128)), image2 = image1.clone();
+        const Mat specks = texturedImage(seed, SIZE);
+        Points points1, points2;
+        for (int i = 0; i < 15; ++i)
+        {
+            const bool dust = i < 8;
+            const int left = dust ? 20 : 1120;
+            const Point p = evenPoint(rng, Rect2d(left, 20, 1260 - left, 920));
+            const Point q = dust ? p : p + motion;
+            const Rect speck(Point(20 * i, 0), Size(half * 2)), other = speck + Point(0, 100);
+            if (i < 12)
+            {
+                specks(speck).copyTo(image1(Rect(p - half, p + half)));
+                specks(dust ? speck : other).copyTo(image2(Rect(q - half, q + half)));
+            }
+            points1.push_back(p);
+            points2.push_back(Point2d(q) + gaussianStep(rng, 0.3));
+        }
+        const Views views = CorrespondenceViewFilter::create()->align(
+            image1, image2, findCorrespondenceViews(points1, points2));
+        ASSERT_TRUE(views->isAligned()) << seed;
+        views->getSheet(1)->getPoints(points1, points2);
+        EXPECT_LT(cv::norm(points1, points2, NORM_INF), 10) << seed;
+    }
+}
+
 TEST(Svmcv_Align, confirms_only_views_that_the_pixels_fix)
 {
     WarpedImages pair = usualPair();

@@ -131,14 +131,20 @@ void shrinkToViews(const Model& model, std::vector<Track>& tracks)
     }
 }
 
-//! If most tested matches align, drops the others by making them rows that are not finite.
-void dropRefuted(std::vector<Track>& tracks)
+//! If most tested matches align, drops the others by making them rows that are not finite. What is
+//! then too little for a sheet goes too: another sheet would take it for scattered depths.
+void dropRefuted(const Model& model, std::vector<Track>& tracks)
 {
+    const auto sheetOf = [&](const Track& track) { return model.pieces[track.piece].sheet; };
+    std::vector<int> refuted(model.sheets + 1), left(refuted.size());
     int balance = 0;
+    for (int i = 0; i < model.kept.size(); ++i)
+        balance += tracks[i].aligned() - tracks[i].refuted();
     for (const Track& track : tracks)
-        balance += track.aligned() ? 1 : track.outcome == Outcome::UNTESTED ? 0 : -1;
+        ++(track.refuted() ? refuted : left)[sheetOf(track)];
     for (Track& track : tracks)
-        if (balance > 0 && track.outcome != Outcome::UNTESTED && !track.aligned())
+        if (balance > 0 && (track.refuted() ||
+                            (refuted[sheetOf(track)] > 0 && left[sheetOf(track)] <= MIN_MATCHES)))
             track.target.x = std::numeric_limits<double>::quiet_NaN();
 }
 
@@ -204,8 +210,8 @@ Model learnAligned(const Model& model, const std::vector<Track>& starts, std::ve
 {
     const int matches = model.kept.size();
     restorePrecise(model, starts, tracks);
-    dropRefuted(tracks);
     tracks.insert(tracks.end(), corners.begin(), corners.end());
+    dropRefuted(model, tracks);
     // The estimators of the other methods weigh each point by its deviation.
     if (settings.method == METHOD_SHEETS &&
         std::any_of(tracks.begin(), tracks.end(), std::mem_fn(&Track::aligned)))

@@ -99,18 +99,17 @@ private:
     //! A patch on an edge agrees with many a wrong place, so it counts neither for nor against.
     bool enoughAlign(const std::vector<Track>& tracks) const
     {
-        std::vector<int> fixed;
-        int refuted = 0, firm = 0;
-        for (int i = 0; i < static_cast<int>(tracks.size()); ++i)
-            if (!tracks[i].aligned())
-                refuted += tracks[i].outcome != Outcome::UNTESTED;
-            else if (tracks[i].deviation <= NEAR * pitch())
-                fixed.push_back(i);
+        const std::vector<int> fixed = listWhere(static_cast<int>(tracks.size()), [&](int i) {
+            return tracks[i].aligned() && tracks[i].deviation <= NEAR * pitch();
+        });
+        const auto refuted =
+            std::count_if(tracks.begin(), tracks.end(), std::mem_fn(&Track::refuted));
+        int firm = 0;
         for (const int i : evenSample(fixed, SMALL_SAMPLE))
             firm += !slides(tracks[i]);
         const int count = static_cast<int>(fixed.size());
         return firm >= std::min<int>(MIN_MATCHES, static_cast<int>(tracks.size())) &&
-               count >= MIN_SHARE * (count + refuted);
+               count >= MIN_SHARE * static_cast<double>(count + refuted);
     }
 
     //! Goes down to the pixels of a large image, as long as that gains.

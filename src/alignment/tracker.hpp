@@ -48,6 +48,7 @@ struct Track
     Point2f focus;       //!< from the source to the centre of the patch's texture
 
     bool aligned() const { return outcome == Outcome::ALIGNED; }
+    bool refuted() const { return outcome != Outcome::UNTESTED && !aligned(); }
 
     //! Pixels of image 2 for each one of image 1.
     float scale() const { return std::sqrt(std::abs(static_cast<float>(determinant(shape)))); }

@@ -36,15 +36,10 @@ const float EPIPOLAR_BONUS = 1.5f;
 const float MIN_ERROR_SCALE = 2;
 
 //! In nats, for an error that follows Student's t with 4 degrees of freedom.
-float penaltyOf(float error2, float scale2)
+float penaltyOf(float error2, float scale2, float crowding = 1)
 {
     const float base = 1 + error2 / scale2;
-    return std::log(base * base * base);
-}
-
-float squaredScale(const Tolerance& tolerance)
-{
-    return std::max(square(MIN_ERROR_SCALE), tolerance.noise2);
+    return std::log(crowding * base * base * base);
 }
 
 Box boxAround(Point2f centre, float radius)
@@ -118,22 +113,31 @@ Pairs GuidedSearch::pairsOf(const std::vector<Link>& links) const
     return pairs;
 }
 
-void GuidedSearch::weigh(int piece, std::vector<Link>& links) const
-{
-    const float scale2 = squaredScale(model_.pieces[piece].forward.tolerance);
-    Errors errors;
-    errors.measure(model_.pieces[piece].forward, pairsOf(links).span());
-    for (size_t k = 0; k < links.size(); ++k)
-        links[k].support = rarity_.of(links[k].feature[0], links[k].cost) -
-                           (model_.pieces[piece].rough ? 0 : penaltyOf(errors.error2[k], scale2));
-}
-
 void GuidedSearch::followView(int piece, std::vector<Link>& links) const
 {
+    // A sure blind link with a usual error is not challenged by guided ones.
     const View& view = model_.pieces[piece].forward;
+    const bool rough = model_.pieces[piece].rough;
+    const float scale2 = std::max(square(MIN_ERROR_SCALE), view.tolerance.noise2);
+    std::vector<bool> settled(features_[0].size());
+    Errors errors;
+    errors.measure(view, pairsOf(links).span());
+    for (size_t k = 0; k < links.size(); ++k)
+    {
+        links[k].support = rarity_.of(links[k].feature[0], links[k].cost) -
+                           (rough ? 0 : penaltyOf(errors.error2[k], scale2));
+        settled[links[k].feature[0]] =
+            errors.error2[k] < square(MIN_ERROR_SCALE) && links[k].support > SURE_SUPPORT;
+    }
+    if (rough)
+        return;
+
     std::vector<int> sources;
     Pairs pairs;
-    sources_.forEachNear(reachOf(view).box, INT_MAX, [&](int i, Point2f) { sources.push_back(i); });
+    sources_.forEachNear(reachOf(view).box, INT_MAX, [&](int i, Point2f) {
+        if (!settled[i])
+            sources.push_back(i);
+    });
     pairs.resize(static_cast<int>(sources.size()));
     for (int k = 0; k < pairs.size(); ++k)
         pairs.set(k, place(0, sources[k]).x, place(0, sources[k]).y, 0, 0);
@@ -150,8 +154,7 @@ void GuidedSearch::followView(int piece, std::vector<Link>& links) const
         const float radius2 = t > 0 ? squaredRadius(view.tolerance, t) : amongAnchors2;
         if (radius2 > 0)
             windows.push_back({sources[k], piece, Point2f(pairs.u()[k], pairs.v()[k]),
-                               clamped(radius2, square(SAME_POINT), maxRadius2_),
-                               squaredScale(view.tolerance)});
+                               clamped(radius2, square(SAME_POINT), maxRadius2_), scale2});
     }
     follow(windows, links);
 }
@@ -194,8 +197,11 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
 {
     std::vector<Link> links;
     links.reserve(static_cast<size_t>(2) * count);
+    const float density = square(SAME_CORNER / (targets_.spacing() * MIN_ERROR_SCALE));
     for (const Window* window = windows; window != windows + count; ++window)
     {
+        // Where features crowd within the reach of one corner, one is likelier close by chance.
+        const float crowding = std::max(density * window->scale2, 1.f);
         const auto visit = [&](int target, Point2f at) {
             const float error2 = (at - window->centre).dot(at - window->centre);
             if (error2 <= window->radius2)
@@ -203,7 +209,7 @@ std::vector<Link> GuidedSearch::search(const Window* windows, int count) const
                                  0,
                                  window->piece,
                                  NO_RATIO,
-                                 -penaltyOf(error2, window->scale2)});
+                                 -penaltyOf(error2, window->scale2, crowding)});
         };
         targets_.forEachNear(boxAround(window->centre, std::sqrt(window->radius2)), MAX_VISITED,
                              visit);

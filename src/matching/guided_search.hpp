@@ -62,10 +62,8 @@ public:
     Point2f place(int image, int feature) const { return places_[image][feature]; }
     Pairs pairsOf(const std::vector<Link>& links) const;
 
-    //! Sets the supports of a piece's blind links.
-    void weigh(int piece, std::vector<Link>& links) const;
-
-    //! To a piece's blind links, adds those that its view predicts and the descriptors support.
+    //! Weighs a piece's blind links, and adds those that its view predicts and the descriptors
+    //! support.
     void followView(int piece, std::vector<Link>& links) const;
 
     //! For the sources without a link, adds those on their epipolar lines, near where the nearest

@@ -122,9 +122,7 @@ private:
             claim.reused[image] = reusedShare(image, claim.links);
         if (claim.isRepetition())
             return;
-        guided_.weigh(piece, claim.links);
-        if (!model_.pieces[piece].rough)
-            guided_.followView(piece, claim.links);
+        guided_.followView(piece, claim.links);
         hold(claim.links);
     }
 

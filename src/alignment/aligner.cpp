@@ -163,20 +163,17 @@ Model learnTracks(const std::vector<Track>& tracks, float pitch, const Settings&
     return learn(makeMatches(PointList(sources), PointList(targets), deviations.data()), settings);
 }
 
-bool areEqual(const Cameras& a, const Cameras& b)
-{
-    return a.size() == b.size() &&
-           std::equal(a.begin(), a.end(), b.begin(), [](const Camera& x, const Camera& y) {
-               return x.matrix == y.matrix && x.distortion == y.distortion;
-           });
-}
-
 //! Whether the settings could have given the model.
 bool suits(const Model& model, const Settings& settings)
 {
+    const Cameras& cameras = model.geometry.cameras;
+    const auto areEqual = [](const Camera& a, const Camera& b) {
+        return a.matrix == b.matrix && a.distortion == b.distortion;
+    };
     return model.method == settings.method &&
            (model.geometry.kind == GEOMETRY_NONE ||
-            areEqual(model.geometry.cameras, settings.cameras)) &&
+            (cameras.size() == settings.cameras.size() &&
+             std::equal(cameras.begin(), cameras.end(), settings.cameras.begin(), areEqual))) &&
            (settings.threshold == 0 || thresholdOf(model) <= settings.threshold) &&
            (settings.maxSheets == 0 || model.sheets <= settings.maxSheets);
 }
@@ -261,10 +258,10 @@ std::vector<Track> findBlocks(const Pyramid& image1, const Pyramid& image2, cons
     }
     // Blocks that are two apart share the view's error, but no pixels.
     const std::vector<Vec2f> offsets = offsetsFromViews(model, blocks);
-    std::vector<float> steps2;
+    std::vector<float> steps;
     for (size_t i = 0; i < blocks.size(); ++i)
-        steps2.push_back(normL2Sqr(offsets[i].val, offsets[(i + 2) % blocks.size()].val, 2));
-    const float variance = blocks.empty() ? 0 : noise2At(median(steps2), 0.5f) / 2;
+        steps.push_back(static_cast<float>(norm(offsets[i] - offsets[(i + 2) % blocks.size()])));
+    const float variance = blocks.empty() ? 0 : noise2At(square(median(steps)), 0.5f) / 2;
     for (Track& block : blocks)
     {
         block.deviation = std::sqrt(variance) / std::max(1.f, block.scale());

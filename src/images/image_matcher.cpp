@@ -84,13 +84,7 @@ public:
     {
         if (matchOriented(QUICK) || matchOriented(THOROUGH))
             return best_;
-        // A better guess earns another try.
-        for (float tried = 0; guess_.support > tried;)
-        {
-            tried = guess_.support;
-            if (matchRectified(guess_))
-                break;
-        }
+        followGuess();
         // Blocks follow one plane, which says less of a rigid motion than fewer points at any
         // depth.
         if ((best_.aligned && settings_.method == METHOD_RIGID) ||
@@ -100,7 +94,10 @@ public:
         // Seen so steeply, a plane is a small part of its image, and too few blocks would agree.
         const std::vector<Proposal> tilts = proposeTilts();
         if (!tilts.empty() && tilts[0].support > 2 * MIN_MATCHES)
-            matchRectified(tilts[0]);
+        {
+            guess_ = tilts[0];
+            followGuess();
+        }
         return best_;
     }
 
@@ -115,14 +112,18 @@ private:
         return matchDescriptors({{frameOf(images_[0]), frameOf(images_[1])}}, effort, true);
     }
 
-    //! Undoes the rotation, scale and tilt of a guess, so that descriptors need not bear them. Even
-    //! a match to the wrong window of a facade has those about right.
-    bool matchRectified(const Proposal& guess)
+    //! Undoes the rotation, scale and tilt of the guess, which descriptors then need not bear. Even
+    //! a match to the wrong window of a facade has those about right. A better guess is tried too.
+    void followGuess()
     {
-        const Matx22f first = commonFrame(guess.shape()), second = guess.shape() * first;
-        const float scale = std::max(scaleFor(*images_[0], THOROUGH, first),
-                                     scaleFor(*images_[1], THOROUGH, second));
-        return matchDescriptors({{first * scale, second * scale}}, THOROUGH, false);
+        for (float tried = 0; guess_.support > tried && best_.kept.size() < CONVINCING_POINTS;)
+        {
+            tried = guess_.support;
+            const Matx22f first = commonFrame(guess_.shape()), second = guess_.shape() * first;
+            const float scale = std::max(scaleFor(*images_[0], THOROUGH, first),
+                                         scaleFor(*images_[1], THOROUGH, second));
+            matchDescriptors({{first * scale, second * scale}}, THOROUGH, false);
+        }
     }
 
     //! Returns whether the best model so far convinces.

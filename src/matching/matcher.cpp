@@ -46,7 +46,6 @@ public:
             refit();
 
         matches.clear();
-        matches.reserve(pairing_.links.size());
         for (const Link& link : pairing_.links)
             matches.emplace_back(link.feature[0], link.feature[1], 0,
                                  features_.distanceOf(link.cost));
@@ -59,7 +58,6 @@ private:
     void follow(std::vector<Link> links, const std::vector<Link>& overruled = {})
     {
         std::vector<DMatch> ranked;
-        ranked.reserve(links.size());
         for (Link& link : links)
         {
             ranked.emplace_back(link.feature[0], link.feature[1], 0,

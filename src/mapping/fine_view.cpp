@@ -203,7 +203,7 @@ private:
     //! and stops at the first step that beats a flat view.
     TrendFitter::Fit chooseBend(Bend first)
     {
-        const TrendFitter::Fit flat = trend_.fit({first.length, 0});
+        TrendFitter::Fit flat = trend_.fit({first.length, 0});
         // A homography fits so few anchors whatever their bend.
         if (samples_.size() <= MIN_MATCHES)
             return flat;

@@ -38,9 +38,7 @@ def match_folder(client: Client, paths: list[Path]) -> None:
             del images[path]
 
     pairs = list(itertools.combinations(images, 2))
-    results = client.map(
-        match_pair, [images[a] for a, _ in pairs], [images[b] for _, b in pairs]
-    )
+    results = client.map(match_pair, [images[a] for a, _ in pairs], [images[b] for _, b in pairs])
     with contextlib.redirect_stdout(sys.stderr):
         progress(results)
         print()

@@ -219,7 +219,9 @@ class Samples(unittest.TestCase):
         pair = []
         for degrees in (-7.0, 7.0):
             turn = narrow @ cv2.Rodrigues(np.radians([0, degrees, 0]))[0] @ np.linalg.inv(wide)
-            pair.append(self.write(f"{len(pair)}.png", cv2.warpPerspective(image, turn, (400, 400))))
+            pair.append(
+                self.write(f"{len(pair)}.png", cv2.warpPerspective(image, turn, (400, 400)))
+            )
         printed = self.run_sample("stitch_images", *pair, "--panorama=all.png")
         self.assertAlmostEqual(numbers(re.search("focal length.*", printed)[0])[0], 700, delta=35)
         # The field of each view is 31.9 degrees wide.

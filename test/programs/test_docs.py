@@ -1,4 +1,4 @@
-"""Compiles and runs every code block of README.md and doc/*.md, and follows every link.
+"""Compiles and runs every code block of README.md and the pages under doc/, and follows every link.
 
 doc/building.md says what a block may assume. scripts/test-docs sets the environment.
 """
@@ -12,7 +12,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("doc/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("doc/**/*.md")])
 FENCE = re.compile(r"^ *```(\S*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 PYTHON_GIVEN = """
@@ -62,6 +62,16 @@ def blocks(language=None):
                 yield page, text.count("\n", 0, block.start(2)) + 1, block[2 if language else 1]
 
 
+def prose_of(page: Path) -> str:
+    return FENCE.sub("", page.read_text())
+
+
+def anchors_of(page: Path) -> set[str]:
+    """Returns the names by which GitHub links to the page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def commands(script):
     lines = (re.sub(r"(^|\s)#.*", "", line).strip() for line in script.splitlines())
     return [line for line in lines if line]
@@ -79,9 +89,14 @@ class Docs(unittest.TestCase):
 
     def test_links_lead_to_files(self):
         for page in PAGES:
-            prose = re.sub("`[^`]*`", "", FENCE.sub("", page.read_text()))
+            prose = re.sub("`[^`]*`", "", prose_of(page))
             for target in re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', prose):
                 self.assertTrue((page.parent / target).exists(), f"{page} links to {target}")
+
+    def test_links_lead_to_headings(self) -> None:
+        for page in PAGES:
+            for target, anchor in re.findall(r"\]\(([^)#:]*)#([^)]*)\)", prose_of(page)):
+                self.assertIn(anchor, anchors_of(page.parent / target if target else page), page)
 
     def test_the_tutorial_has_its_pictures(self):
         tutorial = (ROOT / "tutorials/svmcv.markdown").read_text()

@@ -21,18 +21,20 @@ enum Method
 {
     METHOD_SHEETS = 0, //!< Two views for each smooth piece of the scene. Extends METHOD_GLOBAL.
     METHOD_GLOBAL = 1, //!< Two views for all matches, as in @cite LiCorrespondenceView
-    METHOD_RIGID = 2,  //!< The two-view geometry of the strongest rigid motion, and its matches.
+    /** The two-view geometry of a rigid 3-D scene, and its inliers: a fundamental matrix or a
+    pose. What image registration calls a rigid transform is METHOD_EUCLIDEAN. */
+    METHOD_RIGID = 2,
     METHOD_HOMOGRAPHY = 5, //!< One homography and its inliers, as from cv::findHomography.
     METHOD_AFFINE = 6,     //!< One affine map and its inliers, as from cv::estimateAffine2D.
     METHOD_SIMILARITY = 7, //!< One similarity and its inliers, as from cv::estimateAffinePartial2D.
-    METHOD_EUCLIDEAN = 9,  //!< One rotation and translation, at a scale of 1, and its inliers.
+    METHOD_EUCLIDEAN = 9,  //!< One 2-D rigid transform (rotation and translation) and its inliers.
     METHOD_TRANSLATION = 10 //!< One translation and its inliers.
 };
 
 //! Limits on the number of matches in one call.
 enum Limits
 {
-    MIN_MATCHES = 5,       //!< Fewer give empty views, but for the matrix methods.
+    MIN_MATCHES = 5,       //!< Fewer give empty views, except under the matrix methods.
     MAX_MATCHES = 20000000 //!< More are refused with cv::Exception.
 };
 
@@ -57,6 +59,8 @@ findCorrespondenceViews(InputArray srcPoints, InputArray dstPoints, int method =
 
 The arguments are those of cv::findEssentialMat for two cameras, in its order. Read the answer with
 CorrespondenceViews::getRotation() and CorrespondenceViews::getTranslation().
+@note The cameras are pinhole cameras. The four coefficients of cv::fisheye would be misread as
+(k1, k2, p1, p2), with no error. Undistort such points with cv::fisheye::undistortPoints first.
 @param srcPoints N points of image 1, as for findCorrespondenceViews.
 @param dstPoints Their matches in image 2.
 @param cameraMatrix1 The 3 x 3 matrix of camera 1.
@@ -192,7 +196,8 @@ public:
                                                    InputArray mask2 = noArray()) const = 0;
 
     /** @brief Sets how the views are learnt.
-    @param method A #Method. Choose METHOD_RIGID when a camera pose is what you want.
+    @param method A #Method. Choose METHOD_RIGID for a camera pose, and METHOD_EUCLIDEAN for a
+    rigid registration of two images.
     */
     CV_WRAP virtual void setMethod(int method) = 0;
     /** @see setMethod */
@@ -219,6 +224,8 @@ public:
     /** @brief Sets the two cameras, in OpenCV's pinhole model. Empty matrices mean unknown.
 
     With them #METHOD_RIGID gives a pose, and the matrix methods undistort the points.
+    @note The four coefficients of cv::fisheye would be misread as (k1, k2, p1, p2), with no error.
+    Undistort such points with cv::fisheye::undistortPoints first.
     @param cameraMatrix1 The 3 x 3 matrix of camera 1.
     @param distCoeffs1 Its 4, 5, 8, 12 or 14 distortion coefficients, or none.
     @param cameraMatrix2 The 3 x 3 matrix of camera 2.

@@ -13,20 +13,30 @@ namespace svmcv {
 //! @addtogroup svmcv
 //! @{
 
-//! What the matches fix of the geometry of the two cameras.
+/** @brief What the matches determine of the geometry of the two cameras.
+
+The mask holds the inliers of the matrix that is returned. Under GEOMETRY_PLANAR and
+GEOMETRY_ROTATION it therefore leaves out right matches that do not follow the homography.
+*/
 enum Geometry
 {
-    GEOMETRY_NONE = 0,    //!< The method seeks no geometry, or none fits.
-    GEOMETRY_GENERAL = 1, //!< A fundamental matrix, and with cameras the pose.
-    GEOMETRY_PLANAR = 2,  //!< A homography, and with cameras the likelier pose.
-    GEOMETRY_ROTATION = 3 //!< A rotation and its homography, with no translation. Needs cameras.
+    //! The method seeks no geometry, or none fits.
+    GEOMETRY_NONE = 0,
+    //! A fundamental matrix, and with cameras the pose.
+    GEOMETRY_GENERAL = 1,
+    /** A homography, and with cameras the likelier pose. It means too little parallax for a
+    fundamental matrix: the scene may be flat or distant, or the camera may have hardly moved, as
+    between the frames of a video. */
+    GEOMETRY_PLANAR = 2,
+    //! A rotation and its homography, with no translation. Needs cameras.
+    GEOMETRY_ROTATION = 3
 };
 
 //! What CorrespondenceViews::refine() makes.
 enum Refinement
 {
     REFINE_SHEETS = 0,  //!< A continuous map for each sheet.
-    REFINE_SEAMLESS = 1 //!< One smooth map without folds, from all sheets but rivals and copies.
+    REFINE_SEAMLESS = 1 //!< One smooth map without folds, from the sheets that fit together.
 };
 
 /** @brief What was learnt from the matches of two images: its sheets and their views.
@@ -66,8 +76,9 @@ public:
 
     /** @brief Returns -log10 of how many sheets as good as the strongest chance would give.
 
-    It is 0 for empty views, for the fewest matches that fix a matrix, and for METHOD_GLOBAL, which
-    tests nothing.
+    A value of 6 means one in a million. It is 0 for empty views, for the fewest matches that
+    determine a matrix, and for METHOD_GLOBAL, which tests nothing. Saved files hold the natural
+    logarithm instead, for each piece of a sheet.
     */
     CV_WRAP virtual double getSignificance() const = 0;
 
@@ -130,10 +141,10 @@ public:
     CV_WRAP virtual void buildMap(Rect area, OutputArray map,
                                   OutputArray valid = noArray()) const = 0;
 
-    /** @brief Returns the #Geometry that the matches fix.
+    /** @brief Returns the #Geometry that the matches determine.
 
-    A matrix that it does not fix is empty. With lens distortion, matrices refer to undistorted
-    pixels, and all else to the caller's.
+    A matrix that they do not determine is empty. With lens distortion, matrices refer to
+    undistorted pixels, and all else to the caller's.
     */
     CV_WRAP virtual int getGeometry() const = 0;
 
@@ -145,8 +156,8 @@ public:
 
     /** @brief Returns the fundamental matrix of METHOD_RIGID, as cv::findFundamentalMat does.
 
-    It is 3 x 3 CV_64F of rank 2. It is empty for the other methods, and where the matches do not
-    fix it: a plane, a pure rotation or a still camera.
+    It is 3 x 3 CV_64F of rank 2. It is empty for the other methods, and where the matches show
+    too little parallax to determine it. getGeometry() then tells what the mask holds.
     */
     CV_WRAP virtual Mat getFundamentalMat() const = 0;
 

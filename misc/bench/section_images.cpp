@@ -156,8 +156,7 @@ void measureTimes(const Bench& bench)
 
 void measureDetectors(const Bench& bench)
 {
-    Table table("detectors",
-                "Up to 4,000 features (AKAZE: all) on panoramas/, alone and in cv::Stitcher",
+    Table table("detectors", "4,000 features (AKAZE: all) on panoramas/, alone and in cv::Stitcher",
                 {"features", "detection, ms a megapixel", "linked", "estimateTransform, ms"});
     for (const std::string name : {"channels", "sift", "orb", "akaze"})
         for (const auto& set : photosByScene(bench.folder, "panoramas"))
@@ -167,8 +166,8 @@ void measureDetectors(const Bench& bench)
             std::vector<Mat> images;
             for (const std::string& path : set.second)
                 images.push_back(readGrey(path));
-            Row row = {name,
-                       ratio(1e6 * detectionMs(bench, *detector, images[0]), images[0].total())};
+            const double alone = detectionMs(bench, *detector, images[0]);
+            Row row = {name, ratio(1e6 * alone, images[0].total())};
 #ifdef HAVE_OPENCV_STITCHING
             const Ptr<Stitcher> stitcher = Stitcher::create();
             stitcher->setFeaturesFinder(detector);

@@ -22,7 +22,7 @@ const float INDEPENDENT_SAMPLES = 30;
 //! Interpolation alone leaves this share of a patch's variance unexplained.
 const float MIN_MISFIT = 0.005f;
 
-//! The squared central difference of noise of variance 1, which interpolation has smoothed.
+//! The squared central difference of noise of variance 1, which interpolation has halved.
 const float NOISE_GRADIENT = 0.25f;
 
 //! How far the start's place is expected to be off, as its shape is by BENDING. These priors hold
@@ -334,7 +334,7 @@ float deviationOf(const Fit& fit)
 }
 
 //! Of the translation, with the errors that neighbouring patches share. Texture that is smoother
-//! than noise has fewer independent residuals, and the aliasing of an edge passes for texture.
+//! than white noise has fewer independent residuals, and an edge's aliasing passes for texture.
 Matx22f sharedCovarianceOf(const Fit& fit, float texture)
 {
     const float largest = largestEigenvalue(fit.covariance);
@@ -346,7 +346,7 @@ Matx22f sharedCovarianceOf(const Fit& fit, float texture)
     const float stretch =
         (largest / square(real) - largest) / std::max(largest - least, FLT_EPSILON);
     return (fit.covariance + plusDiagonal(fit.covariance, -least) * stretch) *
-           clamped(NOISE_GRADIENT / std::sqrt(along2 * across2), 1, INDEPENDENT_SAMPLES);
+           clamped(2 * NOISE_GRADIENT / std::sqrt(along2 * across2), 1, INDEPENDENT_SAMPLES);
 }
 
 //! The centroid of the squared gradients, where the translation least depends on the shape.

@@ -194,13 +194,13 @@ TEST(Svmcv_GeometryKernels, predict_targets_is_the_same_on_every_path)
             const Predictor predictors[] = {{-300, 100, -270, 100, {1, 0.1f, 0, 1}, 20, 1},
                                             {200, -200, 250, -199, {0.8f, 0, 0.1f, 0.9f}, 5, 1.2f},
                                             {100, 300, 110, 301, {1, 0, 0, 1}, 9, 1}};
-            Values density(input.size + PADDING), agreement = density, values;
+            Values density(input.size + PADDING), values;
             std::vector<int> best(density.size());
             path.predictTargets(input.pairs(), {predictors, 3, 40, 0.5f}, density.data(),
-                                agreement.data(), best.data());
+                                best.data());
             for (int i = 0; i < input.size; ++i)
                 values.insert(values.end(),
-                              {density[i], agreement[i], static_cast<float>(best[i])});
+                              {density[i], static_cast<float>(best[i])});
             return values;
         },
         1e-2f, 0);

@@ -6,8 +6,7 @@
 
 #include "test_precomp.hpp"
 
-#include "../src/geometry/essential_model.hpp"
-#include "../src/geometry/fundamental_model.hpp"
+#include "../src/geometry/epipolar_models.hpp"
 #include "../src/geometry/map_models.hpp"
 #include "../src/geometry/optimiser.hpp"
 

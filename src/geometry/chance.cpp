@@ -6,6 +6,7 @@
 
 #include "chance.hpp"
 
+#include "../base/homography.hpp"
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
 #include "appearance_prior.hpp"
@@ -46,6 +47,10 @@ const int CROSSED_PAIRS = 1024;
 const float SLIGHT_PARALLAX = 5;
 const float SLIGHT_BIAS = 0.1f;
 
+//! This share of maps is within about this much of the identity, in each way that logPriorOf()
+//! knows.
+const float USUAL_SHARE = 0.4f, USUAL_DEPARTURE = 0.25f;
+
 //! The volume of the errors up to a radius.
 float volumeWithin(float radius, const GeometricModel& model)
 {
@@ -78,6 +83,29 @@ float bestOverInliers(const GeometricModel::Shape& shape, const std::vector<floa
                                   (count + 0.5f < total ? COST_OF_CHOICE : 0));
     }
     return best;
+}
+
+//! Most maps turn, stretch and tilt little, and few that random matches give do. So such maps get
+//! more of the false alarms that are allowed (Genovese and others, 2006). This is ln of that
+//! factor, whose mean over random maps is about 1. `pixels` are those of both images.
+float logPriorOf(const Matx33f& map, int freedom, const Vec2f& pixels)
+{
+    const Matx22f j = jacobian(map, Point2f()) * (pixels[0] / pixels[1] / 2);
+    const Vec2f conformal(j(0, 0) + j(1, 1), j(1, 0) - j(0, 1));
+    // A similarity, an affine map and a homography each add two of these numbers.
+    const Vec2f departures[] = {
+        conformal - Vec2f(1, 0), Vec2f(j(0, 0) - j(1, 1), j(1, 0) + j(0, 1)) / norm(conformal),
+        Vec2f(map(2, 0), map(2, 1)) * (ORDINARY_DIAGONAL / 2 * pixels[0] / map(2, 2))};
+    float prior = 1;
+    for (int k = 0; 4 + 2 * k <= freedom; ++k)
+    {
+        // Student's t in the plane, against the density of random maps at 0, about 1 / 3 pi.
+        const float ratio =
+            3 *
+            square(USUAL_DEPARTURE / (square(USUAL_DEPARTURE) + departures[k].dot(departures[k])));
+        prior *= 1 - USUAL_SHARE + USUAL_SHARE * clamped(ratio, 0, FLT_MAX);
+    }
+    return std::log(prior);
 }
 
 } // namespace
@@ -224,6 +252,10 @@ float ChanceTest::significanceOf(const GeometricModel& model, const Hypothesis& 
         best = std::max(best, bestOverInliers(model.shape, errors2, among, density));
     }
     best += model.shape.sampleSize >= 4 ? strictness_ * GAIN_OF_ORIENTATION : 0;
+    // Wrong tracks resemble the identity, and so do many matches of unrelated photographs.
+    if (model.isMap() && !tracked_)
+        best += logPriorOf(hypothesis.matrix, model.shape.freedom, pixels_) *
+                std::max(1 - static_cast<float>(pairs_.size) / PROBES, 0.f);
     // Only what is well beyond chance in the sample holds for the other inliers too.
     return best + std::max(best - 2 * MOST_BOUND, 0.f) * (1 / sampled - 1);
 }
@@ -259,7 +291,7 @@ float significanceOfDepth(const WeightedMatches& matches, const std::vector<floa
         // The density of the error at 0 if the parallax has a random direction.
         const float chance = 1 / (static_cast<float>(CV_PI) * std::sqrt(parallax2[i]));
         const float odds = std::min(matches.odds[i] / PEAK_DENSITY * chance, 1.f);
-        const float share = matches.supportOf(i), right = odds / (1 + odds);
+        const float share = matches.share[i], right = odds / (1 + odds);
         const float ratio =
             PEAK_DENSITY * densityOfError(error2[i] * matches.precision[i], general.noise) / chance;
         offPlane.push_back(

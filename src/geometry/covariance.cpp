@@ -8,7 +8,7 @@
 
 #include "../base/sampling.hpp"
 #include "answer.hpp"
-#include "essential_model.hpp"
+#include "epipolar_models.hpp"
 #include "lens.hpp"
 
 namespace cv {

@@ -27,9 +27,6 @@ const float CRAMPED_SHARE = 0.75f;
 //! The sample size on which maps are scored. It is small, since both coordinates tell.
 const int MAP_SUBSET_SIZE = 96;
 
-//! The number of pieces whose views start a homography.
-const size_t PLANE_STARTS = 2;
-
 //! Errors are smooth if neighbours agree this many deviations more often than under noise.
 const double SMOOTH_DEVIATIONS = 4;
 
@@ -139,9 +136,6 @@ Hypothesis Estimator::searchMap(const GeometricModel& model, float scale,
 {
     // At one noise for all, a precise motion has no advantage over a larger one.
     Ransac ransac(model, places_, {scale, scale}, MAP_SUBSET_SIZE);
-    const std::vector<int> order = strongestFirst(pieces_);
-    for (size_t k = 0; k < std::min(order.size(), PLANE_STARTS) && model.shape.sampleSize == 4; ++k)
-        ransac.offer(Matx33d(pieces_[order[k]].forward.homography));
     ransac.search(effort);
     return bestOf(ransac.finish());
 }

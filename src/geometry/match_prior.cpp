@@ -6,6 +6,7 @@
 
 #include "match_prior.hpp"
 
+#include "../base/homography.hpp"
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
 
@@ -15,9 +16,6 @@ namespace {
 
 //! The most members, and the most other matches, from which the geometry is found.
 const int SAMPLE_SIZE = 4096;
-
-//! Enough of each to fill the histograms of the keypoint prior.
-const int CUE_SAMPLE_SIZE = 256;
 
 //! The sheets miss this many right matches of a sample, which are too few or too scattered to form
 //! one, and this share of what they keep.
@@ -30,78 +28,111 @@ const float UNPREDICTED_SHARE = 0.02f;
 //! A match whose odds stay under this even on its line adds nothing but time.
 const float MIN_ODDS = 2;
 
-//! Matches are rated in blocks that stay in the processor's cache.
-const int BLOCK = 1024;
+//! About this many members stand for the sheets. Each costs a pass over all matches.
+const float PREDICTORS = 24;
+
+//! The usual parallax between two points of a scene, as a share of their distance. Beyond 1 they
+//! would change places between the images.
+const float PARALLAX = 0.8f;
+
+std::vector<int> listByOwner(const Array<int>& owner, bool owned)
+{
+    return listWhere(static_cast<int>(owner.size()),
+                     [&](int i) { return (owner[i] != NO_PIECE) == owned; });
+}
+
+float shareOfMissed(float kept, float rejected)
+{
+    const float missed = MISSED_MATCHES * std::max(1.f, rejected / SAMPLE_SIZE);
+    return std::min((missed + MISSED_SHARE * kept) / (rejected + 1), 1.f);
+}
 
 } // namespace
 
-MatchPrior::Sample::Sample(const Array<int>& owner)
-{
-    const int size = static_cast<int>(owner.size());
-    members = listWhere(size, [&](int i) { return owner[i] != NO_PIECE; });
-    const float kept = static_cast<float>(members.size());
-    rejected = static_cast<float>(size) - kept;
-    missedShare =
-        std::min((MISSED_MATCHES * std::max(1.f, rejected / SAMPLE_SIZE) + MISSED_SHARE * kept) /
-                     (rejected + 1),
-                 1.f);
-    members = evenSample(members, SAMPLE_SIZE);
-    others = evenSample(listWhere(size, [&](int i) { return owner[i] == NO_PIECE; }), SAMPLE_SIZE);
-}
-
 MatchPrior::MatchPrior(const Matches& matches, const Verdict& sheets)
-    : matches_(matches), sheets_(sheets), sample_(sheets.owner),
-      predictors_(matches.pairs.span(), sheets, sample_.members),
-      appearance_(matches, sheets, evenSample(sample_.members, CUE_SAMPLE_SIZE),
-                  evenSample(sample_.others, CUE_SAMPLE_SIZE))
+    : matches_(matches), sheets_(sheets), members_(listByOwner(sheets.owner, true)),
+      others_(listByOwner(sheets.owner, false)),
+      missedShare_(
+          shareOfMissed(static_cast<float>(members_.size()), static_cast<float>(others_.size()))),
+      appearance_(matches, sheets, evenSample(members_, 2 * PROBES),
+                  evenSample(others_, 2 * PROBES))
 {
+    choosePredictors();
 }
 
-void MatchPrior::rate(const std::vector<int>& list, float minOdds,
-                      std::vector<RatedMatch>& rated) const
+void MatchPrior::choosePredictors()
 {
-    // A wrong match may fall anywhere in image 2, and an unpredicted one anywhere on its line.
-    const float area = matches_.frame2.extent.area(), alongLine = 1 / std::sqrt(area);
-    const float scale = sample_.missedShare * area * PEAK_DENSITY;
-    Pairs pairs;
-    Predictions predictions;
-    for (size_t start = 0; start < list.size(); start += BLOCK)
+    const PairSpan pairs = matches_.pairs.span();
+    const std::vector<int> sample = evenSample(members_, SAMPLE_SIZE);
+    const int pieces = static_cast<int>(sheets_.pieces.size());
+    const Buckets members(static_cast<int>(sample.size()), pieces + 1,
+                          [&](int k) { return sheets_.owner[sample[k]] + 1; });
+    double roots = 0;
+    for (int piece = 0; piece < pieces; ++piece)
+        roots += std::sqrt(members.sizeOf(piece + 1));
+    predictors_.clear();
+    pieceOfPredictor_.clear();
+    for (int piece = 0; piece < pieces && roots > 0; ++piece)
     {
-        const int count = static_cast<int>(std::min<size_t>(BLOCK, list.size() - start));
-        pairs.gather(matches_.pairs.span(), &list[start], count);
-        if (!predictors_.empty())
-            predictors_.predict(pairs.span(), predictions);
-        size_t size = rated.size();
-        rated.resize(size + count);
-        for (int k = 0; k < count; ++k)
+        const int size = members.sizeOf(piece + 1);
+        const std::vector<int> chosen =
+            evenSample(size, cvCeil(PREDICTORS * std::sqrt(size) / roots));
+        for (const int k : chosen)
         {
-            const int i = list[start + k];
-            int piece = sheets_.owner[i];
-            float density = alongLine;
-            if (!predictors_.empty())
-            {
-                piece = piece == NO_PIECE ? predictions.piece[k] : piece;
-                density = UNPREDICTED_SHARE * alongLine +
-                          clamped(predictions.density[k], 0, 1) * appearance_.shapeRatio(i, piece);
-            }
-            const float odds = std::min(scale * density * appearance_.descriptorRatio(i), MAX_ODDS);
-            rated[size] = {i, piece, odds};
-            size += odds > minOdds;
+            const int i = sample[members.of(piece + 1)[k]];
+            const Matx22f slope =
+                jacobian(sheets_.pieces[piece].forward.homography, Point2f(pairs.x[i], pairs.y[i]));
+            // Beyond its horizon a view has any slope.
+            const float inverseScale = clamped(std::sqrt(2 / slope.dot(slope)), 0.01f, 100);
+            const float mass = static_cast<float>(size) / static_cast<float>(chosen.size());
+            predictors_.push_back(
+                {pairs.x[i], pairs.y[i], pairs.u[i], pairs.v[i], {}, mass, inverseScale});
+            std::copy_n(slope.val, 4, predictors_.back().slope);
+            pieceOfPredictor_.push_back(piece);
         }
-        rated.resize(size);
     }
 }
 
-float MatchPrior::expectedMisses() const
+std::vector<RatedMatch> MatchPrior::rate(const std::vector<int>& list, float minOdds) const
 {
-    return sample_.missedShare * sample_.rejected;
+    // A wrong match may fall anywhere in image 2, and an unpredicted one anywhere on its line.
+    const float area = matches_.frame2.extent.area(), alongLine = 1 / std::sqrt(area);
+    const float scale = missedShare_ * area * PEAK_DENSITY;
+    const Pairs pairs(matches_.pairs.span(), list);
+    Array<float> predicted;
+    Array<int> best;
+    // Depth may jump even between points of the same pixels.
+    kernels().geometry->predictTargets(
+        pairs.span(),
+        {predictors_.data(), static_cast<int>(predictors_.size()), SAME_PIXELS, PARALLAX},
+        roomFor(predicted, pairs.size()), roomFor(best, pairs.size()));
+    std::vector<RatedMatch> rated(list.size());
+    size_t size = 0;
+    for (int k = 0; k < pairs.size(); ++k)
+    {
+        const int i = list[k];
+        int piece = sheets_.owner[i];
+        float density = alongLine;
+        if (!predictors_.empty())
+        {
+            piece = piece == NO_PIECE ? pieceOfPredictor_[best[k]] : piece;
+            density = UNPREDICTED_SHARE * alongLine +
+                      clamped(predicted[k], 0, 1) * appearance_.shapeRatio(i, piece);
+        }
+        const float odds = std::min(scale * density * appearance_.descriptorRatio(i), MAX_ODDS);
+        rated[size] = {i, piece, odds};
+        size += odds > minOdds;
+    }
+    rated.resize(size);
+    return rated;
 }
 
 WeightedMatches MatchPrior::weigh() const
 {
-    std::vector<RatedMatch> rated;
-    rate(sample_.members, 0, rated);
-    rate(sample_.others, sample_.rejected < MIN_MATCHES ? 0 : MIN_ODDS, rated);
+    std::vector<RatedMatch> rated = rate(evenSample(members_, SAMPLE_SIZE), 0);
+    const std::vector<RatedMatch> lone =
+        rate(evenSample(others_, SAMPLE_SIZE), others_.size() < MIN_MATCHES ? 0 : MIN_ODDS);
+    rated.insert(rated.end(), lone.begin(), lone.end());
 
     std::vector<int> list(rated.size());
     for (size_t k = 0; k < rated.size(); ++k)
@@ -113,7 +144,6 @@ WeightedMatches MatchPrior::weigh() const
         result.weight[k] = std::log(1 + rated[k].odds);
     }
     result.shareCommonPoints();
-    result.piecePriors = predictors_.piecePriors();
     return result;
 }
 

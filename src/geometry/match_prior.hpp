@@ -9,7 +9,6 @@
 #define OPENCV_SVMCV_MATCH_PRIOR_HPP
 
 #include "appearance_prior.hpp"
-#include "local_affine.hpp"
 #include "weighted_matches.hpp"
 
 namespace cv {
@@ -31,30 +30,24 @@ public:
     //! A bounded sample of the matches that could count.
     WeightedMatches weigh() const;
 
-    //! Appends those of the list whose odds are above `minOdds`.
-    void rate(const std::vector<int>& list, float minOdds, std::vector<RatedMatch>& rated) const;
+    //! Those of the list whose odds are above `minOdds`.
+    std::vector<RatedMatch> rate(const std::vector<int>& list, float minOdds) const;
 
-    //! Takes the sheets' pieces of sheet 0 for wrong.
-    void forgetDropped() { predictors_.forgetDropped(sheets_.pieces); }
+    //! A few members of each piece, with its slope, predict where the matches around them fall.
+    //! Call it again once members have lost their owners.
+    void choosePredictors();
 
     //! How many right matches the odds expect outside the sheets.
-    float expectedMisses() const;
+    float expectedMisses() const { return missedShare_ * static_cast<float>(others_.size()); }
 
 private:
-    struct Sample
-    {
-        explicit Sample(const Array<int>& owner);
-
-        std::vector<int> members, others;
-        float rejected;    //!< how many the others stand for
-        float missedShare; //!< the odds that one of the others is right
-    };
-
     const Matches& matches_;
     const Verdict& sheets_;
-    const Sample sample_;
-    LocalAffinePredictors predictors_;
+    const std::vector<int> members_, others_; //!< with an owner, and without
+    const float missedShare_;                 //!< the odds that one of the others is right
     const AppearancePrior appearance_;
+    std::vector<Predictor> predictors_;
+    std::vector<int> pieceOfPredictor_;
 };
 
 //! The listed matches, each with MAX_ODDS.

@@ -4,13 +4,12 @@
 
 #include "../precomp.hpp"
 
-#include "method_matrix.hpp"
+#include "methods.hpp"
 
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
 #include "../sheets/method_sheets.hpp"
-#include "answer.hpp"
-#include "inliers.hpp"
+#include "verdict.hpp"
 #include "lens.hpp"
 #include "map_models.hpp"
 

@@ -4,15 +4,12 @@
 
 #include "../precomp.hpp"
 
-#include "method_rigid.hpp"
+#include "methods.hpp"
 
 #include "../base/parallel.hpp"
 #include "../sheets/method_sheets.hpp"
-#include "answer.hpp"
-#include "best_fit.hpp"
-#include "inliers.hpp"
+#include "verdict.hpp"
 #include "lens.hpp"
-#include "scattered_matches.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -47,8 +44,7 @@ std::vector<int> dropAndListLone(const std::vector<float>& errors, double bound,
 std::vector<RatedMatch> recover(const MatchPrior& prior, const std::vector<int>& lone,
                                 const std::vector<float>& errors, double unit, float noise)
 {
-    std::vector<RatedMatch> rated;
-    prior.rate(lone, 0, rated);
+    std::vector<RatedMatch> rated = prior.rate(lone, 0);
     for (RatedMatch& match : rated)
         match.odds *= densityOfError(square(static_cast<float>(errors[match.match] / unit)), noise);
     float factor = 1;
@@ -120,7 +116,7 @@ void keepEpipolarInliers(const Matches& matches, const Matches& straight, const 
         verdict.pieces[p].sheet *= obeying[p];
     const std::vector<int> lone =
         dropAndListLone(errors, boundOf(verdict.threshold, unit), verdict);
-    prior.forgetDropped();
+    prior.choosePredictors();
     const float noise = estimate.hypothesis.noise;
     std::vector<int> recovered;
     bool unassigned = false;

@@ -8,8 +8,7 @@
 
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
-#include "essential_model.hpp"
-#include "fundamental_model.hpp"
+#include "epipolar_models.hpp"
 #include "lens.hpp"
 #include "map_models.hpp"
 #include "parallax.hpp"
@@ -39,9 +38,6 @@ const float CLEAR_DEPTH = 2;
 
 //! A plane and a lens would explain the depth of fewer matches.
 const int MIN_LENS_MATCHES = 48;
-
-//! A facade repeats along its rows and its columns, so two epipoles may have to be set aside.
-const int MAX_SEARCHES = 3;
 
 //! Whether the richer of two nested models fits better than its freedom explains.
 bool outdoes(const Hypothesis& richer, const Hypothesis& simpler, double margin = MIN_ADVANTAGE)
@@ -170,19 +166,10 @@ private:
     void findGeneral()
     {
         WeightedMatches trusted = weighted_;
-        if (plane_.exists() && discountCopies(trusted, parallax2_))
+        // A small plane shows too little of what hides it.
+        if (onPlane_.size() > PROBES / 2 && discountCopies(trusted, parallax2_, onPlane_))
             estimator_.setWeighted(trusted);
-        for (int search = 0; search < MAX_SEARCHES; ++search)
-        {
-            general_ =
-                calibrated_ ? findPose(EssentialModel(camera1_, camera2_)) : findFundamental();
-            if (!general_.exists() || calibrated_)
-                break;
-            const bool decisive = discountRepeats(trusted, parallax2_, general_);
-            estimator_.setWeighted(trusted);
-            if (!decisive)
-                break;
-        }
+        general_ = calibrated_ ? findPose(EssentialModel(camera1_, camera2_)) : findFundamental();
         if (general_.exists() && isStill())
         {
             discountMovers(trusted, parallax2_, general_);

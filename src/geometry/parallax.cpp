@@ -7,10 +7,9 @@
 #include "parallax.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
 #include "estimator.hpp"
-#include "fundamental_model.hpp"
+#include "epipolar_models.hpp"
 #include "map_models.hpp"
 
 namespace cv {
@@ -22,11 +21,11 @@ namespace {
 const float MAX_DISTORTION = 0.4f;
 const int LENS_ROUNDS = 6;
 
-//! In pixels: a window's copy has at least this parallax.
-const float COPY_PARALLAX = 50;
+//! Squared distances in a piece's Region: what it surely covers, and what lies around it.
+const float INSIDE = 3, SURROUNDINGS = 15;
 
-//! In nats: about three matches.
-const float DECISIVE_WEIGHT = 20;
+//! The share of the matches behind an opaque piece that seem to be inside it all the same.
+const float SHOW_THROUGH = 0.05f;
 
 //! The upper quartile of parallax at varied depths is this many times the lower one.
 const float VARIED_DEPTH = 1.15f;
@@ -57,24 +56,18 @@ WeightedMatches straightened(WeightedMatches matches, const Matx33f& camera1,
     return matches;
 }
 
-bool mayBeCopy(const WeightedMatches& matches, const std::vector<float>& parallax2, int i)
-{
-    return (matches.owner[i] != NO_PIECE) &
-           (parallax2[i] > square(COPY_PARALLAX * matches.pixel) * matches.precision[i]);
-}
-
 //! A sample of the piece that supports the hypothesis most. It sets the squared errors of all.
 std::vector<int> probeBestPiece(const WeightedMatches& matches, const GeometricModel& model,
                                 const Hypothesis& hypothesis, std::vector<float>& error2)
 {
     model.measure(hypothesis, matches.pairs.span(), roomFor(error2, matches.size()));
-    std::vector<float> support(*std::max_element(matches.owner.begin(), matches.owner.end()) + 2);
-    for (int i = 0; i < matches.size(); ++i)
-        support[matches.owner[i] + 1] +=
-            error2[i] < square(2 * hypothesis.noise) ? matches.share[i] : 0;
-    const auto piece = std::max_element(support.begin() + 1, support.end()) - support.begin() - 1;
-    return evenSample(listWhere(matches.size(), [&](int i) { return matches.owner[i] == piece; }),
-                      PROBES);
+    std::vector<std::vector<int>> groups = matches.groupByOwner();
+    groups[0].clear();
+    std::vector<float> support(groups.size());
+    for (size_t k = 0; k < groups.size(); ++k)
+        for (const int i : groups[k])
+            support[k] += error2[i] < square(2 * hypothesis.noise) ? matches.share[i] : 0;
+    return evenSample(groups[descendingOrder(support)[0]], PROBES);
 }
 
 //! Of a function's values on a list, or 0 if that is empty.
@@ -84,6 +77,52 @@ float quantileOf(const std::vector<int>& list, double share, const Function& val
     std::vector<float> values(list.size());
     std::transform(list.begin(), list.end(), values.begin(), valueOf);
     return list.empty() ? 0 : quantile(values.data(), static_cast<int>(values.size()), share);
+}
+
+//! Where some sources lie: their median and their median deviation along each axis.
+struct Region
+{
+    Region(const PairSpan& pairs, const std::vector<int>& list)
+        : x(quantileOf(list, 0.5, [&](int i) { return pairs.x[i]; })),
+          y(quantileOf(list, 0.5, [&](int i) { return pairs.y[i]; })),
+          dx(quantileOf(list, 0.5, [&](int i) { return std::abs(pairs.x[i] - x); }) + 1),
+          dy(quantileOf(list, 0.5, [&](int i) { return std::abs(pairs.y[i] - y); }) + 1)
+    {
+    }
+
+    float distance2(const PairSpan& pairs, int i) const
+    {
+        return square((pairs.x[i] - x) / dx) + square((pairs.y[i] - y) / dy);
+    }
+
+    bool isCompact(float pixel) const { return std::hypot(dx, dy) < COMPACT_RADIUS * pixel; }
+
+    //! The log odds that it hides a plane, whose matches in it are a Poisson count.
+    float logOddsOfHiding(const PairSpan& plane) const
+    {
+        int inside = 0, around = 0;
+        for (int i = 0; i < plane.size; ++i)
+        {
+            inside += distance2(plane, i) < INSIDE;
+            around += distance2(plane, i) < SURROUNDINGS;
+        }
+        return static_cast<float>(around * double(INSIDE / SURROUNDINGS) +
+                                  inside * std::log(SHOW_THROUGH));
+    }
+
+    float x, y, dx, dy;
+};
+
+//! Down-weights a piece's matches off the plane, and those around it that no piece holds.
+void discount(WeightedMatches& matches, const std::vector<float>& parallax2, float least2,
+              int piece, const Region& region, float factor)
+{
+    for (int i = 0; i < matches.size(); ++i)
+        if (parallax2[i] > least2 &&
+            (matches.owner[i] == NO_PIECE
+                 ? region.distance2(matches.pairs.span(), i) < SURROUNDINGS
+                 : matches.owner[i] == piece))
+            matches.downWeight(i, factor);
 }
 
 bool depthsVary(const WeightedMatches& matches, const std::vector<float>& parallax2,
@@ -142,78 +181,65 @@ std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
     return measureParallax(straightened(matches, camera1, camera2, distortion), best.matrix);
 }
 
-bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2)
+bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2,
+                    const std::vector<int>& onPlane)
 {
-    const int pieces = static_cast<int>(matches.piecePriors.size());
-    const Buckets far(pieces ? matches.size() : 0, pieces + 1, [&](int i) {
-        return mayBeCopy(matches, parallax2, i) ? matches.owner[i] : pieces;
-    });
-    bool changed = false;
-    for (int piece = 0; piece < pieces; ++piece)
+    const PairSpan pairs = matches.pairs.span();
+    const Pairs plane(pairs, onPlane);
+    // A copy is other pixels than the original.
+    const float least2 = square(SAME_PIXELS * matches.pixel);
+    const std::vector<std::vector<int>> groups = matches.groupByOwner();
+    std::vector<std::pair<int, float>> oddsOfPieces;
+    float believed = 0;
+    for (int piece = 0; piece + 1 < static_cast<int>(groups.size()); ++piece)
     {
-        const std::vector<int> list(far.of(piece), far.of(piece + 1));
-        // A copy moves along the plane, so its parallax is about the same throughout.
-        if (list.empty() || depthsVary(matches, parallax2, list))
+        const std::vector<int>& list = groups[piece + 1];
+        const auto length2 = [&](int i) { return parallax2[i] / matches.precision[i]; };
+        if (!(quantileOf(list, 0.1, length2) > least2))
             continue;
-        changed = true;
-        for (const int i : list)
-            matches.downWeight(i, matches.piecePriors[piece]);
-    }
-    return changed;
-}
+        const Region region(pairs, list);
+        if (!region.isCompact(matches.pixel) && depthsVary(matches, parallax2, list))
+            continue;
 
-bool discountRepeats(WeightedMatches& matches, const std::vector<float>& parallax2,
-                     const Hypothesis& general)
-{
-    const std::vector<float> error2 =
-        FundamentalModel().squaredErrors(general, matches.pairs.span());
-    const std::vector<int> hits = listWhere(matches.size(), [&](int i) {
-        return mayBeCopy(matches, parallax2, i) &
-               (error2[i] * matches.precision[i] < square(USUAL_NOISES * general.noise));
-    });
-    float belief = 0, lost = 0;
-    for (const int i : hits)
-        belief += matches.supportOf(i) / static_cast<float>(hits.size());
-    const float factor = std::min(square(2 * belief), 1.f);
-    for (const int i : hits)
-    {
-        lost += (1 - factor) * matches.weight[i];
-        matches.downWeight(i, factor);
+        // A copy does not hide the plane, as a thing before it would.
+        const float odds =
+            std::exp(region.logOddsOfHiding(plane.span()) +
+                     Region(swapped(pairs), list).logOddsOfHiding(swapped(plane.span())));
+        oddsOfPieces.emplace_back(piece, odds);
+        believed += std::min(odds, 1.f);
     }
-    return lost > DECISIVE_WEIGHT;
+    for (const auto& own : oddsOfPieces)
+    {
+        // Among copies, a piece is likely one too, unless it is about as large as the plane.
+        const std::vector<int>& list = groups[own.first + 1];
+        const float prior = square(square(believed / static_cast<float>(oddsOfPieces.size()))),
+                    size = static_cast<float>(list.size()) / static_cast<float>(plane.size());
+        discount(matches, parallax2, least2, own.first, Region(pairs, list),
+                 std::min(own.second * prior + square(size) / 2, 1.f));
+    }
+    return !oddsOfPieces.empty();
 }
 
 void discountMovers(WeightedMatches& matches, const std::vector<float>& parallax2,
                     const Hypothesis& general)
 {
-    const PairSpan pairs = matches.pairs.span();
-    const std::vector<float> error2 = FundamentalModel().squaredErrors(general, pairs);
+    const std::vector<float> error2 =
+        FundamentalModel().squaredErrors(general, matches.pairs.span());
     const float radius2 = square(USUAL_NOISES * general.noise);
-    // The inliers without an owner are one more group, and the last holds the rest.
-    const int groups = *std::max_element(matches.owner.begin(), matches.owner.end()) + 2;
-    const Buckets moving(pairs.size, groups + 1, [&](int i) {
-        const bool counts =
-            parallax2[i] > radius2 && (matches.owner[i] != NO_PIECE || error2[i] < radius2);
-        return counts ? matches.owner[i] + 1 : groups;
-    });
-    for (int group = 0; group < groups; ++group)
+    int piece = NO_PIECE;
+    for (std::vector<int>& list : matches.groupByOwner())
     {
-        const std::vector<int> list(moving.of(group), moving.of(group + 1));
-        const float x = quantileOf(list, 0.5, [&](int i) { return pairs.x[i]; });
-        const float y = quantileOf(list, 0.5, [&](int i) { return pairs.y[i]; });
-        const auto distance2 = [&](int i) {
-            return square(pairs.x[i] - x) + square(pairs.y[i] - y);
+        // Of the matches without an owner, the inliers stand for one more piece.
+        const auto stays = [&](int i) {
+            return parallax2[i] < radius2 || (piece == NO_PIECE && error2[i] > radius2);
         };
+        list.erase(std::remove_if(list.begin(), list.end(), stays), list.end());
+        const Region region(matches.pairs.span(), list);
         const bool deep = quantileOf(list, 0.75, [&](int i) { return error2[i]; }) < radius2 &&
                           depthsVary(matches, parallax2, list);
-        if (list.empty() || deep ||
-            quantileOf(list, 0.5, distance2) > square(COMPACT_RADIUS * matches.pixel))
-            continue;
-        for (int i = 0; i < pairs.size; ++i)
-            if (parallax2[i] > radius2 &&
-                distance2(i) < square(2 * COMPACT_RADIUS * matches.pixel) &&
-                (matches.owner[i] + 1 == group || matches.owner[i] == NO_PIECE))
-                matches.downWeight(i, 0);
+        if (!list.empty() && !deep && region.isCompact(matches.pixel))
+            discount(matches, parallax2, radius2, piece, region, 0);
+        ++piece;
     }
 }
 

@@ -26,14 +26,10 @@ std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
                                               const Hypothesis& plane, const Matx33d& camera1,
                                               const Matx33d& camera2);
 
-//! Down-weights the members that may be a window's copy by their piece's prior. False if there is
-//! none.
-bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2);
-
-//! If the epipole rests on such members, it is that of a repeated pattern. Then this down-weights
-//! them further, and returns true if that could change the result of a search.
-bool discountRepeats(WeightedMatches& matches, const std::vector<float>& parallax2,
-                     const Hypothesis& general);
+//! Windows that are matched to their copies form pieces as smooth as true ones, far off the plane.
+//! This down-weights them, and returns false if there is none. `onPlane` lists the plane's matches.
+bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2,
+                    const std::vector<int>& onPlane);
 
 //! Before a still camera, one mover looks like depth before a distant background. So this takes the
 //! shares of the compact pieces off the plane, unless they obey the matrix at varied depths.

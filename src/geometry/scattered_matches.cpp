@@ -4,15 +4,14 @@
 
 #include "../precomp.hpp"
 
-#include "scattered_matches.hpp"
+#include "methods.hpp"
 
+#include "../base/homography.hpp"
 #include "../base/parallel.hpp"
 #include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
 #include "../sheets/method_sheets.hpp"
-#include "answer.hpp"
-#include "best_fit.hpp"
-#include "inliers.hpp"
+#include "verdict.hpp"
 #include "map_models.hpp"
 
 namespace cv {
@@ -57,44 +56,27 @@ bool mayBeRight(const Matches& matches, const std::vector<int>& candidates,
                 const std::vector<int>& rejected)
 {
     // Ranks in place of coordinates tame wild points, and straighten a steep perspective.
-    const PairSpan pairs = matches.pairs.span();
-    const std::vector<int> sample = evenSample(candidates, COHERENCE_SAMPLE);
-    const Pairs sampled(pairs, sample);
-    const PairSpan others = sampled.span();
-    const auto rank = [&](const float* values, float own) {
-        int below = 0;
-        for (int k = 0; k < others.size; ++k)
-            below += values[k] < own;
-        return below;
+    const Pairs sample(matches.pairs.span(), evenSample(candidates, COHERENCE_SAMPLE));
+    const auto ranked = [&](Pairs pairs) {
+        const PairSpan all = sample.span();
+        const float* const others[] = {all.x, all.y, all.u, all.v};
+        float* const own[] = {pairs.x(), pairs.y(), pairs.u(), pairs.v()};
+        for (int c = 0; c < 4; ++c)
+            for (float* value = own[c]; value < own[c] + pairs.size(); ++value)
+                *value = static_cast<float>(std::count_if(others[c], others[c] + all.size,
+                                                          [=](float v) { return v < *value; }));
+        return pairs;
     };
-    const auto source = [&](int i) {
-        return Vec3d(rank(others.x, pairs.x[i]), rank(others.y, pairs.y[i]), 1);
-    };
-    const auto target = [&](int i) {
-        return Vec2d(rank(others.u, pairs.u[i]), rank(others.v, pairs.v[i]));
-    };
-    Matx33d sources = Matx33d::eye() * 1e-6;
-    Matx23d products;
-    double squares = 0;
-    for (const int i : sample)
-    {
-        const Vec3d p = source(i);
-        const Vec2d q = target(i);
-        sources += p * p.t();
-        products += q * p.t();
-        squares += q.dot(q);
-    }
-    const double count = sources(2, 2);
-    const double spread2 =
-        squares / count - square(products(0, 2) / count) - square(products(1, 2) / count);
-    const Matx23d affine = products * sources.inv();
-    int balance = 0;
-    for (const int i : evenSample(rejected, COHERENCE_SAMPLE))
-    {
-        const Vec2d error = affine * source(i) - target(i);
-        balance += error.dot(error) < square(MAX_AFFINE_ERROR) * spread2 ? 1 : -1;
-    }
-    return balance > 0;
+    const std::vector<float> ones(sample.size() + PADDING, 1.f);
+    Matx33f affine;
+    if (rejected.empty() || !fitHomography(ranked(sample).span(), ones.data(), 0, affine))
+        return !rejected.empty();
+    const Pairs tried = ranked(Pairs(matches.pairs.span(), evenSample(rejected, COHERENCE_SAMPLE)));
+    Errors errors;
+    errors.measure(affine, tried.span());
+    // The ranks 0 to n have a variance of n^2 / 12 along each axis.
+    return median(errors.error2.data(), tried.size()) <
+           square(MAX_AFFINE_ERROR * sample.size()) / 6;
 }
 
 Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)

@@ -14,9 +14,6 @@ namespace {
 //! the density of its error against that across an image.
 const float EVEN_ODDS = 300;
 
-//! In pixels.
-const float ORDINARY_DIAGONAL = 1300;
-
 //! An image has about 20 x 15 places.
 const size_t PLACES = 300;
 
@@ -41,6 +38,14 @@ void WeightedMatches::resize(int size)
     for (std::vector<float>* values : {&share, &odds, &weight, &precision})
         values->assign(static_cast<size_t>(size) + PADDING, 0.f);
     owner.resize(size);
+}
+
+std::vector<std::vector<int>> WeightedMatches::groupByOwner() const
+{
+    std::vector<std::vector<int>> groups(*std::max_element(owner.begin(), owner.end()) + 2);
+    for (int i = 0; i < size(); ++i)
+        groups[owner[i] + 1].push_back(i);
+    return groups;
 }
 
 void WeightedMatches::shareCommonPoints()
@@ -70,7 +75,7 @@ WeightedMatches WeightedMatches::countedByPlaces(const Size2f& extent) const
         factors[slots[i]] += owner[i] == NO_PIECE ? 0 : share[i];
     }
     for (int k = 0; k < places.size(); ++k)
-        factors[k] = factors[k] > 1 ? (1 + std::log(factors[k])) / factors[k] : 1;
+        factors[k] = factors[k] > 1 ? (2 - 1 / factors[k]) / factors[k] : 1;
     WeightedMatches result = *this;
     for (int i = 0; i < size(); ++i)
         result.downWeight(i, factors[slots[i]]);

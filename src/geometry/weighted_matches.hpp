@@ -24,6 +24,9 @@ const float MAX_ODDS = 400;
 //! Student's t at 0, for a noise of 1.
 const float PEAK_DENSITY = 0.37f;
 
+//! In pixels.
+const float ORDINARY_DIAGONAL = 1300;
+
 //! In working units: a pixel of an ordinary image with this frame's extent. The estimator's lengths
 //! are multiples of it, so they do not depend on the caller's unit.
 float pixelOf(const Frame& frame);
@@ -36,10 +39,9 @@ struct CV_EXPORTS WeightedMatches
 {
     Pairs pairs;
     std::vector<float> share, odds, weight, precision;
-    std::vector<int> owner;         //!< the piece that holds the match, or NO_PIECE
-    std::vector<float> piecePriors; //!< see LocalAffinePredictors; empty if all are trusted
-    float targetArea = FLT_MAX;     //!< over which a wrong match may fall
-    float pixel = 1;                //!< of image 2
+    std::vector<int> owner;     //!< the piece that holds the match, or NO_PIECE
+    float targetArea = FLT_MAX; //!< over which a wrong match may fall
+    float pixel = 1;            //!< of image 2
 
     int size() const { return pairs.size(); }
 
@@ -51,12 +53,8 @@ struct CV_EXPORTS WeightedMatches
     //! Makes room for `size` matches, and zeroes the arrays.
     void resize(int size);
 
-    //! How much a match counts towards depth. A member of a piece with a prior of a third cannot
-    //! outweigh others, but it may show depth.
-    float supportOf(int i) const
-    {
-        return owner[i] == NO_PIECE ? share[i] : std::min(std::sqrt(share[i]), 3 * share[i]);
-    }
+    //! The indices of the matches without an owner, then of each piece's.
+    std::vector<std::vector<int>> groupByOwner() const;
 
     void downWeight(int i, float factor)
     {
@@ -69,7 +67,7 @@ struct CV_EXPORTS WeightedMatches
     void shareCommonPoints();
 
     //! The same matches, counted by the places of image 1 that they cover: the n members of a piece
-    //! in one place count as 1 + ln n. So a caption or a small mover counts for its area.
+    //! in one place count as 2 - 1 / n. So a caption or a small mover counts for its area.
     WeightedMatches countedByPlaces(const Size2f& extent) const;
 
     //! About `limit` matches by systematic resampling (Kitagawa, 1996), so that a sum over them

@@ -81,7 +81,7 @@ struct PredictorSpan
 //! Minimal samples are solved in batches of this size, one in each lane.
 const int BATCH = 64;
 
-//! The starts of the five-point iteration. See essential_model.cpp.
+//! The starts of the five-point iteration. See epipolar_models.cpp.
 struct FivePointStarts
 {
     //! Of the baseline's direction across the line of sight, and its angles to the two such lines.
@@ -112,10 +112,8 @@ struct GeometryKernels
     void (*solveFivePoints)(const FivePointStarts& starts, int iterations, FivePointBatch& batch);
 
     //! Holds each match against the predictors around it. Gives the density of its target along an
-    //! epipolar line if it is right; its agreement, which is 1 without parallax; and the best
-    //! predictor.
-    void (*predictTargets)(const PairSpan& pairs, const PredictorSpan& predictors, float* density,
-                           float* agreement, int* best);
+    //! epipolar line if it is right, and the best predictor.
+    void (*predictTargets)(const PairSpan& pairs, const PredictorSpan& predictors, float* density, int* best);
 };
 
 } // namespace svmcv

@@ -206,8 +206,7 @@ MixtureSums weighMatches(const WeightedSpan& matches, const float* error2, const
     return {sum(logLikelihood), sum(inliers), sum(weights), sum(weightedZ)};
 }
 
-void predictTargets(const PairSpan& pairs, const PredictorSpan& span, float* density,
-                    float* agreement, int* best)
+void predictTargets(const PairSpan& pairs, const PredictorSpan& span, float* density, int* best)
 {
     const Floats zero = all(0.f), one = all(1.f), core2 = all(span.core * span.core);
     const float inverseParallax = 1 / span.parallax;
@@ -215,7 +214,7 @@ void predictTargets(const PairSpan& pairs, const PredictorSpan& span, float* den
     {
         const Floats x = load(pairs.x + i), y = load(pairs.y + i);
         const Floats u = load(pairs.u + i), v = load(pairs.v + i);
-        Floats weights = all(LEAST_DIVISOR), agreeing = zero, densities = zero, strongest = zero,
+        Floats weights = all(LEAST_DIVISOR), densities = zero, strongest = zero,
                number = zero;
         for (int k = 0; k < span.size; ++k)
         {
@@ -239,13 +238,11 @@ void predictTargets(const PairSpan& pairs, const PredictorSpan& span, float* den
             const Floats fit = one / fma(parallax2 * inverseWidth, inverseWidth, one);
             const Floats support = weight * fit * fit;
             weights = weights + weight;
-            agreeing = agreeing + support;
             densities = fma(support, inverseWidth, densities);
             number = select(strongest < support, all(static_cast<float>(k)), number);
             strongest = max(strongest, support);
         }
         store(density + i, densities / weights * all(static_cast<float>(2 / CV_PI)));
-        store(agreement + i, agreeing / weights);
         store(best + i, truncate(number));
     }
 }

@@ -2,16 +2,24 @@
 // It is subject to the license terms in the LICENSE file found in the top-level directory
 // of this distribution and at http://opencv.org/license.html.
 
-// From an estimate to the matches that it keeps.
+// From an estimate to a verdict: the matches that it keeps, and their views.
 
-#ifndef OPENCV_SVMCV_INLIERS_HPP
-#define OPENCV_SVMCV_INLIERS_HPP
+#ifndef OPENCV_SVMCV_GEOMETRY_VERDICT_HPP
+#define OPENCV_SVMCV_GEOMETRY_VERDICT_HPP
 
+#include "answer.hpp"
 #include "match_prior.hpp"
 #include "model_choice.hpp"
 
 namespace cv {
 namespace svmcv {
+
+//! Smooth views through scattered matches, which predict only some of them to within their noise.
+Piece fitRoughPiece(const PairSpan& members, float noise, const Matches& matches);
+
+//! The views of a homography between undistorted working coordinates.
+Piece makeMatrixPiece(const Matx33d& homography, const PairSpan& members, float noise,
+                      const Matches& matches, const Cameras& cameras);
 
 //! The most that a working unit of a residual may be in the caller's pixels.
 double unitOf(int kind, const Matches& matches);

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "essential_model.hpp"
+#include "epipolar_models.hpp"
 
 #include "../base/numeric.hpp"
 
@@ -63,7 +63,91 @@ FivePointStarts makeStarts()
     return starts;
 }
 
+//! The same geometry, for coordinates divided by `unit`.
+Matx33d inUnit(const Matx33d& f, double unit)
+{
+    const double area = unit * unit;
+    return Matx33d(f(0, 0) * area, f(0, 1) * area, f(0, 2) * unit, f(1, 0) * area, f(1, 1) * area,
+                   f(1, 2) * unit, f(2, 0) * unit, f(2, 1) * unit, f(2, 2));
+}
+
+//! Newton's method on the determinant: near rank 2 it does the work of an SVD in a tenth of the
+//! time.
+Matx33d ofRankTwo(Matx33d matrix)
+{
+    for (int step = 0; step < 3; ++step)
+    {
+        const Matx33d slope = cofactors(matrix);
+        matrix -= slope * (determinant(matrix) / (slope.dot(slope) + DBL_MIN));
+    }
+    return matrix;
+}
+
 } // namespace
+
+void FundamentalModel::generate(const PairSpan& pairs, const int* samples, int count,
+                                std::vector<Matx33d>& matrices) const
+{
+    // Two more rows, which no geometry shares, pick a basis of the null space.
+    Matx<double, 9, 9> rows;
+    Matx<double, 9, 2> sides;
+    RNG().fill(rows, RNG::UNIFORM, -1, 1);
+    sides(7, 0) = sides(8, 1) = 1;
+    const Matx33d toUnit = Matx33d::diag(Vec3d(1 / SPREAD, 1 / SPREAD, 1));
+    for (const int* s = samples; s < samples + 7 * count; s += 7)
+    {
+        for (int r = 0; r < 7; ++r)
+            std::copy_n((toUnit * targetOf(pairs, s[r]) * (toUnit * sourceOf(pairs, s[r])).t()).val,
+                        9, &rows(r, 0));
+        const Matx<double, 2, 9> basis = rows.solve(sides).t();
+        const Matx33d a(basis.val), b(basis.val + 9);
+        // The coefficients of det(t a + b).
+        const Vec4d cubic(determinant(a), cofactors(a).dot(b), cofactors(b).dot(a), determinant(b));
+        Vec3d roots;
+        for (int k = solveCubic(cubic, roots); k-- > 0;)
+            matrices.push_back(inUnit(normalised(a * roots[k] + b), 1 / SPREAD));
+    }
+}
+
+void FundamentalModel::adopt(const WeightedMatches&, Hypothesis& hypothesis) const
+{
+    move(Step(), hypothesis);
+}
+
+void FundamentalModel::move(const Step& step, Hypothesis& hypothesis) const
+{
+    const Matx33d moved = normalised(inUnit(hypothesis.matrix, SPREAD)) + Matx33d(step.val);
+    hypothesis.matrix = inUnit(normalised(ofRankTwo(moved)), 1 / SPREAD);
+}
+
+PlaneAndParallaxModel::PlaneAndParallaxModel(const Matx33d& homography)
+    : GeometricModel({2, 1, 3, 2, 1}), homography_(homography)
+{
+}
+
+void PlaneAndParallaxModel::generate(const PairSpan& pairs, const int* samples, int count,
+                                     std::vector<Matx33d>& matrices) const
+{
+    const auto parallaxLine = [&](int i) {
+        return (homography_ * sourceOf(pairs, i)).cross(targetOf(pairs, i));
+    };
+    for (const int* s = samples; s < samples + 2 * count; s += 2)
+    {
+        const Matx33d matrix =
+            crossMatrix(parallaxLine(s[0]).cross(parallaxLine(s[1]))) * homography_;
+        if (matrix.dot(matrix) > 0)
+            matrices.push_back(inUnit(normalised(inUnit(matrix, SPREAD)), 1 / SPREAD));
+    }
+}
+
+void PlaneAndParallaxModel::move(const Step& step, Hypothesis& hypothesis) const
+{
+    const Matx33d change = crossMatrix(Vec3d(step[0], step[1], step[2] / SPREAD)) * homography_;
+    const Matx33d moved =
+        normalised(inUnit(hypothesis.matrix, SPREAD)) +
+        inUnit(change, SPREAD) * (1 / (SPREAD * norm(homography_.get_minor<2, 2>(0, 0))));
+    hypothesis.matrix = inUnit(normalised(moved), 1 / SPREAD);
+}
 
 EssentialModel::EssentialModel(const Matx33d& camera1, const Matx33d& camera2, int parameters)
     : GeometricModel({5, 1, parameters, std::min(parameters, 7), YIELD}), toRay_{camera1.inv(),

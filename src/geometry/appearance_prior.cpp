@@ -13,14 +13,12 @@ namespace svmcv {
 
 namespace {
 
-//! Each histogram starts with this many right matches that behave as usual, plus this share of the
-//! members, on which cues fail.
-const float PRIOR_MATCHES = 30;
+//! Each histogram starts with a small sample of right matches that behave as usual, plus this share
+//! of the members, on which cues fail.
 const float PRIOR_SHARE = 0.05f;
 
-//! Usually, half the rank makes a match this many times likelier to be right, and a closer match
-//! for its target this many times less so.
-const float USUAL_OCTAVE_RATIO = 2;
+//! Usually, a match's odds fall in proportion to its rank, and by this factor if its target has a
+//! closer match.
 const float USUAL_BEATEN_RATIO = 5;
 
 //! Beyond this many typical sizes, a size is more likely unsound than true.
@@ -159,7 +157,7 @@ void AppearancePrior::learnRatios(const std::vector<int>& members, const std::ve
     // Each ratio is drawn towards the usual one, the more so the fewer matches its bin holds.
     const float kept = static_cast<float>(members.size()),
                 rejected = static_cast<float>(others.size());
-    const float pseudoCount = PRIOR_MATCHES + PRIOR_SHARE * kept;
+    const float pseudoCount = SMALL_SAMPLE + PRIOR_SHARE * kept;
     for (int cue = 0; cue < CUES; ++cue)
     {
         float usual[BINS], shares[BINS], mean = 0;
@@ -167,9 +165,9 @@ void AppearancePrior::learnRatios(const std::vector<int>& members, const std::ve
         {
             const bool ranked = cue == GRADE && !grades_.empty();
             const int octave = bin % GRADES;
-            usual[bin] = ranked ? std::pow(USUAL_OCTAVE_RATIO, static_cast<float>(octave)) /
-                                      (bin < GRADES ? 1 : USUAL_BEATEN_RATIO)
-                                : 1;
+            usual[bin] =
+                ranked ? static_cast<float>(1 << octave) / (bin < GRADES ? 1 : USUAL_BEATEN_RATIO)
+                       : 1;
             shares[bin] = (right[cue][bin] + wrong[cue][bin] + 1 / usual[bin]) / (kept + rejected);
             mean += usual[bin] * shares[bin];
         }

@@ -39,14 +39,6 @@ const float LEAST_ERROR = 0.3f;
 //! In pixels: the furthest that noise parts two copies of a match.
 const float COPY_REACH = 4 * SAME_PIXELS;
 
-//! The sample size of the density of outliers near a matrix.
-const int CROSSED_PAIRS = 1024;
-
-//! In pixels: lenses, detectors and uneven walls cause parallax up to this. It counts only as far
-//! as it gives more than this many nats per match on the plane.
-const float SLIGHT_PARALLAX = 5;
-const float SLIGHT_BIAS = 0.1f;
-
 //! This share of maps is within about this much of the identity, in each way that logPriorOf()
 //! knows.
 const float USUAL_SHARE = 0.4f, USUAL_DEPARTURE = 0.25f;
@@ -121,9 +113,9 @@ ChanceTest::ChanceTest(const Matches& matches, bool tracked)
         tracker_.estimate(pairs_);
     const std::vector<int> sample = evenSample(pairs_.size, PROBES);
     const int size = static_cast<int>(sample.size());
-    crossed_.resize(CROSSED_PAIRS);
+    crossed_.resize(2 * FITTED_MATCHES);
     int count = 0;
-    for (const int offset : evenSample(size - 1, CROSSED_PAIRS / std::max(size, 1)))
+    for (const int offset : evenSample(size - 1, 2 * FITTED_MATCHES / std::max(size, 1)))
         for (int k = 0, other = offset + 1; k < size; ++k, other = other + 1 < size ? other + 1 : 0)
         {
             const int i = sample[k], j = sample[other];
@@ -160,7 +152,7 @@ float ChanceTest::outlierDensity(const GeometricModel& model, const Hypothesis& 
 
     const std::vector<float> error2 = model.squaredErrors(hypothesis, crossed_.span());
     // A degenerate matrix gives any pair a tiny error, so the least error that counts is tried too.
-    for (const float radius : {LEAST_ERROR * hypothesis.noise, 2 * noise, MAX_NOISES * noise})
+    for (const float radius : {LEAST_ERROR * hypothesis.noise, 2 * noise, TAIL_DEVIATIONS * noise})
     {
         const auto hits = std::count_if(error2.begin(), error2.begin() + crossed_.size(),
                                         [&](float e2) { return e2 < square(radius); });
@@ -192,7 +184,7 @@ std::vector<uchar> ChanceTest::grade(float reach)
 float ChanceTest::significanceOf(const GeometricModel& model, const Hypothesis& hypothesis)
 {
     const std::vector<float> error2 = model.squaredErrors(hypothesis, pairs_);
-    const float radius = MAX_NOISES * hypothesis.noise;
+    const float radius = TAIL_DEVIATIONS * hypothesis.noise;
     const std::vector<int> inliers =
         listWhere(pairs_.size, [&](int i) { return error2[i] < square(radius); });
     std::vector<int> sample = evenSample(inliers, PROBES / 2), distinct, copies;
@@ -295,7 +287,7 @@ float significanceOfDepth(const WeightedMatches& matches, const std::vector<floa
         const float ratio =
             PEAK_DENSITY * densityOfError(error2[i] * matches.precision[i], general.noise) / chance;
         offPlane.push_back(
-            {parallax2[i] < square(SLIGHT_PARALLAX * matches.pixel), share, right, ratio});
+            {parallax2[i] < square(DETECTOR_ERROR * matches.pixel), share, right, ratio});
         expected += share * right;
         found += share * right * ratio / (1 - right + right * ratio);
     }
@@ -311,9 +303,10 @@ float significanceOfDepth(const WeightedMatches& matches, const std::vector<floa
         if (one.ratio > 1)
             luck.push_back(one.share * std::log(one.ratio));
     }
+    // Lenses, detectors and uneven walls cause slight parallax, in both coordinates of a match.
     // The matches that fix the epipole prove nothing by lying on their lines.
     std::nth_element(luck.begin(), luck.end() - freedom, luck.end());
-    return clear + std::max(slight - SLIGHT_BIAS * flat, 0.f) -
+    return clear + std::max(slight - 2 * BIAS_PER_MATCH * flat, 0.f) -
            std::accumulate(luck.end() - freedom, luck.end(), 0.f) - std::log(scale * expected);
 }
 

@@ -18,9 +18,6 @@ namespace {
 using Vec8d = Vec<double, 8>;
 using Matx88d = Matx<double, 8, 8>;
 
-//! The sample size of a covariance.
-const int COVARIANCE_SAMPLE = 2048;
-
 //! Robust least squares of the Sampson or the transfer errors, linearised about a matrix. The
 //! parameters are angles or the like, so their prior has a deviation of 1.
 class LeastSquares
@@ -172,7 +169,7 @@ Mat poseCovarianceOf(const Model& model)
     const int kind = geometry.kind, total = model.kept.size();
     if (!geometry.covariance.empty() || geometry.poses.empty() || !model.hasDeviations || !total)
         return geometry.covariance;
-    const Pairs pairs = undistorted(evenSample(model.kept.span(), COVARIANCE_SAMPLE).span(),
+    const Pairs pairs = undistorted(evenSample(model.kept.span(), LARGE_SAMPLE / 2).span(),
                                     geometry.cameras, model.frame1, model.frame2);
     const Matx33d toRay[] = {(toWorking(model.frame1) * geometry.cameras[0].matrix).inv(),
                              (toWorking(model.frame2) * geometry.cameras[1].matrix).inv()};
@@ -214,7 +211,7 @@ std::vector<double> mapVariances(const Matx33d& homography, int method, const Pa
                            : method == METHOD_SIMILARITY ? 4
                            : method == METHOD_AFFINE     ? 6
                                                          : 8;
-    const std::vector<int> sample = evenSample(matches.size, COVARIANCE_SAMPLE);
+    const std::vector<int> sample = evenSample(matches.size, LARGE_SAMPLE / 2);
     std::vector<float> sampled(sample.size());
     std::transform(sample.begin(), sample.end(), sampled.begin(), [=](int i) { return error2[i]; });
     const LeastSquares fit(matrixAt, parameters, false, Pairs(matches, sample).span(), matches.size,

@@ -33,13 +33,10 @@ const double MIN_COSINES = 0.03;
 const double FOCAL_SPREAD = 1;
 const double AXIS_SPREAD = 0.04;
 const double SHARED_POWER = 6;
-const double FOCAL_DIFFERENCE = 0.02;
 const double AXIS_DIFFERENCE = 0.005;
 const double DIFFERENCE_POWER = 2.5;
 
-//! The sample size of the vote among the four poses of an essential matrix, and the parallax in
-//! noise scales from which a match has a whole vote.
-const int POSE_MATCHES = 48;
+//! In noise scales: with this parallax, a match has a whole vote among a matrix's four poses.
 const double CLEAR_PARALLAX = 30;
 
 //! Baselines in every direction, evenly over the sphere, with the cameras parallel or converging.
@@ -196,7 +193,7 @@ void EssentialModel::adopt(const WeightedMatches& matches, Hypothesis& hypothesi
     std::vector<float> error2;
     errors().measure(pairs, Matx33f(hypothesis.matrix).val, 1, roomFor(error2, pairs.size));
     double inFront[4] = {};
-    for (int i = 0, stride = divUp(pairs.size, POSE_MATCHES); i < pairs.size; i += stride)
+    for (int i = 0, stride = divUp(pairs.size, SMALL_SAMPLE); i < pairs.size; i += stride)
     {
         const Vec3d first = rotations[0] * (toRay1 * sourceOf(pairs, i)),
                     second = toRay2 * targetOf(pairs, i);
@@ -316,8 +313,8 @@ void SelfCalibratedModel::move(const Step& step, Hypothesis& hypothesis) const
 Penalty SelfCalibratedModel::penaltyOf(const Hypothesis& hypothesis) const
 {
     // Student's t. The differences peak sharply, for one camera, and have long tails, for two.
-    const double scales[] = {FOCAL_SPREAD,     AXIS_SPREAD,     AXIS_SPREAD,
-                             FOCAL_DIFFERENCE, AXIS_DIFFERENCE, AXIS_DIFFERENCE};
+    const double scales[] = {FOCAL_SPREAD, AXIS_SPREAD,     AXIS_SPREAD,
+                             FOCAL_ERROR,  AXIS_DIFFERENCE, AXIS_DIFFERENCE};
     Penalty penalty;
     for (int k = 0; k < 6; ++k)
     {

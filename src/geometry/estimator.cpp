@@ -18,17 +18,8 @@ namespace {
 //! both images and what unevenness its plane has, and it is told from chance at a wider noise.
 const NoiseRange LINE_SCALES = {0.6f, 16}, MAP_SCALES = {0.75f, 128};
 
-//! Each scale is this many times the last, and a noise up to the next scale is believed.
-const float SCALE_STEP = 4;
-
 //! A noise above this share of its range may be larger than it seems.
 const float CRAMPED_SHARE = 0.75f;
-
-//! The sample size on which maps are scored. It is small, since both coordinates tell.
-const int MAP_SUBSET_SIZE = 96;
-
-//! Errors are smooth if neighbours agree this many deviations more often than under noise.
-const double SMOOTH_DEVIATIONS = 4;
 
 //! Points lie along a line if they are no thicker than their noise, and this share of their length.
 const double LINE_ASPECT = 0.03;
@@ -135,7 +126,7 @@ Hypothesis Estimator::searchMap(const GeometricModel& model, float scale,
                                 const Effort& effort) const
 {
     // At one noise for all, a precise motion has no advantage over a larger one.
-    Ransac ransac(model, places_, {scale, scale}, MAP_SUBSET_SIZE);
+    Ransac ransac(model, places_, {scale, scale});
     ransac.search(effort);
     return bestOf(ransac.finish());
 }
@@ -163,7 +154,7 @@ bool errorsAreSmooth(const GeometricModel& model, const Matx33d& matrix, const P
         balance += k >= 0 && errorOf(i).dot(errorOf(k)) > 0 ? 1 : -1;
     }
     // Under noise the balance has a deviation of about the root of the count.
-    return balance > SMOOTH_DEVIATIONS * std::sqrt(probes.size);
+    return balance > USUAL_NOISES * std::sqrt(probes.size);
 }
 
 bool spansPlane(const GeometricModel& model, const Hypothesis& map, const PairSpan& pairs)

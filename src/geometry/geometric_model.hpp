@@ -19,10 +19,14 @@ namespace svmcv {
 const int MAX_PARAMETERS = 11;
 using Step = Vec<double, MAX_PARAMETERS>;
 
-//! In noise scales: most right matches lie within the first, and one beyond the second contradicts
-//! a matrix.
+//! In noise scales: most right matches lie within this.
 const float USUAL_NOISES = 4;
-const float MAX_NOISES = 6;
+
+//! In nats: what lenses and rough calibrations let a richer model gain on each match.
+const float BIAS_PER_MATCH = 0.05f;
+
+//! A focal length from a data sheet or from EXIF is off by about this share.
+const double FOCAL_ERROR = 0.02;
 
 struct Hypothesis
 {

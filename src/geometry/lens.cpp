@@ -19,9 +19,6 @@ namespace {
 //! Newton's method takes about four steps where a lens can be inverted.
 const int UNDISTORT_STEPS = 20;
 
-//! A normal lens, in diagonals of the image.
-const float USUAL_FOCAL = 1;
-
 //! Two images are taken to be of one size if the box around both is no larger than this many times
 //! each one's.
 const float SAME_SIZE = 2;
@@ -138,7 +135,8 @@ double diagonalOf(const Rect2d& box)
 
 Matx33d cameraOver(const Rect2d& box, const Frame& frame)
 {
-    const double focal = USUAL_FOCAL * std::max(diagonalOf(box), frame.unit);
+    // That of a normal lens.
+    const double focal = std::max(diagonalOf(box), frame.unit);
     return toWorking(frame) *
            Matx33d(focal, 0, box.x + box.width / 2, 0, focal, box.y + box.height / 2, 0, 0, 1);
 }

@@ -12,16 +12,13 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! In working units: points closer than this to one another, or to a line, fix nothing.
-const double MIN_SEPARATION = 0.5;
-
-//! Twice the signed area of a triangle of homogeneous points, or 0 if it is a line.
+//! Twice the signed area of a triangle of homogeneous points, or 0 if it is a line within noise.
 double areaOf(const Vec3d& a, const Vec3d& b, const Vec3d& c)
 {
     const Vec3d first = b - a, second = c - a, third = c - b;
     const double area = first[0] * second[1] - first[1] * second[0];
     const double longest2 = std::max({first.dot(first), second.dot(second), third.dot(third)});
-    return square(area) > square(MIN_SEPARATION) * longest2 ? area : 0;
+    return square(area) > square(PRECISE_NOISE) * longest2 ? area : 0;
 }
 
 //! Maps the three axes to multiples of the first three points, and (1, 1, 1) to the fourth.
@@ -39,9 +36,6 @@ void compose(const Matx33d& change, Hypothesis& hypothesis)
     const Matx33d units(1, 1, SPREAD, 1, 1, SPREAD, 1 / SPREAD, 1 / SPREAD, 1);
     hypothesis.matrix += hypothesis.matrix * change.mul(units);
 }
-
-//! A focal length from a data sheet or from EXIF is off by about this share.
-const double FOCAL_ERROR = 0.02;
 
 //! Orthonormal axes, as rows, that two rays fix.
 Matx33d axesOf(const Vec3d& first, const Vec3d& second)
@@ -64,7 +58,7 @@ void SimilarityModel::generate(const PairSpan& pairs, const int* samples, int co
         if (size > 1)
         {
             const Vec3d dp = sourceOf(pairs, s[1]) - p, dq = targetOf(pairs, s[1]) - q;
-            if (std::min(dp.dot(dp), dq.dot(dq)) < square(MIN_SEPARATION))
+            if (std::min(dp.dot(dp), dq.dot(dq)) < square(PRECISE_NOISE))
                 continue;
             linear = Vec2d(dp.dot(dq), dp.cross(dq)[2]) / dp.dot(dp);
         }

@@ -14,12 +14,8 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! The most members, and the most other matches, from which the geometry is found.
-const int SAMPLE_SIZE = 4096;
-
-//! The sheets miss this many right matches of a sample, which are too few or too scattered to form
+//! The sheets miss up to MANY_INLIERS right matches of a sample, which are too scattered to form
 //! one, and this share of what they keep.
-const float MISSED_MATCHES = 60;
 const float MISSED_SHARE = 0.1f;
 
 //! This share of the missed matches lie where no sheet predicts them.
@@ -43,7 +39,7 @@ std::vector<int> listByOwner(const Array<int>& owner, bool owned)
 
 float shareOfMissed(float kept, float rejected)
 {
-    const float missed = MISSED_MATCHES * std::max(1.f, rejected / SAMPLE_SIZE);
+    const float missed = MANY_INLIERS * std::max(1.f, rejected / LARGE_SAMPLE);
     return std::min((missed + MISSED_SHARE * kept) / (rejected + 1), 1.f);
 }
 
@@ -63,7 +59,7 @@ MatchPrior::MatchPrior(const Matches& matches, const Verdict& sheets)
 void MatchPrior::choosePredictors()
 {
     const PairSpan pairs = matches_.pairs.span();
-    const std::vector<int> sample = evenSample(members_, SAMPLE_SIZE);
+    const std::vector<int> sample = evenSample(members_, LARGE_SAMPLE);
     const int pieces = static_cast<int>(sheets_.pieces.size());
     const Buckets members(static_cast<int>(sample.size()), pieces + 1,
                           [&](int k) { return sheets_.owner[sample[k]] + 1; });
@@ -129,9 +125,9 @@ std::vector<RatedMatch> MatchPrior::rate(const std::vector<int>& list, float min
 
 WeightedMatches MatchPrior::weigh() const
 {
-    std::vector<RatedMatch> rated = rate(evenSample(members_, SAMPLE_SIZE), 0);
+    std::vector<RatedMatch> rated = rate(evenSample(members_, LARGE_SAMPLE), 0);
     const std::vector<RatedMatch> lone =
-        rate(evenSample(others_, SAMPLE_SIZE), others_.size() < MIN_MATCHES ? 0 : MIN_ODDS);
+        rate(evenSample(others_, LARGE_SAMPLE), others_.size() < MIN_MATCHES ? 0 : MIN_ODDS);
     rated.insert(rated.end(), lone.begin(), lone.end());
 
     std::vector<int> list(rated.size());

@@ -18,11 +18,6 @@ namespace svmcv {
 
 namespace {
 
-//! The sample size of the sheets' members. If it covers this many places, the search needs no other
-//! matches.
-const int SEARCHED_MEMBERS = 512;
-const float ENOUGH_PLACES = 60;
-
 //! Enough samples to find a homography that a fifth of the likely matches obey.
 const Effort EFFORT = {16, 2048};
 
@@ -30,19 +25,17 @@ const Effort EFFORT = {16, 2048};
 //! found on one part of its plane.
 const double MIN_GROWTH = 0.1;
 
-//! Among more matches than this, points coincide by chance, and copies matter little.
-const int MAX_SHARED = 4096;
-
+//! A sample of the sheets' members if it covers many places, and else all likely matches.
 WeightedMatches weighForSearch(const Matches& matches, const Verdict& sheets)
 {
     const int* owner = sheets.owner.data();
     const std::vector<int> members =
         listWhere(matches.pairs.size(), [owner](int i) { return owner[i] != NO_PIECE; });
     WeightedMatches sample =
-        weighEqually(matches, sheets.owner, evenSample(members, SEARCHED_MEMBERS));
+        weighEqually(matches, sheets.owner, evenSample(members, FITTED_MATCHES));
     sample.shareCommonPoints();
     const std::vector<float> places = sample.countedByPlaces(matches.frame1.extent).share;
-    return std::accumulate(places.begin(), places.end(), 0.f) >= ENOUGH_PLACES
+    return std::accumulate(places.begin(), places.end(), 0.f) >= MANY_INLIERS
                ? sample
                : MatchPrior(matches, sheets).weigh();
 }
@@ -54,14 +47,15 @@ void fitToAll(const GeometricModel& model, const Matches& matches, const Verdict
     for (double fitted = 0;;)
     {
         const std::vector<float> error2 = model.squaredErrors(map, matches.pairs.span());
-        const float radius2 = square(2 * MAX_NOISES * std::max(map.noise, map.scale));
+        const float radius2 = square(2 * TAIL_DEVIATIONS * std::max(map.noise, map.scale));
         const std::vector<int> near =
             listWhere(matches.pairs.size(), [&](int i) { return error2[i] < radius2; });
         if (static_cast<double>(near.size()) <= fitted * (1 + MIN_GROWTH))
             return;
         fitted = static_cast<double>(near.size());
         WeightedMatches weighted = weighEqually(matches, sheets.owner, near);
-        if (weighted.size() <= MAX_SHARED)
+        // Among very many matches, points coincide by chance, and copies matter little.
+        if (weighted.size() <= LARGE_SAMPLE)
             weighted.shareCommonPoints();
         Optimiser(model, noise).polish(weighted, map);
     }

@@ -18,26 +18,16 @@ namespace svmcv {
 
 namespace {
 
-//! The sample size on which epipolar matrices are scored.
-const int SUBSET_SIZE = 256;
-
 //! In nats: what a richer model must gain. Chance gives it half a chi-squared with up to five
-//! degrees of freedom, and lenses and rough calibrations bias each match some more.
+//! degrees of freedom.
 const double MIN_ADVANTAGE = 10;
-const double BIAS_PER_MATCH = 0.05;
 
 //! The same for a pose over one of the plane's, which has no fewer degrees of freedom.
 const double NEW_POSE_ADVANTAGE = 3;
 
-//! The baseline over the plane's distance, below which the camera may only have rotated.
-const double MAX_ROTATION_MISFIT = 0.02;
-
 //! In nats: with cameras a plane gives the pose too, so depth must be this clear. Without, it need
 //! only be the likelier.
 const float CLEAR_DEPTH = 2;
-
-//! A plane and a lens would explain the depth of fewer matches.
-const int MIN_LENS_MATCHES = 48;
 
 //! Whether the richer of two nested models fits better than its freedom explains.
 bool outdoes(const Hypothesis& richer, const Hypothesis& simpler, double margin = MIN_ADVANTAGE)
@@ -121,7 +111,7 @@ private:
         if (!plane_.exists() || offPlane.size() < 2)
             return;
         const PlaneAndParallaxModel model(plane_.matrix);
-        Ransac epipoles(model, offPlane, {scale, scale}, PROBES);
+        Ransac epipoles(model, offPlane, {scale, scale});
         epipoles.search(budget_.epipole);
         for (const Hypothesis& leader : epipoles.finish())
             ransac.offer(leader.matrix);
@@ -131,7 +121,7 @@ private:
     {
         model.setPlane(plane_, inPlane_);
         return estimator_.fit(model, budget_.pose, [&](float scale, const Effort& effort) {
-            Ransac ransac(model, estimator_.places(), estimator_.searchRangeAt(scale), SUBSET_SIZE);
+            Ransac ransac(model, estimator_.places(), estimator_.searchRangeAt(scale));
             for (const Hypothesis& pose : model.posesOfPlane())
                 ransac.offer(pose);
             // The epipoles matter where a camera moves before a distant background.
@@ -148,8 +138,7 @@ private:
         const Hypothesis ordinary = findPose(SelfCalibratedModel(camera1_, camera2_));
         const float scale =
             ordinary.exists() ? ordinary.scale : std::max(plane_.scale, weighted_.pixel);
-        Ransac ransac(fundamental_, estimator_.places(), estimator_.searchRangeAt(scale),
-                      SUBSET_SIZE);
+        Ransac ransac(fundamental_, estimator_.places(), estimator_.searchRangeAt(scale));
         if (ordinary.exists())
             ransac.offer(ordinary.matrix);
         ransac.search(budget_.general);
@@ -167,7 +156,7 @@ private:
     {
         WeightedMatches trusted = weighted_;
         // A small plane shows too little of what hides it.
-        if (onPlane_.size() > PROBES / 2 && discountCopies(trusted, parallax2_, onPlane_))
+        if (onPlane_.size() > MANY_INLIERS && discountCopies(trusted, parallax2_, onPlane_))
             estimator_.setWeighted(trusted);
         general_ = calibrated_ ? findPose(EssentialModel(camera1_, camera2_)) : findFundamental();
         if (general_.exists() && isStill())
@@ -210,7 +199,7 @@ private:
     {
         const Matx33d rotation =
             normalised(camera2_.inv() * plane_.matrix * camera1_) * std::sqrt(3.);
-        return norm(rotation - nearestRotation(rotation)) < MAX_ROTATION_MISFIT;
+        return norm(rotation - nearestRotation(rotation)) < FOCAL_ERROR;
     }
 
     //! A wrong focal length leaves smooth errors too, but none under a free fundamental matrix.
@@ -236,7 +225,8 @@ private:
         if (significanceOfDepth(weighted_, parallax2_, general_, freedom) <
             (calibrated_ ? CLEAR_DEPTH : 0))
             return false;
-        return calibrated_ || weighted_.size() < MIN_LENS_MATCHES ||
+        // A plane and a lens would explain the depth of a few matches.
+        return calibrated_ || weighted_.size() < MANY_INLIERS ||
                significanceOfDepth(
                    weighted_, measureParallaxThroughLens(weighted_, plane_, camera1_, camera2_),
                    general_, freedom) >= 0;

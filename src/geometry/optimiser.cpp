@@ -41,9 +41,8 @@ const Pace& paceFor(const WeightedMatches& matches)
 //! In radians, or the like. The derivatives of a matrix are differences over this step.
 const double DERIVATIVE_STEP = 1e-7;
 
-//! A fit with few errors to spare may be precise by luck. So under this share of the most noise,
-//! the prior of a noise falls with this power.
-const float USUAL_NOISE_SHARE = 0.25f;
+//! A fit with few errors to spare may be precise by luck. So a step under the most noise, the
+//! prior of a noise falls with this power.
 const float NOISE_PRIOR_POWER = 2;
 
 //! Student's t with about 30 degrees of freedom is as good as a Gaussian.
@@ -94,8 +93,7 @@ void Optimiser::evaluate(const WeightedMatches& matches, Hypothesis& hypothesis)
     hypothesis.inliers = sums_.inliers;
     // A matrix fits as many errors as it has freedom, however small the noise (Occam's factor).
     const double noisePenalty =
-        NOISE_PRIOR_POWER *
-        std::log(std::max(USUAL_NOISE_SHARE * range_.most / hypothesis.noise, 1.f));
+        NOISE_PRIOR_POWER * std::log(std::max(range_.most / SCALE_STEP / hypothesis.noise, 1.f));
     const double score = sums_.logLikelihood + model_.shape.freedom * std::log(hypothesis.noise) -
                          noisePenalty - model_.penaltyOf(hypothesis).value;
     hypothesis.score = score > -DBL_MAX ? score : -DBL_MAX;
@@ -109,7 +107,7 @@ float Optimiser::measureNoise(float noise) const
     const float errors = toUnitMean * sums_.weights * static_cast<float>(model_.shape.constraints);
     const float redundancy = errors - static_cast<float>(model_.shape.freedom);
     const float sum2 = toUnitMean * sums_.weightedZ * model.scale2;
-    const float usual = USUAL_NOISE_SHARE * range_.most;
+    const float usual = range_.most / SCALE_STEP;
     const float cautious =
         redundancy > NOISE_PRIOR_POWER ? std::sqrt(sum2 / (redundancy - NOISE_PRIOR_POWER)) : usual;
     return clamped(std::max(std::sqrt(sum2 / std::max(redundancy, 1.f)), std::min(cautious, usual)),

@@ -15,6 +15,10 @@
 namespace cv {
 namespace svmcv {
 
+//! Each scale of noise that is tried is this many times the last, and one up to the next is
+//! believed.
+const float SCALE_STEP = 4;
+
 //! In working units: the least and the most noise that is believed.
 struct NoiseRange
 {

@@ -119,9 +119,8 @@ void discount(WeightedMatches& matches, const std::vector<float>& parallax2, flo
 {
     for (int i = 0; i < matches.size(); ++i)
         if (parallax2[i] > least2 &&
-            (matches.owner[i] == NO_PIECE
-                 ? region.distance2(matches.pairs.span(), i) < SURROUNDINGS
-                 : matches.owner[i] == piece))
+            (matches.owner[i] == NO_PIECE ? region.distance2(matches.pairs.span(), i) < SURROUNDINGS
+                                          : matches.owner[i] == piece))
             matches.downWeight(i, factor);
 }
 

@@ -13,20 +13,14 @@ namespace {
 //! The chance of drawing no right sample at which the search stops.
 const float RISK = 0.01f;
 
-//! The best of a round is optimised if its raw score reaches this share of the record. Raw scores
-//! of one solution differ that much.
-const float PROMISING = 0.8f;
-
-//! The steps of a hypothesis: on the subset at a widened noise, then at its own, and if it is among
-//! the leaders at the end, on all matches.
-const int WIDE_STEPS = 2;
-const int LOCAL_STEPS = 3;
-const int FINAL_STEPS = 4;
-
+//! Scores of one solution differ down to this share of the best. Such hypotheses are optimised,
+//! and at the end compared on all matches.
+const float PROMISING = 0.85f;
 const size_t MAX_LEADERS = 6;
 
-//! A leader with less than this share of the best score on the subset cannot win on all matches.
-const float CONTENDING = 0.85f;
+//! The steps of a hypothesis: on the subset at a widened noise, then at its own, and if it is among
+//! the leaders at the end, twice as many on all matches.
+const int STEPS = 2;
 
 //! A hypothesis from a minimal sample errs by this many times the noise.
 const float FIRST_WIDENING = 1.5f;
@@ -34,10 +28,9 @@ const float FIRST_WIDENING = 1.5f;
 //! In radians: matrices this close, in units of SPREAD, are one solution.
 const double SAME_ANGLE = 0.03;
 
-//! With fewer inliers than this, a sample of right matches often gives a poor hypothesis, since
+//! With few inliers, a sample of right matches often gives a poor hypothesis, since
 //! they crowd on one surface. The search then draws more samples by this factor.
-const float FEW_INLIERS = 60;
-const double WEAK_EFFORT = 8;
+const double WEAK_EFFORT = 4;
 
 bool coincide(const GeometricModel& model, const Hypothesis& a, const Hypothesis& b)
 {
@@ -49,9 +42,9 @@ bool coincide(const GeometricModel& model, const Hypothesis& a, const Hypothesis
 
 } // namespace
 
-Ransac::Ransac(const GeometricModel& model, const WeightedMatches& matches, const NoiseRange& noise,
-               int subsetSize)
-    : model_(model), matches_(matches), subset_(matches.resample(matches.weight, subsetSize)),
+Ransac::Ransac(const GeometricModel& model, const WeightedMatches& matches, const NoiseRange& noise)
+    : model_(model), matches_(matches),
+      subset_(matches.resample(matches.weight, 2 * PROBES / model.shape.constraints)),
       firstNoise_(noise.most * FIRST_WIDENING), wideOptimiser_(model, {firstNoise_, firstNoise_}),
       optimiser_(model, noise)
 {
@@ -68,9 +61,9 @@ void Ransac::offer(const Matx33d& matrix)
 void Ransac::offer(Hypothesis guess)
 {
     guess.noise = firstNoise_;
-    wideOptimiser_.refine(subset_, WIDE_STEPS, guess);
+    wideOptimiser_.refine(subset_, STEPS, guess);
     guess.noise = firstNoise_ / FIRST_WIDENING;
-    optimiser_.refine(subset_, LOCAL_STEPS, guess);
+    optimiser_.refine(subset_, STEPS, guess);
     if (!guess.exists())
         return;
     guess.preference = model_.preferenceFor(guess);
@@ -92,7 +85,7 @@ int Ransac::samplesNeeded(const WeightedSampler& sampler, const Effort& effort) 
         sampler.chanceWithin(error2.data(), square(NOISE_DEVIATIONS * leaders_[0].noise));
     const double chance = model_.shape.yield * std::pow(right, model_.shape.sampleSize);
     const double needed = -std::log(RISK) / std::max(chance, 1e-9) *
-                          (leaders_[0].inliers < FEW_INLIERS ? WEAK_EFFORT : 1);
+                          (leaders_[0].inliers < MANY_INLIERS ? WEAK_EFFORT : 1);
     return std::max(static_cast<int>(std::min<double>(needed, effort.most)), effort.least);
 }
 
@@ -150,9 +143,9 @@ std::vector<Hypothesis> Ransac::finish()
 {
     std::vector<Hypothesis> result;
     for (Hypothesis leader : leaders_)
-        if (result.empty() || leader.score > CONTENDING * leaders_[0].score)
+        if (result.empty() || leader.score > PROMISING * leaders_[0].score)
         {
-            optimiser_.refine(matches_, FINAL_STEPS, leader);
+            optimiser_.refine(matches_, 2 * STEPS, leader);
             leader.preference = model_.preferenceFor(leader);
             if (leader.exists())
                 result.push_back(leader);

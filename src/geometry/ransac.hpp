@@ -23,8 +23,7 @@ class CV_EXPORTS Ransac
 {
 public:
     //! The matches are not empty, and outlive it.
-    Ransac(const GeometricModel& model, const WeightedMatches& matches, const NoiseRange& noise,
-           int subsetSize);
+    Ransac(const GeometricModel& model, const WeightedMatches& matches, const NoiseRange& noise);
 
     //! Optimises a guess, whose pose is set if the model has one, and keeps it if it is among the
     //! best.

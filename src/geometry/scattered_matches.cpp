@@ -18,21 +18,15 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Sheets convince if those that are smooth or have at most this noise, in working units, hold this
-//! many matches and this share of all. What they reject is then wrong, even if it lies on the right
+//! Sheets convince if those that are smooth or have at most this noise, in working units, hold
+//! MANY_INLIERS and this share of all. What they reject is then wrong, even if it lies on the right
 //! lines.
 const float CONVINCING_NOISE = 2;
-const int CONVINCING_MEMBERS = 50;
 const double CONVINCING_SHARE = 0.25;
 
 //! If most matches are right, an affine map fitted to a sample of all predicts their targets to
 //! within this share of the targets' spread.
 const double MAX_AFFINE_ERROR = 0.7;
-const int COHERENCE_SAMPLE = 48;
-
-//! The sample sizes of the test whether most matches obey, and of the search.
-const int LISTED_MATCHES = 512;
-const int SAMPLE_SIZE = 192;
 
 //! Enough to find a geometry that holds two thirds of the matches.
 const Budget BUDGET = {{16, 32}, {16, 32}, {128, 256}, {16, 64}};
@@ -43,12 +37,12 @@ bool sheetsConvince(const Verdict& verdict)
     for (size_t p = 0; p < verdict.pieces.size(); ++p)
         precise[p + 1] = !verdict.pieces[p].scattered ||
                          verdict.pieces[p].forward.tolerance.noise2 <= square(CONVINCING_NOISE);
-    const int size = static_cast<int>(verdict.owner.size()), sampled = std::min(size, SAMPLE_SIZE);
+    const int size = static_cast<int>(verdict.owner.size()), sampled = std::min(size, 2 * PROBES);
     int held = 0;
     for (int k = 0; k < sampled; ++k)
         held += precise[verdict.owner[sampleIndex(k, sampled, size)] + 1];
     return held >= CONVINCING_SHARE * sampled &&
-           int64(held) * size >= int64(CONVINCING_MEMBERS) * sampled;
+           int64(held) * size >= int64(MANY_INLIERS) * sampled;
 }
 
 //! A quick test that spares the search where the rejected matches are gross errors.
@@ -56,7 +50,7 @@ bool mayBeRight(const Matches& matches, const std::vector<int>& candidates,
                 const std::vector<int>& rejected)
 {
     // Ranks in place of coordinates tame wild points, and straighten a steep perspective.
-    const Pairs sample(matches.pairs.span(), evenSample(candidates, COHERENCE_SAMPLE));
+    const Pairs sample(matches.pairs.span(), evenSample(candidates, MANY_INLIERS));
     const auto ranked = [&](Pairs pairs) {
         const PairSpan all = sample.span();
         const float* const others[] = {all.x, all.y, all.u, all.v};
@@ -71,7 +65,7 @@ bool mayBeRight(const Matches& matches, const std::vector<int>& candidates,
     Matx33f affine;
     if (rejected.empty() || !fitHomography(ranked(sample).span(), ones.data(), 0, affine))
         return !rejected.empty();
-    const Pairs tried = ranked(Pairs(matches.pairs.span(), evenSample(rejected, COHERENCE_SAMPLE)));
+    const Pairs tried = ranked(Pairs(matches.pairs.span(), evenSample(rejected, MANY_INLIERS)));
     Errors errors;
     errors.measure(affine, tried.span());
     // The ranks 0 to n have a variance of n^2 / 12 along each axis.
@@ -82,7 +76,7 @@ bool mayBeRight(const Matches& matches, const std::vector<int>& candidates,
 Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)
 {
     const Verdict none = rejectAll(matches);
-    WeightedMatches weighted = weighEqually(matches, none.owner, evenSample(list, SAMPLE_SIZE));
+    WeightedMatches weighted = weighEqually(matches, none.owner, evenSample(list, 2 * PROBES));
     weighted.shareCommonPoints();
     Estimator estimator(matches, none.pieces, std::move(weighted), true);
     Estimate estimate = estimateGeometry(estimator, matches, Cameras(), BUDGET);
@@ -98,10 +92,10 @@ Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)
 bool viewsAreAsPrecise(const Verdict& verdict, float noise)
 {
     std::vector<float> noise2;
-    for (const int i : evenSample(static_cast<int>(verdict.owner.size()), LISTED_MATCHES))
+    for (const int i : evenSample(static_cast<int>(verdict.owner.size()), FITTED_MATCHES))
         if (verdict.owner[i] != NO_PIECE)
             noise2.push_back(verdict.pieces[verdict.owner[i]].forward.tolerance.noise2);
-    return noise2.size() >= CONVINCING_MEMBERS && median(noise2) < square(2 * noise);
+    return noise2.size() >= MANY_INLIERS && median(noise2) < square(2 * noise);
 }
 
 //! Gives one piece the obeying matches, and the place of the pieces that they belonged to.
@@ -140,7 +134,7 @@ bool mayBeScattered(const Matches& matches, const Verdict& verdict, std::vector<
     const int size = matches.pairs.size();
     if (size < MIN_MATCHES || sheetsConvince(verdict))
         return false;
-    const int sampled = std::min(size, LISTED_MATCHES);
+    const int sampled = std::min(size, FITTED_MATCHES);
     for (int k = 0; k < sampled; ++k)
     {
         const int i = sampleIndex(k, sampled, size);

@@ -18,10 +18,6 @@ namespace {
 //! In working units: a few keypoints of every detector are this far off, however precise the rest.
 const float MIN_BOUND = 1.5f;
 
-//! The sample sizes of the anchors of a view, and of the fit of its homography.
-const int ANCHORS = 32;
-const int FITTED_MATCHES = 1024;
-
 //! The kernel's length, in spacings of the anchors.
 const float KERNEL_LENGTH = 3;
 
@@ -55,7 +51,7 @@ float chanceAmong(const PairSpan& members, const Matches& matches, const Frame& 
 View fitRoughView(const PairSpan& members, float noise, float chance)
 {
     const Pairs fitted = evenSample(members, FITTED_MATCHES),
-                anchors = evenSample(members, ANCHORS);
+                anchors = evenSample(members, SMALL_SAMPLE);
     const std::vector<float> ones(fitted.size() + PADDING, 1.f);
     View view;
     if (!fitHomography(fitted.span(), ones.data(), USUAL_PERSPECTIVE, view.homography))
@@ -66,7 +62,7 @@ View fitRoughView(const PairSpan& members, float noise, float chance)
     // A ridge of 1 takes half of each departure for the match's own depth.
     ViewLearner learner;
     const double departure = anchor(learner, anchors.span(), noise, chance, view);
-    learner.train(view, ones.data(), {noise, departure + noise, noise / 2, 2 * ANCHORS});
+    learner.train(view, ones.data(), {noise, departure + noise, noise / 2, 2 * SMALL_SAMPLE});
     return view;
 }
 
@@ -74,7 +70,7 @@ View makeMatrixView(const Matx33d& homography, const PairSpan& members, float no
                     const Frame& frame1, const Frame& frame2, const Cameras& cameras)
 {
     View view;
-    Pairs anchors = evenSample(members, ANCHORS);
+    Pairs anchors = evenSample(members, SMALL_SAMPLE);
     const Point2f centre = centreOf(anchors.span());
     view.homography = clearOfHorizon(
         homography * (1 / rowOf(homography, 2).dot(Vec3d(centre.x, centre.y, 1))), members);
@@ -108,7 +104,8 @@ Piece makeMatrixPiece(const Matx33d& homography, const PairSpan& members, float 
                                    chanceAmong(members, matches, frame2), frame1, frame2, cameras);
     const float scale =
         std::sqrt(squaredScaleAt(piece.forward.homography, centreOf(piece.forward.anchors.span())));
-    piece.setBackward(makeMatrixView(homography.inv(), swapped(evenSample(members, ANCHORS).span()),
+    piece.setBackward(makeMatrixView(homography.inv(),
+                                     swapped(evenSample(members, SMALL_SAMPLE).span()),
                                      noise / scale, chanceAmong(members, matches, frame1), frame2,
                                      frame1, Cameras(cameras.rbegin(), cameras.rend())));
     return piece;
@@ -122,7 +119,7 @@ double unitOf(int kind, const Matches& matches)
 
 double automaticThreshold(const Estimate& estimate, const Matches& matches)
 {
-    return std::max(MAX_NOISES * estimate.hypothesis.noise, MIN_BOUND) *
+    return std::max(TAIL_DEVIATIONS * estimate.hypothesis.noise, MIN_BOUND) *
            unitOf(estimate.kind, matches);
 }
 

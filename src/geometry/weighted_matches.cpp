@@ -10,10 +10,6 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! A match with these odds on its line is, with no line known, as likely right as wrong: they are
-//! the density of its error against that across an image.
-const float EVEN_ODDS = 300;
-
 //! An image has about 20 x 15 places.
 const size_t PLACES = 300;
 
@@ -131,7 +127,7 @@ WeightedSampler::WeightedSampler(const WeightedMatches& matches) : chances_(matc
     std::vector<float> masses(*std::max_element(matches.owner.begin(), matches.owner.end()) + 2);
     for (int i = 0; i < size; ++i)
     {
-        chances_[i] = matches.share[i] * matches.odds[i] / (matches.odds[i] + EVEN_ODDS);
+        chances_[i] = matches.share[i] * matches.odds[i] / (matches.odds[i] + MAX_ODDS);
         masses[matches.owner[i] + 1] += chances_[i];
     }
     for (float& mass : masses)

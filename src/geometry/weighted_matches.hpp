@@ -18,7 +18,14 @@ namespace svmcv {
 //! The sample size of a test on the errors of one hypothesis.
 const int PROBES = 128;
 
-//! No one match is trusted beyond these odds: right-looking matches err together.
+//! The sample size of a fit whose error should be well under the noise.
+const int FITTED_MATCHES = 512;
+
+//! From this many inliers on, a motion is well established.
+const int MANY_INLIERS = 56;
+
+//! No one match is trusted beyond these odds: right-looking matches err together. It is about
+//! the density of an error on its line against that across an image.
 const float MAX_ODDS = 400;
 
 //! Student's t at 0, for a noise of 1.

@@ -22,6 +22,9 @@ using Step = Vec<double, MAX_PARAMETERS>;
 //! In noise scales: most right matches lie within this.
 const float USUAL_NOISES = 4;
 
+//! In pixels: ordinary lenses, and a few keypoints of every detector, err by this much.
+const float SMALL_ERROR = 2;
+
 //! In nats: what lenses and rough calibrations let a richer model gain on each match.
 const float BIAS_PER_MATCH = 0.05f;
 

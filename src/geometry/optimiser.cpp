@@ -14,7 +14,7 @@ namespace {
 
 //! Wrong matches lie on a line more often than chance would have it, as repeats and near misses do.
 //! So a likelihood takes only this share of the odds.
-const float LINE_TRUST = 0.06f;
+const float LINE_TRUST = 0.09f;
 
 //! The same for a map: the odds of an exact fit at the most noise, unless the image is too small.
 const float MAP_ODDS = 50;

@@ -30,10 +30,6 @@ const float SHOW_THROUGH = 0.05f;
 //! The upper quartile of parallax at varied depths is this many times the lower one.
 const float VARIED_DEPTH = 1.15f;
 
-//! In pixels: ordinary lenses leave three quarters of the errors below this, smooth though they
-//! are.
-const float MIN_BENDING = 2;
-
 //! A tenth of a rigid scene has this many times more parallax than its errors.
 const float MIN_ANISOTROPY = 12;
 
@@ -113,14 +109,17 @@ struct Region
     float x, y, dx, dy;
 };
 
-//! Down-weights a piece's matches off the plane, and those around it that no piece holds.
-void discount(WeightedMatches& matches, const std::vector<float>& parallax2, float least2,
-              int piece, const Region& region, float factor)
+//! Down-weights the listed matches, and those like them that no piece holds.
+void discount(WeightedMatches& matches, const std::vector<float>& parallax2,
+              const std::vector<int>& list, float factor)
 {
+    const Region region(matches.pairs.span(), list);
+    const float least2 = quantileOf(list, 0.5, [&](int i) { return parallax2[i]; }) / 2;
+    for (const int i : list)
+        matches.downWeight(i, factor);
     for (int i = 0; i < matches.size(); ++i)
-        if (parallax2[i] > least2 &&
-            (matches.owner[i] == NO_PIECE ? region.distance2(matches.pairs.span(), i) < SURROUNDINGS
-                                          : matches.owner[i] == piece))
+        if (matches.owner[i] == NO_PIECE && parallax2[i] > least2 &&
+            region.distance2(matches.pairs.span(), i) < SURROUNDINGS)
             matches.downWeight(i, factor);
 }
 
@@ -207,14 +206,15 @@ bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax
         oddsOfPieces.emplace_back(piece, odds);
         believed += std::min(odds, 1.f);
     }
+    // Among copies, a piece is likely one too.
+    const float prior = square(square(believed / static_cast<float>(oddsOfPieces.size())));
     for (const auto& own : oddsOfPieces)
     {
-        // Among copies, a piece is likely one too, unless it is about as large as the plane.
+        // One that is about as large as the plane is as likely to be the true one.
         const std::vector<int>& list = groups[own.first + 1];
-        const float prior = square(square(believed / static_cast<float>(oddsOfPieces.size()))),
-                    size = static_cast<float>(list.size()) / static_cast<float>(plane.size());
-        discount(matches, parallax2, least2, own.first, Region(pairs, list),
-                 std::min(own.second * prior + square(size) / 2, 1.f));
+        const float size = static_cast<float>(list.size()) / static_cast<float>(plane.size());
+        discount(matches, parallax2, list,
+                 clamped(own.second * prior + size * square(size) / 2, 0, 1));
     }
     return !oddsOfPieces.empty();
 }
@@ -237,7 +237,7 @@ void discountMovers(WeightedMatches& matches, const std::vector<float>& parallax
         const bool deep = quantileOf(list, 0.75, [&](int i) { return error2[i]; }) < radius2 &&
                           depthsVary(matches, parallax2, list);
         if (!list.empty() && !deep && region.isCompact(matches.pixel))
-            discount(matches, parallax2, radius2, piece, region, 0);
+            discount(matches, parallax2, list, 0);
         ++piece;
     }
 }
@@ -255,7 +255,7 @@ bool bends(const WeightedMatches& matches, Hypothesis plane, const Hypothesis& g
     std::vector<float> error2;
     const std::vector<int> probes = probeBestPiece(matches, FundamentalModel(), general, error2);
     const float across = std::sqrt(quantileOf(probes, 0.75, [&](int i) { return error2[i]; }));
-    if (across < MIN_BENDING * matches.pixel ||
+    if (across < SMALL_ERROR * matches.pixel ||
         !errorsAreSmooth(FundamentalModel(), general.matrix, matches.pairs.span(), probes))
         return false;
     // The plane that the search found may only touch the surface.

@@ -19,8 +19,8 @@ const float PROMISING = 0.85f;
 const size_t MAX_LEADERS = 6;
 
 //! The steps of a hypothesis: on the subset at a widened noise, then at its own, and if it is among
-//! the leaders at the end, twice as many on all matches.
-const int STEPS = 2;
+//! the leaders at the end, one more on all matches.
+const int STEPS = 3;
 
 //! A hypothesis from a minimal sample errs by this many times the noise.
 const float FIRST_WIDENING = 1.5f;
@@ -145,7 +145,7 @@ std::vector<Hypothesis> Ransac::finish()
     for (Hypothesis leader : leaders_)
         if (result.empty() || leader.score > PROMISING * leaders_[0].score)
         {
-            optimiser_.refine(matches_, 2 * STEPS, leader);
+            optimiser_.refine(matches_, STEPS + 1, leader);
             leader.preference = model_.preferenceFor(leader);
             if (leader.exists())
                 result.push_back(leader);

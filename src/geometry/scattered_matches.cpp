@@ -18,10 +18,8 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! Sheets convince if those that are smooth or have at most this noise, in working units, hold
-//! MANY_INLIERS and this share of all. What they reject is then wrong, even if it lies on the right
-//! lines.
-const float CONVINCING_NOISE = 2;
+//! Sheets convince if those that are smooth or precise hold MANY_INLIERS and this share of all
+//! matches. What they reject is then wrong, even if it lies on the right lines.
 const double CONVINCING_SHARE = 0.25;
 
 //! If most matches are right, an affine map fitted to a sample of all predicts their targets to
@@ -36,7 +34,7 @@ bool sheetsConvince(const Verdict& verdict)
     std::vector<int> precise(verdict.pieces.size() + 1);
     for (size_t p = 0; p < verdict.pieces.size(); ++p)
         precise[p + 1] = !verdict.pieces[p].scattered ||
-                         verdict.pieces[p].forward.tolerance.noise2 <= square(CONVINCING_NOISE);
+                         verdict.pieces[p].forward.tolerance.noise2 <= square(SMALL_ERROR);
     const int size = static_cast<int>(verdict.owner.size()), sampled = std::min(size, 2 * PROBES);
     int held = 0;
     for (int k = 0; k < sampled; ++k)

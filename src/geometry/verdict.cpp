@@ -15,9 +15,6 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! In working units: a few keypoints of every detector are this far off, however precise the rest.
-const float MIN_BOUND = 1.5f;
-
 //! The kernel's length, in spacings of the anchors.
 const float KERNEL_LENGTH = 3;
 
@@ -119,7 +116,7 @@ double unitOf(int kind, const Matches& matches)
 
 double automaticThreshold(const Estimate& estimate, const Matches& matches)
 {
-    return std::max(TAIL_DEVIATIONS * estimate.hypothesis.noise, MIN_BOUND) *
+    return std::max(TAIL_DEVIATIONS * estimate.hypothesis.noise, SMALL_ERROR) *
            unitOf(estimate.kind, matches);
 }
 

@@ -222,14 +222,14 @@ private:
     bool showsDepth() const
     {
         const int freedom = freedomOffPlane();
-        if (significanceOfDepth(weighted_, parallax2_, general_, freedom) <
+        if (significanceOfDepth(weighted_, parallax2_, general_, freedom) <=
             (calibrated_ ? CLEAR_DEPTH : 0))
             return false;
         // A plane and a lens would explain the depth of a few matches.
         return calibrated_ || weighted_.size() < MANY_INLIERS ||
                significanceOfDepth(
                    weighted_, measureParallaxThroughLens(weighted_, plane_, camera1_, camera2_),
-                   general_, freedom) >= 0;
+                   general_, freedom) > 0;
     }
 
     //! A plane's own poses use both coordinates of each match. They stand unless the matches fit

@@ -22,7 +22,7 @@ const float MAX_DISTORTION = 0.4f;
 const int LENS_ROUNDS = 6;
 
 //! Squared distances in a piece's Region: what it surely covers, and what lies around it.
-const float INSIDE = 3, SURROUNDINGS = 15;
+const float INSIDE = 4, SURROUNDINGS = 16;
 
 //! The share of the matches behind an opaque piece that seem to be inside it all the same.
 const float SHOW_THROUGH = 0.05f;

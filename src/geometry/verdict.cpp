@@ -116,7 +116,10 @@ double unitOf(int kind, const Matches& matches)
 
 double automaticThreshold(const Estimate& estimate, const Matches& matches)
 {
-    return std::max(TAIL_DEVIATIONS * estimate.hypothesis.noise, SMALL_ERROR) *
+    // A map's error has a second axis.
+    const float noises =
+        std::hypot(TAIL_DEVIATIONS, estimate.kind == GEOMETRY_GENERAL ? 0 : NOISE_DEVIATIONS);
+    return std::max(noises * estimate.hypothesis.noise, SMALL_ERROR) *
            unitOf(estimate.kind, matches);
 }
 

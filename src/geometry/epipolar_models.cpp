@@ -22,6 +22,9 @@ const float YIELD = 0.15f;
 //! In radians: descriptors do not match across a wider angle between the lines of sight.
 const double MAX_VERGENCE = 1.5;
 
+//! In radians: the angle between the optical axes of a stereo rig, or of frames of a video.
+const double USUAL_TURN = 0.025;
+
 //! A plane leaves two poses, and under the wrong one it is usually seen at a grazing angle, where
 //! features are not matched. So a pose's prior is a power of the cosines of the two slants. It
 //! grows with the matches, as the errors that they share do.
@@ -234,6 +237,21 @@ void EssentialModel::measure(const Hypothesis& hypothesis, const PairSpan& pairs
     kernels().geometry->addDepthErrors(pairs, infinity.val, epipole.val, error2);
 }
 
+Penalty EssentialModel::penaltyOf(const Hypothesis& hypothesis) const
+{
+    // A narrow view trades rotation for translation almost freely, and many cameras turn little.
+    // Beyond a few times that angle the prior is flat.
+    const Matx33d& rotation = hypothesis.pose.rotation;
+    const double spread2 = square(USUAL_TURN) + 2 * (1 - rotation(2, 2));
+    const double odds = MAX_ODDS * square(square(USUAL_TURN) / spread2);
+    Penalty penalty;
+    penalty.value = std::log((1 + MAX_ODDS) / (1 + odds));
+    penalty.curvature[0] = penalty.curvature[1] = odds / (1 + odds) * 4 / spread2;
+    penalty.slope[0] = -penalty.curvature[0] * rotation(1, 2);
+    penalty.slope[1] = penalty.curvature[1] * rotation(0, 2);
+    return penalty;
+}
+
 void EssentialModel::setPlane(const Hypothesis& plane, const Vec3d& inPlane)
 {
     plane_ = plane;
@@ -315,7 +333,7 @@ Penalty SelfCalibratedModel::penaltyOf(const Hypothesis& hypothesis) const
     // Student's t. The differences peak sharply, for one camera, and have long tails, for two.
     const double scales[] = {FOCAL_SPREAD, AXIS_SPREAD,     AXIS_SPREAD,
                              FOCAL_ERROR,  AXIS_DIFFERENCE, AXIS_DIFFERENCE};
-    Penalty penalty;
+    Penalty penalty = EssentialModel::penaltyOf(hypothesis);
     for (int k = 0; k < 6; ++k)
     {
         const double value = hypothesis.cameras[k], power = k < 3 ? SHARED_POWER : DIFFERENCE_POWER;

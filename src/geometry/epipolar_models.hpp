@@ -54,6 +54,7 @@ public:
     void measure(const Hypothesis& hypothesis, const PairSpan& pairs,
                  float* error2) const CV_OVERRIDE;
 
+    Penalty penaltyOf(const Hypothesis& hypothesis) const CV_OVERRIDE;
     double preferenceFor(const Hypothesis& hypothesis) const CV_OVERRIDE;
 
     //! Tells it of the dominant plane, and of a point of image 1 amid that plane's matches.

@@ -176,7 +176,6 @@ struct SweepResult
     double ours, peer; //!< Errors: of a pose in degrees, and of a map in units of the noise.
     bool lost, won;
 
-private:
     static double errorOfMap(const SweepCase& sweep, const Mat& H)
     {
         double sum2 = 0;
@@ -192,10 +191,10 @@ private:
         return t.empty() ? FAILED_POSE : poseError(sweep, R, t);
     }
 
-    static double peerPoseError(const SweepCase& sweep)
+    static double peerPoseError(const SweepCase& sweep, int method = USAC_MAGSAC)
     {
         Mat mask, R, t;
-        const Mat E = findEssentialMat(sweep.points1, sweep.points2, sweep.K1, USAC_MAGSAC, 0.999,
+        const Mat E = findEssentialMat(sweep.points1, sweep.points2, sweep.K1, method, 0.999,
                                        2.5 * sweep.noise, 1000, mask);
         if (!E.empty())
             recoverPose(E.rowRange(0, 3), sweep.points1, sweep.points2, sweep.K1, R, t, 1e5, mask);

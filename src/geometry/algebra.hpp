@@ -44,6 +44,12 @@ Matrix normalised(const Matrix& matrix)
     return matrix * (1 / std::sqrt(matrix.dot(matrix) + DBL_MIN));
 }
 
+//! A unit vector at a right angle to another.
+inline Vec3d acrossOf(const Vec3d& t)
+{
+    return normalised(t.cross(std::abs(t[0]) < 0.5 ? Vec3d(1, 0, 0) : Vec3d(0, 1, 0)));
+}
+
 //! The rotation of Cayley's formula. It rotates about the vector by its length, if that is small.
 inline Matx33d rotationBy(const Vec3d& axis)
 {

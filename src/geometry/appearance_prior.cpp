@@ -24,29 +24,12 @@ const float USUAL_BEATEN_RATIO = 5;
 //! Beyond this many typical sizes, a size is more likely unsound than true.
 const float MAX_SIZE = 10;
 
-//! Detectors tell sizes apart to about a quarter of an octave.
-const float BINS_PER_OCTAVE = 4;
-
 //! log2 to within 0.09: the exponent and the mantissa, read as one number.
 float roughLog2(float value)
 {
     int32_t bits;
     std::memcpy(&bits, &value, sizeof bits);
     return static_cast<float>(bits) / (1 << 23) - 127;
-}
-
-//! The sizes of a match's two keypoints, made positive and finite.
-Vec2f keypointSizes(const Matches& matches, int i)
-{
-    const DMatch& match = matches.list[matches.row[i]];
-    return Vec2f(clamped(matches.keypoints1[match.queryIdx].size, 1e-9f, 1e9f),
-                 clamped(matches.keypoints2[match.trainIdx].size, 1e-9f, 1e9f));
-}
-
-float octavesOf(const Matches& matches, int i)
-{
-    const Vec2f sizes = keypointSizes(matches, i);
-    return roughLog2(sizes[1] / sizes[0]);
 }
 
 //! The median of an even sample of at least one value.
@@ -58,8 +41,8 @@ float typicalOf(const float* values, int count, int sampleSize)
     return median(std::move(sample));
 }
 
-} // namespace
-
+//! A match of grade g has a descriptor distance among the least 2^-g of all. GRADES is added if its
+//! target has a closer match. Empty unless the distances vary.
 std::vector<uchar> gradeMatches(const Matches& matches)
 {
     const int size = matches.pairs.size();
@@ -97,18 +80,22 @@ std::vector<uchar> gradeMatches(const Matches& matches)
     return grades;
 }
 
+} // namespace
+
 void estimatePrecisions(const Matches& matches, const std::vector<int>& list, float* precision)
 {
     const int count = static_cast<int>(list.size());
     std::fill_n(precision, count, 1.f);
     if ((!matches.list && matches.deviation.empty()) || count == 0)
         return;
-    for (int k = 0; k < count; ++k)
-    {
-        const Vec2f sizes =
-            matches.list ? keypointSizes(matches, list[k]) : Vec2f::all(matches.deviation[list[k]]);
-        precision[k] = sizes[0] * sizes[1];
-    }
+    const auto varianceOf = [&](int i) {
+        if (!matches.list)
+            return square(matches.deviation[i]);
+        const DMatch& match = matches.list[matches.row[i]];
+        return clamped(matches.keypoints1[match.queryIdx].size, 1e-9f, 1e9f) *
+               clamped(matches.keypoints2[match.trainIdx].size, 1e-9f, 1e9f);
+    };
+    std::transform(list.begin(), list.end(), precision, varianceOf);
     // A keypoint of the typical size has twice the variance of the smallest.
     const float perTypical = 1 / typicalOf(precision, count, SMALL_SAMPLE);
     for (int k = 0; k < count; ++k)
@@ -117,36 +104,13 @@ void estimatePrecisions(const Matches& matches, const std::vector<int>& list, fl
 
 AppearancePrior::AppearancePrior(const Matches& matches, const Verdict& sheets,
                                  const std::vector<int>& members, const std::vector<int>& others)
-    : matches_(matches), sheets_(sheets), grades_(gradeMatches(matches)),
-      usualOctaves_(sheets.pieces.size())
+    : matches_(matches), sheets_(sheets), grades_(gradeMatches(matches))
 {
     if (!matches.list)
         return;
-    std::vector<float> counts(sheets.pieces.size());
-    for (const int i : members)
-    {
-        float& mean = usualOctaves_[sheets.owner[i]];
-        mean += (octavesOf(matches, i) - mean) / ++counts[sheets.owner[i]];
-    }
-    learnRatios(members, others);
-}
-
-inline Vec2i AppearancePrior::shapeBins(int i, int piece) const
-{
-    const ushort usualAngle = sheets_.pieces[piece].keypointPrior.usualAngle;
-    const int angle = matches_.cues.empty() ? 0 : static_cast<short>(matches_.cues[i] - usualAngle);
-    const float octaves = std::abs(octavesOf(matches_, i) - usualOctaves_[piece]);
-    return Vec2i(std::min(std::abs(angle) * BINS / SHRT_MAX, BINS - 1),
-                 static_cast<int>(clamped(octaves * BINS_PER_OCTAVE, 0, BINS - 1)));
-}
-
-void AppearancePrior::learnRatios(const std::vector<int>& members, const std::vector<int>& others)
-{
     float right[CUES][BINS] = {}, wrong[CUES][BINS] = {};
     const auto count = [&](float(&counts)[CUES][BINS], int i, int like) {
-        const Vec2i bins = members.empty() ? Vec2i() : shapeBins(i, sheets_.owner[like]);
-        ++counts[ROTATION][bins[0]];
-        ++counts[SCALE][bins[1]];
+        ++counts[ROTATION][members.empty() ? 0 : angleBin(i, sheets_.owner[like])];
         ++counts[GRADE][grades_.empty() ? 0 : grades_[i]];
     };
     for (const int i : members)
@@ -181,14 +145,6 @@ void AppearancePrior::learnRatios(const std::vector<int>& members, const std::ve
                 ratios_[cue][bin] = usual[bin] / mean;
         }
     }
-}
-
-float AppearancePrior::shapeRatio(int i, int piece) const
-{
-    if (!matches_.list)
-        return 1;
-    const Vec2i bins = shapeBins(i, piece);
-    return ratios_[ROTATION][bins[0]] * ratios_[SCALE][bins[1]];
 }
 
 } // namespace svmcv

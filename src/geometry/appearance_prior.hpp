@@ -12,12 +12,8 @@
 namespace cv {
 namespace svmcv {
 
-//! The number of grades. See gradeMatches().
+//! Descriptor distances are told apart by this many octaves of their rank.
 const int GRADES = 8;
-
-//! A match of grade g has a descriptor distance among the least 2^-g of all. GRADES is added if its
-//! target has a closer match. Empty unless the distances vary.
-std::vector<uchar> gradeMatches(const Matches& matches);
 
 //! Sets 1 / the variance of each listed match, relative to a typical one. Large keypoints are
 //! placed roughly. Without sizes or deviations it is 1.
@@ -37,26 +33,31 @@ public:
     //! The likelihood ratio of the match's descriptors, if it is right against if it is wrong.
     float descriptorRatio(int i) const { return grades_.empty() ? 1 : ratios_[GRADE][grades_[i]]; }
 
-    //! The same of its keypoints' rotation and scale, if it is near the piece.
-    float shapeRatio(int i, int piece) const;
+    //! The same of its keypoints' rotation, if it is near the piece.
+    float angleRatio(int i, int piece) const
+    {
+        return matches_.list ? ratios_[ROTATION][angleBin(i, piece)] : 1;
+    }
 
 private:
     enum Cue
     {
         ROTATION,
-        SCALE,
         GRADE,
         CUES
     };
     static const int BINS = 2 * GRADES;
 
-    void learnRatios(const std::vector<int>& members, const std::vector<int>& others);
-    Vec2i shapeBins(int i, int piece) const;
+    int angleBin(int i, int piece) const
+    {
+        const ushort usual = sheets_.pieces[piece].keypointPrior.usualAngle;
+        const int angle = matches_.cues.empty() ? 0 : static_cast<short>(matches_.cues[i] - usual);
+        return std::min(std::abs(angle) * BINS / SHRT_MAX, BINS - 1);
+    }
 
     const Matches& matches_;
     const Verdict& sheets_;
     const std::vector<uchar> grades_;
-    std::vector<float> usualOctaves_; //!< of each piece's change of keypoint size
     float ratios_[CUES][BINS] = {};
 };
 

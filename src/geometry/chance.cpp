@@ -9,7 +9,7 @@
 #include "../base/homography.hpp"
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
-#include "appearance_prior.hpp"
+#include "epipolar_models.hpp"
 #include "optimiser.hpp"
 
 namespace cv {
@@ -165,23 +165,7 @@ float ChanceTest::outlierDensity(const GeometricModel& model, const Hypothesis& 
     return alike ? density * (1 + LIKENESS * std::min(size / PROBES, 1.f)) : density;
 }
 
-//! See gradeMatches(). Without descriptors, a corner that is matched at several scales is the
-//! likelier to be right.
-std::vector<uchar> ChanceTest::grade(float reach)
-{
-    if (descriptorGrades_.empty())
-        descriptorGrades_ = gradeMatches(matches_);
-    if (!descriptorGrades_.empty() || pairs_.size > PROBES)
-        return descriptorGrades_;
-    std::vector<uchar> grades(pairs_.size);
-    for (int i = 0; i < pairs_.size; ++i)
-        for (int j = 0; j < i; ++j)
-            if (areCopies(i, j, reach))
-                grades[i] = grades[j] = 1;
-    return grades;
-}
-
-float ChanceTest::significanceOf(const GeometricModel& model, const Hypothesis& hypothesis)
+float ChanceTest::significanceOf(const GeometricModel& model, const Hypothesis& hypothesis) const
 {
     const std::vector<float> error2 = model.squaredErrors(hypothesis, pairs_);
     const float radius = TAIL_DEVIATIONS * hypothesis.noise;
@@ -222,26 +206,26 @@ float ChanceTest::significanceOf(const GeometricModel& model, const Hypothesis& 
     const float sampled = static_cast<float>(sample.size()) / static_cast<float>(inliers.size());
     const float density = outlierDensity(model, hypothesis);
     const float least2 = square(std::max(roundingNoise(matches_), LEAST_ERROR * hypothesis.noise));
-    float best = -FLT_MAX;
-    std::vector<uchar> grades;
-    for (int least = 0; least < GRADES && best < 4 * MOST_BOUND; ++least)
-    {
-        if (least == 1)
-            grades = grade(reach);
-        const auto reaches = [=](uchar own) { return (own >= least) & (own < GRADES); };
-        const auto counts = [&](int i) { return least == 0 || reaches(grades[i]); };
-        int total = least == 0 ? pairs_.size : 0;
-        for (const uchar own : grades)
-            total += reaches(own);
-        if (total == 0)
-            break;
+    const auto bestAmong = [&](int total, const std::function<bool(int)>& counts) {
         std::vector<float> errors2;
         for (const int i : distinct)
             if (counts(i))
                 errors2.push_back(std::max(error2[i], least2));
         const float among = static_cast<float>(total) * sampled -
                             static_cast<float>(std::count_if(copies.begin(), copies.end(), counts));
-        best = std::max(best, bestOverInliers(model.shape, errors2, among, density));
+        return bestOverInliers(model.shape, errors2, among, density);
+    };
+    float best = bestAmong(pairs_.size, [](int) { return true; });
+    if (pairs_.size <= PROBES && best < 4 * MOST_BOUND)
+    {
+        // A corner that is matched at several scales is the likelier to be right.
+        std::vector<uchar> repeated(pairs_.size);
+        for (int i = 0; i < pairs_.size; ++i)
+            for (int j = 0; j < i; ++j)
+                if (areCopies(i, j, reach))
+                    repeated[i] = repeated[j] = 1;
+        best =
+            std::max(best, bestAmong(countNonZero(repeated), [&](int i) { return repeated[i]; }));
     }
     best += model.shape.sampleSize >= 4 ? strictness_ * GAIN_OF_ORIENTATION : 0;
     // Wrong tracks resemble the identity, and so do many matches of unrelated photographs.
@@ -261,9 +245,8 @@ bool ChanceTest::passes(const Hypothesis& hypothesis) const
 float significanceOfDepth(const WeightedMatches& matches, const std::vector<float>& parallax2,
                           const Hypothesis& general, int freedom)
 {
-    std::vector<float> error2;
-    kernels().geometry->sampson.measure(matches.pairs.span(), Matx33f(general.matrix).val, 1,
-                                        roomFor(error2, matches.size()));
+    const std::vector<float> error2 =
+        FundamentalModel().squaredErrors(general, matches.pairs.span());
 
     // Each match off the plane has a chance of being right, and a likelihood ratio if it is.
     struct OffPlane

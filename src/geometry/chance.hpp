@@ -15,7 +15,7 @@ namespace cv {
 namespace svmcv {
 
 //! Whether there is an answer at all: the a-contrario test of ORSA (Moisan and Stival, 2004), at
-//! the best number of inliers. It also tries the matches of each grade and above on their own.
+//! the best number of inliers.
 class ChanceTest
 {
 public:
@@ -23,7 +23,7 @@ public:
     ChanceTest(const Matches& matches, bool tracked);
 
     //! It is exactly 0 if the matches just fix a map: they prove nothing, and none contradicts it.
-    float significanceOf(const GeometricModel& model, const Hypothesis& hypothesis);
+    float significanceOf(const GeometricModel& model, const Hypothesis& hypothesis) const;
 
     //! The bound rises with the number of matches. A handful cannot prove much, and is rarely
     //! offered unless it is right.
@@ -32,7 +32,6 @@ public:
 private:
     bool areCopies(int i, int j, float reach) const;
     float outlierDensity(const GeometricModel& model, const Hypothesis& hypothesis) const;
-    std::vector<uchar> grade(float reach);
 
     const Matches& matches_;
     const PairSpan pairs_;
@@ -40,8 +39,7 @@ private:
     const float strictness_; //!< from 0 for a handful of matches to 1
     const Vec2f pixels_;     //!< of each image
     TrackerPrior tracker_;
-    Pairs crossed_;                       //!< one match's source with another's target
-    std::vector<uchar> descriptorGrades_; //!< set when first needed
+    Pairs crossed_; //!< one match's source with another's target
 };
 
 //! Whether a general matrix explains more than the dominant plane: the log likelihood ratio of

@@ -10,6 +10,7 @@
 #include "answer.hpp"
 #include "epipolar_models.hpp"
 #include "lens.hpp"
+#include "map_models.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -87,7 +88,7 @@ private:
 //! How (w, t) changes with the parameters: w, two across t, and three that only move a plane.
 Matx<double, 6, 8> tangentsOf(const Vec3d& t)
 {
-    const Vec3d a = normalised(t.cross(std::abs(t[0]) < 0.5 ? Vec3d(1, 0, 0) : Vec3d(0, 1, 0)));
+    const Vec3d a = acrossOf(t);
     Matx<double, 6, 8> tangents;
     for (int k = 0; k < 3; ++k)
     {
@@ -98,16 +99,12 @@ Matx<double, 6, 8> tangentsOf(const Vec3d& t)
     return tangents;
 }
 
-Pose moved(const Pose& pose, const Vec8d& step)
+Hypothesis moved(const GeometricModel& model, Hypothesis hypothesis, const Vec8d& step)
 {
-    const Vec6d change = tangentsOf(pose.translation) * step;
-    return {rotationBy(Vec3d(change.val)) * pose.rotation,
-            normalised(pose.translation + Vec3d(change.val + 3))};
-}
-
-Matx33d fundamentalOf(const Pose& pose, const Matx33d* toRay)
-{
-    return toRay[1].t() * crossMatrix(pose.translation) * pose.rotation * toRay[0];
+    Step padded;
+    std::copy_n(step.val, model.shape.parameters, padded.val);
+    model.move(padded, hypothesis);
+    return hypothesis;
 }
 
 //! The step that leads to another pose, with the angle between the translations as its length.
@@ -125,15 +122,13 @@ Vec8d stepBetween(const Pose& from, const Pose& to)
 
 //! The step to the other optimum that adds most to the expected squared error, times the root of
 //! its probability. Gauss-Newton seeks it from translations towards the corners of a cube.
-Vec8d stepToSecondPose(const Pose& first, const Matx33d* toRay, const PairSpan& pairs, int total,
-                       double noise2)
+Vec8d stepToSecondPose(const EssentialModel& model, Hypothesis hypothesis, const PairSpan& pairs,
+                       int total, double noise2)
 {
-    const EssentialModel model(toRay[0].inv(), toRay[1].inv());
-    std::vector<float> error2;
+    const Pose first = hypothesis.pose;
     const auto costOf = [&](const Pose& pose) {
-        Hypothesis hypothesis;
-        hypothesis.matrix = fundamentalOf(hypothesis.pose = pose, toRay);
-        model.measure(hypothesis, pairs, roomFor(error2, pairs.size));
+        hypothesis.pose = pose;
+        const std::vector<float> error2 = model.squaredErrors(moved(model, hypothesis, {}), pairs);
         double cost = noise2;
         for (int i = 0; i < pairs.size; ++i)
             cost += std::min<double>(error2[i], square(2 * NOISE_DEVIATIONS) * noise2);
@@ -145,12 +140,12 @@ Vec8d stepToSecondPose(const Pose& first, const Matx33d* toRay, const PairSpan& 
     for (const Vec3d& start : {Vec3d(1, 1, 1), Vec3d(1, -1, 1), Vec3d(-1, 1, 1), Vec3d(-1, -1, 1),
                                Vec3d(0, 0, 1), first.translation})
     {
-        Pose pose = {first.rotation, normalised(start)};
-        const auto matrixAt = [&](const Vec8d& step) {
-            return fundamentalOf(moved(pose, step), toRay);
-        };
+        hypothesis.pose = {first.rotation, normalised(start)};
+        const auto matrixAt = [&](const Vec8d& s) { return moved(model, hypothesis, s).matrix; };
         for (int round = 0; round < 10; ++round)
-            pose = moved(pose, LeastSquares(matrixAt, 5, true, few.span(), few.size()).step);
+            hypothesis = moved(model, hypothesis,
+                               LeastSquares(matrixAt, 5, true, few.span(), few.size()).step);
+        const Pose pose = hypothesis.pose;
         for (const Pose& other : {pose, Pose{pose.rotation, -pose.translation}})
         {
             const double odds = std::pow(costOf(other) / firstCost, std::max(total - 5, 0) / 2.);
@@ -171,27 +166,27 @@ Mat poseCovarianceOf(const Model& model)
         return geometry.covariance;
     const Pairs pairs = undistorted(evenSample(model.kept.span(), LARGE_SAMPLE / 2).span(),
                                     geometry.cameras, model.frame1, model.frame2);
-    const Matx33d toRay[] = {(toWorking(model.frame1) * geometry.cameras[0].matrix).inv(),
-                             (toWorking(model.frame2) * geometry.cameras[1].matrix).inv()};
-    // The plane's n of H = R + t n', at the scale where [t]x H = [t]x R.
-    const Pose& first = geometry.poses[0];
+    const Matx33d camera1 = toWorking(model.frame1) * geometry.cameras[0].matrix,
+                  camera2 = toWorking(model.frame2) * geometry.cameras[1].matrix;
+    const EssentialModel essential(camera1, camera2);
+    Hypothesis best;
+    const Pose& first = best.pose = geometry.poses[0];
+
     const Matx33d h =
         geometry.cameras[1].matrix.inv() * geometry.matrix * geometry.cameras[0].matrix;
-    const Matx33d across = crossMatrix(first.translation), seen = across * h;
-    const double scale = seen.dot(across * first.rotation) / (seen.dot(seen) + DBL_MIN);
-    const Vec3d normal = (h * scale - first.rotation).t() * first.translation;
+    const Vec3d normal = normalOf(h, first);
     const auto matrixAt = [&](const Vec8d& step) {
-        const Pose pose = moved(first, step);
-        const Matx33d plane = pose.translation * (normal + Vec3d(step.val + 5)).t();
-        return kind == GEOMETRY_GENERAL ? fundamentalOf(pose, toRay)
-                                        : toRay[1].inv() * (pose.rotation + plane) * toRay[0];
+        const Hypothesis next = moved(essential, best, step);
+        const Matx33d plane = next.pose.translation * (normal + Vec3d(step.val + 5)).t();
+        return kind == GEOMETRY_GENERAL ? next.matrix
+                                        : camera2 * (next.pose.rotation + plane) * camera1.inv();
     };
     const int parameters = kind == GEOMETRY_GENERAL ? 5 : kind == GEOMETRY_PLANAR ? 8 : 3;
     const LeastSquares fit(matrixAt, parameters, kind == GEOMETRY_GENERAL, pairs.span(), total);
     const Vec8d second = kind == GEOMETRY_ROTATION ? Vec8d()
                          : geometry.poses.size() > 1
                              ? stepBetween(first, geometry.poses[1]) / std::sqrt(2.)
-                             : stepToSecondPose(first, toRay, pairs.span(), total, fit.noise2);
+                             : stepToSecondPose(essential, best, pairs.span(), total, fit.noise2);
     const Matx<double, 6, 8> tangents = tangentsOf(first.translation);
     const Matx66d covariance = tangents * (fit.covariance + second * second.t()) * tangents.t();
     return Mat(checkRange(covariance) && trace(covariance) > 0 ? (covariance + covariance.t()) * 0.5
@@ -201,21 +196,15 @@ Mat poseCovarianceOf(const Model& model)
 std::vector<double> mapVariances(const Matx33d& homography, int method, const PairSpan& matches,
                                  const float* error2, const PairSpan& points)
 {
-    const auto matrixAt = [&](const Vec8d& s) {
-        return homography * Matx33d(1 + s[3] + s[4], s[5] - s[2], s[0] * SPREAD, s[5] + s[2],
-                                    1 + s[3] - s[4], s[1] * SPREAD, s[6] / SPREAD, s[7] / SPREAD,
-                                    1);
-    };
-    const int parameters = method == METHOD_TRANSLATION  ? 2
-                           : method == METHOD_EUCLIDEAN  ? 3
-                           : method == METHOD_SIMILARITY ? 4
-                           : method == METHOD_AFFINE     ? 6
-                                                         : 8;
+    const Ptr<GeometricModel> model = makeMapModel(method, 1);
+    Hypothesis map;
+    map.matrix = homography;
+    const auto matrixAt = [&](const Vec8d& step) { return moved(*model, map, step).matrix; };
     const std::vector<int> sample = evenSample(matches.size, LARGE_SAMPLE / 2);
     std::vector<float> sampled(sample.size());
     std::transform(sample.begin(), sample.end(), sampled.begin(), [=](int i) { return error2[i]; });
-    const LeastSquares fit(matrixAt, parameters, false, Pairs(matches, sample).span(), matches.size,
-                           sampled);
+    const LeastSquares fit(matrixAt, model->shape.parameters, false, Pairs(matches, sample).span(),
+                           matches.size, sampled);
     std::vector<double> variances(points.size);
     for (int i = 0; i < points.size; ++i)
     {

@@ -39,9 +39,6 @@ const double SHARED_POWER = 6;
 const double AXIS_DIFFERENCE = 0.005;
 const double DIFFERENCE_POWER = 2.5;
 
-//! In noise scales: with this parallax, a match has a whole vote among a matrix's four poses.
-const double CLEAR_PARALLAX = 30;
-
 //! Baselines in every direction, evenly over the sphere, with the cameras parallel or converging.
 FivePointStarts makeStarts()
 {
@@ -204,10 +201,10 @@ void EssentialModel::adopt(const WeightedMatches& matches, Hypothesis& hypothesi
         const bool twisted = t.cross(first).dot(t.cross(second)) < 0;
         const Vec3d ray = twisted ? 2 * t.dot(first) * t - first : first;
         const bool reversed = second.cross(t).dot(second.cross(ray)) > 0;
-        // A distant point is in front or behind by the error of the rotation.
+        // A distant point is in front or behind by the error of the rotation, so it has less say.
         const double parallax = norm(second.cross(ray)) / toRay2(0, 0);
         inFront[2 * twisted + reversed] +=
-            matches.weight[i] * std::min<double>(parallax, CLEAR_PARALLAX * hypothesis.noise) /
+            matches.weight[i] * std::min<double>(parallax, SAME_PIXELS) /
             (1 + error2[i] / square(USUAL_NOISES * hypothesis.noise));
     }
     const auto best = std::max_element(inFront, inFront + 4) - inFront;
@@ -218,9 +215,7 @@ void EssentialModel::adopt(const WeightedMatches& matches, Hypothesis& hypothesi
 void EssentialModel::move(const Step& step, Hypothesis& hypothesis) const
 {
     Pose& pose = hypothesis.pose;
-    const Vec3d t = pose.translation;
-    const Vec3d across =
-        normalised(t.cross(std::abs(t[0]) < 0.5 ? Vec3d(1, 0, 0) : Vec3d(0, 1, 0)));
+    const Vec3d t = pose.translation, across = acrossOf(t);
     pose.rotation = rotationBy(Vec3d(step[0], step[1], step[2])) * pose.rotation;
     pose.translation = normalised(t + across * step[3] + t.cross(across) * step[4]);
     hypothesis.matrix = toRay(hypothesis, 1).t() * crossMatrix(pose.translation) * pose.rotation *
@@ -258,17 +253,22 @@ void EssentialModel::setPlane(const Hypothesis& plane, const Vec3d& inPlane)
     inPlane_ = inPlane;
 }
 
+Vec3d normalOf(const Matx33d& homography, const Pose& pose)
+{
+    // At the scale where [t]x H = [t]x R.
+    const Matx33d across = crossMatrix(pose.translation), seen = across * homography;
+    const double scale = seen.dot(across * pose.rotation) / (seen.dot(seen) + DBL_MIN);
+    return (homography * scale - pose.rotation).t() * pose.translation;
+}
+
 double EssentialModel::preferenceFor(const Hypothesis& hypothesis) const
 {
     if (!plane_.exists())
         return 0;
-    // The plane's normal n, from H = R + t n' at the scale where [t]x H = [t]x R.
     const Pose& pose = hypothesis.pose;
-    const Matx33d toRay1 = toRay(hypothesis, 0), across = crossMatrix(pose.translation);
-    const Matx33d h = toRay(hypothesis, 1) * plane_.matrix * toRay1.inv(), seen = across * h;
-    const Vec3d normal =
-        normalised((h * (seen.dot(across * pose.rotation) / seen.dot(seen)) - pose.rotation).t() *
-                   pose.translation);
+    const Matx33d toRay1 = toRay(hypothesis, 0);
+    const Matx33d h = toRay(hypothesis, 1) * plane_.matrix * toRay1.inv();
+    const Vec3d normal = normalised(normalOf(h, pose));
     const Vec3d ray = toRay1 * inPlane_;
     const double cosines =
         std::abs(normal.dot(normalised(ray)) * (pose.rotation * normal).dot(normalised(h * ray)));
@@ -333,7 +333,7 @@ Penalty SelfCalibratedModel::penaltyOf(const Hypothesis& hypothesis) const
     // Student's t. The differences peak sharply, for one camera, and have long tails, for two.
     const double scales[] = {FOCAL_SPREAD, AXIS_SPREAD,     AXIS_SPREAD,
                              FOCAL_ERROR,  AXIS_DIFFERENCE, AXIS_DIFFERENCE};
-    Penalty penalty = EssentialModel::penaltyOf(hypothesis);
+    Penalty penalty;
     for (int k = 0; k < 6; ++k)
     {
         const double value = hypothesis.cameras[k], power = k < 3 ? SHARED_POWER : DIFFERENCE_POWER;

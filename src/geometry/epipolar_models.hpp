@@ -90,6 +90,9 @@ private:
     Matx33d toRay(const Hypothesis& hypothesis, int camera) const CV_OVERRIDE;
 };
 
+//! The plane's n of H = R + t n', for a homography between rays that has any scale.
+Vec3d normalOf(const Matx33d& homography, const Pose& pose);
+
 } // namespace svmcv
 } // namespace cv
 

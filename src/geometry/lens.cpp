@@ -171,13 +171,13 @@ Pairs undistorted(const PairSpan& pairs, const Cameras& cameras, const Frame& fr
     return result;
 }
 
-UndistortedMatches::UndistortedMatches(const Matches& matches, const Cameras& cameras)
-    : given_(matches), distorts_(distorts(cameras))
+const Matches& undistorted(const Matches& matches, const Cameras& cameras, Matches& copy)
 {
-    if (!distorts_)
-        return;
-    copy_ = matches;
-    copy_.pairs = undistorted(matches.pairs.span(), cameras, matches.frame1, matches.frame2);
+    if (!distorts(cameras))
+        return matches;
+    copy = matches;
+    copy.pairs = undistorted(matches.pairs.span(), cameras, matches.frame1, matches.frame2);
+    return copy;
 }
 
 void guessCameras(const Matches& matches, Matx33d& camera1, Matx33d& camera2)

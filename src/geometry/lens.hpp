@@ -17,19 +17,8 @@ namespace svmcv {
 Pairs undistorted(const PairSpan& pairs, const Cameras& cameras, const Frame& frame1,
                   const Frame& frame2);
 
-//! Matches without their lens distortion. It copies them only if there is any.
-class UndistortedMatches
-{
-public:
-    UndistortedMatches(const Matches& matches, const Cameras& cameras);
-
-    const Matches& get() const { return distorts_ ? copy_ : given_; }
-
-private:
-    const Matches& given_;
-    const bool distorts_;
-    Matches copy_;
-};
+//! The matches without their lens distortion: themselves if there is none, and else `copy`.
+const Matches& undistorted(const Matches& matches, const Cameras& cameras, Matches& copy);
 
 //! Makes a flat view's homography one between undistorted coordinates.
 void lookThroughLenses(const Cameras& cameras, const Frame& frame1, const Frame& frame2,

@@ -165,5 +165,22 @@ Penalty RotationModel::penaltyOf(const Hypothesis& hypothesis) const
     return penalty;
 }
 
+Ptr<GeometricModel> makeMapModel(int method, double unitRatio)
+{
+    switch (method)
+    {
+    case METHOD_TRANSLATION:
+        return makePtr<SimilarityModel>(2, unitRatio);
+    case METHOD_EUCLIDEAN:
+        return makePtr<SimilarityModel>(3, unitRatio);
+    case METHOD_SIMILARITY:
+        return makePtr<SimilarityModel>();
+    case METHOD_AFFINE:
+        return makePtr<AffineModel>();
+    default:
+        return makePtr<HomographyModel>();
+    }
+}
+
 } // namespace svmcv
 } // namespace cv

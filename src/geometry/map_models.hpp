@@ -64,6 +64,9 @@ private:
     Matx33d toRay1_, toRay2_, camera2_;
 };
 
+//! That of a matrix method, and else a homography. A unit of image 1 is `unitRatio` of image 2.
+Ptr<GeometricModel> makeMapModel(int method, double unitRatio);
+
 } // namespace svmcv
 } // namespace cv
 

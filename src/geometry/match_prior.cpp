@@ -113,7 +113,7 @@ std::vector<RatedMatch> MatchPrior::rate(const std::vector<int>& list, float min
         {
             piece = piece == NO_PIECE ? pieceOfPredictor_[best[k]] : piece;
             density = UNPREDICTED_SHARE * alongLine +
-                      clamped(predicted[k], 0, 1) * appearance_.shapeRatio(i, piece);
+                      clamped(predicted[k], 0, 1) * appearance_.angleRatio(i, piece);
         }
         const float odds = std::min(scale * density * appearance_.descriptorRatio(i), MAX_ODDS);
         rated[size] = {i, piece, odds};

@@ -74,37 +74,21 @@ Hypothesis findMap(const GeometricModel& model, const Matches& matches, const Ve
     return map;
 }
 
-Ptr<GeometricModel> modelOf(int method, const Matches& matches)
-{
-    const double unitRatio = matches.frame1.unit / matches.frame2.unit;
-    switch (method)
-    {
-    case METHOD_TRANSLATION:
-        return makePtr<SimilarityModel>(2, unitRatio);
-    case METHOD_EUCLIDEAN:
-        return makePtr<SimilarityModel>(3, unitRatio);
-    case METHOD_SIMILARITY:
-        return makePtr<SimilarityModel>();
-    case METHOD_AFFINE:
-        return makePtr<AffineModel>();
-    default:
-        return makePtr<HomographyModel>();
-    }
-}
-
 } // namespace
 
 Verdict learnMatrix(const Matches& matches, const Settings& settings)
 {
     if (matches.pairs.size() == 0)
         return Verdict();
-    const UndistortedMatches straight(matches, settings.cameras);
-    const Ptr<GeometricModel> model = modelOf(settings.method, matches);
+    Matches copy;
+    const Matches& straight = undistorted(matches, settings.cameras, copy);
+    const Ptr<GeometricModel> model =
+        makeMapModel(settings.method, matches.frame1.unit / matches.frame2.unit);
     const Verdict sheets = learnSheets(matches, Settings());
-    Hypothesis map = findMap(*model, straight.get(), sheets);
+    Hypothesis map = findMap(*model, straight, sheets);
     // The sheets are a prior and no gate: they may hold only a part that fixes no map.
     if (!map.exists() && !sheets.pieces.empty())
-        map = findMap(*model, straight.get(), rejectAll(matches));
+        map = findMap(*model, straight, rejectAll(matches));
     if (!map.exists())
         return rejectAll(matches);
     TwoViewGeometry geometry =
@@ -112,7 +96,7 @@ Verdict learnMatrix(const Matches& matches, const Settings& settings)
     // The change of units rounds.
     if (settings.method == METHOD_TRANSLATION)
         geometry.matrix(0, 0) = geometry.matrix(1, 1) = 1;
-    return keepMapInliers(matches, straight.get(), settings, {GEOMETRY_PLANAR, map, {}}, geometry);
+    return keepMapInliers(matches, straight, settings, {GEOMETRY_PLANAR, map, {}}, geometry);
 }
 
 } // namespace svmcv

@@ -9,6 +9,7 @@
 #include "../base/parallel.hpp"
 #include "../sheets/method_sheets.hpp"
 #include "verdict.hpp"
+#include "epipolar_models.hpp"
 #include "lens.hpp"
 
 namespace cv {
@@ -91,11 +92,9 @@ void dropContested(const PairSpan& pairs, const Frame& frame, const std::vector<
 //! caller's units, and are no smaller than the caller's residuals.
 std::vector<float> evenErrors(const Matches& straight, const Estimate& estimate, double unit)
 {
-    const PairSpan pairs = straight.pairs.span();
-    std::vector<float> errors;
-    kernels().geometry->sampson.measure(pairs, Matx33f(estimate.hypothesis.matrix).val, 1,
-                                        roomFor(errors, pairs.size));
-    errors.resize(pairs.size);
+    std::vector<float> errors =
+        FundamentalModel().squaredErrors(estimate.hypothesis, straight.pairs.span());
+    errors.resize(straight.pairs.size());
     for (float& error : errors)
         error = static_cast<float>(std::min<double>(std::sqrt(error) * unit, FLT_MAX));
     return errors;
@@ -142,10 +141,11 @@ Verdict learnRigid(const Matches& matches, const Settings& settings)
     Verdict verdict = learnSheets(matches, Settings());
     if (matches.pairs.size() < MIN_MATCHES)
         return verdict;
-    const UndistortedMatches straight(matches, settings.cameras);
-    MatchPrior prior(straight.get(), verdict);
-    Estimator estimator(straight.get(), verdict.pieces, prior.weigh(), false);
-    const Estimate estimate = estimateGeometry(estimator, straight.get(), settings.cameras, BUDGET);
+    Matches copy;
+    const Matches& straight = undistorted(matches, settings.cameras, copy);
+    MatchPrior prior(straight, verdict);
+    Estimator estimator(straight, verdict.pieces, prior.weigh(), false);
+    const Estimate estimate = estimateGeometry(estimator, straight, settings.cameras, BUDGET);
     TwoViewGeometry geometry;
     if (estimate.kind != GEOMETRY_NONE)
         geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix, matches.frame1,
@@ -156,11 +156,11 @@ Verdict learnRigid(const Matches& matches, const Settings& settings)
     {
         verdict.geometry = geometry;
         verdict.geometry.binding = true;
-        keepEpipolarInliers(matches, straight.get(), settings, estimate, prior, verdict);
+        keepEpipolarInliers(matches, straight, settings, estimate, prior, verdict);
         return verdict;
     }
     if (geometry.kind != GEOMETRY_NONE)
-        return keepMapInliers(matches, straight.get(), settings, estimate, geometry);
+        return keepMapInliers(matches, straight, settings, estimate, geometry);
     if (settings.threshold > 0 || settings.maxSheets > 0)
         verdict = learnSheets(matches, settings);
     return withScatteredMatches(matches, settings, std::move(verdict));

@@ -85,11 +85,11 @@ TEST(Svmcv_Solvers, maps_come_from_their_minimal_samples)
         const Matx33d rotated =
             similarity(Point2d(), Point2d(30, 70), rng.uniform(0., CV_2PI), 0.6);
         const Matx33d mirrored = rotated * Matx33d(-1.4, 0.3, 0, 0, 1, 0, 0, 0, 1);
-        EXPECT_GT(yieldOf(SimilarityModel(), under(rotated)), 0.95);
-        EXPECT_EQ(yieldOf(SimilarityModel(), under(mirrored)), 0);
-        EXPECT_GT(yieldOf(AffineModel(), under(mirrored)), 0.95);
+        EXPECT_GT(yieldOf(MapModel(METHOD_SIMILARITY), under(rotated)), 0.95);
+        EXPECT_EQ(yieldOf(MapModel(METHOD_SIMILARITY), under(mirrored)), 0);
+        EXPECT_GT(yieldOf(MapModel(METHOD_AFFINE), under(mirrored)), 0.95);
         EXPECT_GT(
-            yieldOf(HomographyModel(), under(mirrored * Matx33d(1, 0, 0, 0, 1, 0, 5e-4, -6e-4, 1))),
+            yieldOf(MapModel(), under(mirrored * Matx33d(1, 0, 0, 0, 1, 0, 5e-4, -6e-4, 1))),
             0.9);
         EXPECT_GT(yieldOf(RotationModel(CAMERA, CAMERA),
                           under(CAMERA * randomPose(rng).rotation * CAMERA.inv())),

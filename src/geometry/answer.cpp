@@ -8,7 +8,6 @@
 
 #include "../base/parallel.hpp"
 #include "../kernels/kernels_geometry.hpp"
-#include "lens.hpp"
 
 namespace cv {
 namespace svmcv {

@@ -35,6 +35,23 @@ Mat poseCovarianceOf(const Model& model);
 std::vector<double> mapVariances(const Matx33d& homography, int method, const PairSpan& matches,
                                  const float* error2, const PairSpan& points);
 
+// Takes cameras and their distortion into working coordinates.
+
+//! The pairs as cameras without distortion would have seen them, in the same frames.
+Pairs undistorted(const PairSpan& pairs, const Cameras& cameras, const Frame& frame1,
+                  const Frame& frame2);
+
+//! The matches without their lens distortion: themselves if there is none, and else `copy`.
+const Matches& undistorted(const Matches& matches, const Cameras& cameras, Matches& copy);
+
+//! Makes a flat view's homography one between undistorted coordinates.
+void lookThroughLenses(const Cameras& cameras, const Frame& frame1, const Frame& frame2,
+                       View& view);
+
+//! The matrix of an ordinary camera that could have seen the points of each image, in working
+//! coordinates. If the points fill about the same box, it is one camera.
+void guessCameras(const Matches& matches, Matx33d& camera1, Matx33d& camera2);
+
 } // namespace svmcv
 } // namespace cv
 

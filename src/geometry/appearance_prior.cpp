@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "appearance_prior.hpp"
+#include "match_prior.hpp"
 
 #include "../base/sampling.hpp"
 
@@ -12,10 +12,6 @@ namespace cv {
 namespace svmcv {
 
 namespace {
-
-//! Each histogram starts with a small sample of right matches that behave as usual, plus this share
-//! of the members, on which cues fail.
-const float PRIOR_SHARE = 0.05f;
 
 //! Usually, a match's odds fall in proportion to its rank, and by this factor if its target has a
 //! closer match.
@@ -118,10 +114,11 @@ AppearancePrior::AppearancePrior(const Matches& matches, const Verdict& sheets,
     for (size_t k = 0; k < others.size(); ++k)
         count(wrong, others[k], members.empty() ? 0 : members[k % members.size()]);
 
-    // Each ratio is drawn towards the usual one, the more so the fewer matches its bin holds.
+    // Each ratio is drawn towards the usual one, the more so the fewer matches its bin holds. On a
+    // small share of the members the cues fail.
     const float kept = static_cast<float>(members.size()),
                 rejected = static_cast<float>(others.size());
-    const float pseudoCount = SMALL_SAMPLE + PRIOR_SHARE * kept;
+    const float pseudoCount = SMALL_SAMPLE + SMALL_SHARE * kept;
     for (int cue = 0; cue < CUES; ++cue)
     {
         float usual[BINS], shares[BINS], mean = 0;

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "chance.hpp"
+#include "estimator.hpp"
 
 #include "../base/homography.hpp"
 #include "../base/parallel.hpp"

@@ -9,7 +9,6 @@
 #include "../base/sampling.hpp"
 #include "answer.hpp"
 #include "epipolar_models.hpp"
-#include "lens.hpp"
 #include "map_models.hpp"
 
 namespace cv {
@@ -196,14 +195,14 @@ Mat poseCovarianceOf(const Model& model)
 std::vector<double> mapVariances(const Matx33d& homography, int method, const PairSpan& matches,
                                  const float* error2, const PairSpan& points)
 {
-    const Ptr<GeometricModel> model = makeMapModel(method, 1);
+    const MapModel model(method);
     Hypothesis map;
     map.matrix = homography;
-    const auto matrixAt = [&](const Vec8d& step) { return moved(*model, map, step).matrix; };
+    const auto matrixAt = [&](const Vec8d& step) { return moved(model, map, step).matrix; };
     const std::vector<int> sample = evenSample(matches.size, LARGE_SAMPLE / 2);
     std::vector<float> sampled(sample.size());
     std::transform(sample.begin(), sample.end(), sampled.begin(), [=](int i) { return error2[i]; });
-    const LeastSquares fit(matrixAt, model->shape.parameters, false, Pairs(matches, sample).span(),
+    const LeastSquares fit(matrixAt, model.shape.parameters, false, Pairs(matches, sample).span(),
                            matches.size, sampled);
     std::vector<double> variances(points.size);
     for (int i = 0; i < points.size; ++i)

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "lens.hpp"
+#include "answer.hpp"
 
 #include "../base/homography.hpp"
 #include "../base/parallel.hpp"

@@ -30,11 +30,53 @@ Matx33d projectiveBasis(const Vec3d* p, Vec3d& multiples)
     return fromRows(p[0] * multiples[0], p[1] * multiples[1], p[2] * multiples[2]).t();
 }
 
-//! Composes the map with one near the identity, whose entries differ from it by these.
-void compose(const Matx33d& change, Hypothesis& hypothesis)
+// Each solver gives a map from the sources p to the targets q, or zeros if they fix none.
+
+Matx33d solveSimilarity(const Vec3d* p, const Vec3d* q, int freedom, double fixedScale)
 {
-    const Matx33d units(1, 1, SPREAD, 1, 1, SPREAD, 1 / SPREAD, 1 / SPREAD, 1);
-    hypothesis.matrix += hypothesis.matrix * change.mul(units);
+    Vec2d linear(fixedScale, 0);
+    if (freedom > 2)
+    {
+        const Vec3d dp = p[1] - p[0], dq = q[1] - q[0];
+        if (std::min(dp.dot(dp), dq.dot(dq)) < square(PRECISE_NOISE))
+            return {};
+        linear = Vec2d(dp.dot(dq), dp.cross(dq)[2]) / dp.dot(dp);
+    }
+    if (freedom == 3)
+        linear = normalised(linear) * fixedScale;
+    const double a = linear[0], b = linear[1], x = p[0][0], y = p[0][1];
+    return Matx33d(a, -b, q[0][0] - a * x + b * y, b, a, q[0][1] - b * x - a * y, 0, 0, 1);
+}
+
+Matx33d solveAffine(const Vec3d* p, const Vec3d* q)
+{
+    const double area = areaOf(p[0], p[1], p[2]);
+    if (area == 0 || areaOf(q[0], q[1], q[2]) == 0)
+        return {};
+    const Matx33d map =
+        fromRows(q[0], q[1], q[2]).t() * cofactors(fromRows(p[0], p[1], p[2])) * (1 / area);
+    return fromRows(rowOf(map, 0), rowOf(map, 1), Vec3d(0, 0, 1));
+}
+
+Matx33d solveHomography(const Vec3d* p, const Vec3d* q)
+{
+    Vec3d from, to;
+    const Matx33d sources = projectiveBasis(p, from), targets = projectiveBasis(q, to);
+    // Where the signs differ, the horizon would part the four.
+    if (!(from[0] * to[0] > 0 && from[1] * to[1] > 0 && from[2] * to[2] > 0))
+        return {};
+    const Matx33d map = targets * cofactors(sources).t();
+    return map * (1 / rowOf(map, 2).dot(p[3]));
+}
+
+GeometricModel::Shape shapeOf(int method)
+{
+    const int freedom = method == METHOD_TRANSLATION  ? 2
+                        : method == METHOD_EUCLIDEAN  ? 3
+                        : method == METHOD_SIMILARITY ? 4
+                        : method == METHOD_AFFINE     ? 6
+                                                      : 8;
+    return {divUp(freedom, 2), 2, freedom, freedom, 1};
 }
 
 //! Orthonormal axes, as rows, that two rays fix.
@@ -47,79 +89,33 @@ Matx33d axesOf(const Vec3d& first, const Vec3d& second)
 
 } // namespace
 
-void SimilarityModel::generate(const PairSpan& pairs, const int* samples, int count,
-                               std::vector<Matx33d>& matrices) const
+MapModel::MapModel(int method, double fixedScale)
+    : GeometricModel(shapeOf(method)), fixedScale_(fixedScale)
 {
-    const int size = shape.sampleSize;
-    for (const int* s = samples; s < samples + size * count; s += size)
+}
+
+void MapModel::generate(const PairSpan& pairs, const int* samples, int count,
+                        std::vector<Matx33d>& matrices) const
+{
+    for (const int size = shape.sampleSize; count-- > 0; samples += size)
     {
-        const Vec3d p = sourceOf(pairs, s[0]), q = targetOf(pairs, s[0]);
-        Vec2d linear(fixedScale_, 0);
-        if (size > 1)
-        {
-            const Vec3d dp = sourceOf(pairs, s[1]) - p, dq = targetOf(pairs, s[1]) - q;
-            if (std::min(dp.dot(dp), dq.dot(dq)) < square(PRECISE_NOISE))
-                continue;
-            linear = Vec2d(dp.dot(dq), dp.cross(dq)[2]) / dp.dot(dp);
-        }
-        if (shape.freedom == 3)
-            linear = normalised(linear) * fixedScale_;
-        const double a = linear[0], b = linear[1];
-        matrices.emplace_back(a, -b, q[0] - a * p[0] + b * p[1], b, a, q[1] - b * p[0] - a * p[1],
-                              0, 0, 1);
+        Vec3d p[4], q[4];
+        std::transform(samples, samples + size, p, [&](int i) { return sourceOf(pairs, i); });
+        std::transform(samples, samples + size, q, [&](int i) { return targetOf(pairs, i); });
+        const Matx33d map = size == 4   ? solveHomography(p, q)
+                            : size == 3 ? solveAffine(p, q)
+                                        : solveSimilarity(p, q, shape.freedom, fixedScale_);
+        if (map != Matx33d())
+            matrices.push_back(map);
     }
 }
 
-void SimilarityModel::move(const Step& s, Hypothesis& hypothesis) const
+void MapModel::move(const Step& s, Hypothesis& hypothesis) const
 {
-    const double a = (1 + s[3]) * std::cos(s[2]) - 1, b = (1 + s[3]) * std::sin(s[2]);
-    compose(Matx33d(a, -b, s[0], b, a, s[1], 0, 0, 0), hypothesis);
-}
-
-void AffineModel::generate(const PairSpan& pairs, const int* samples, int count,
-                           std::vector<Matx33d>& matrices) const
-{
-    for (const int* s = samples; s < samples + 3 * count; s += 3)
-    {
-        const Vec3d p[] = {sourceOf(pairs, s[0]), sourceOf(pairs, s[1]), sourceOf(pairs, s[2])};
-        const Vec3d q[] = {targetOf(pairs, s[0]), targetOf(pairs, s[1]), targetOf(pairs, s[2])};
-        const double area = areaOf(p[0], p[1], p[2]);
-        if (area == 0 || areaOf(q[0], q[1], q[2]) == 0)
-            continue;
-        const Matx33d map =
-            fromRows(q[0], q[1], q[2]).t() * cofactors(fromRows(p[0], p[1], p[2])) * (1 / area);
-        matrices.push_back(fromRows(rowOf(map, 0), rowOf(map, 1), Vec3d(0, 0, 1)));
-    }
-}
-
-void AffineModel::move(const Step& s, Hypothesis& hypothesis) const
-{
-    compose(Matx33d(s[0], s[1], s[2], s[3], s[4], s[5], 0, 0, 0), hypothesis);
-}
-
-void HomographyModel::generate(const PairSpan& pairs, const int* samples, int count,
-                               std::vector<Matx33d>& matrices) const
-{
-    for (const int* s = samples; s < samples + 4 * count; s += 4)
-    {
-        Vec3d p[4], q[4], from, to;
-        for (int k = 0; k < 4; ++k)
-        {
-            p[k] = sourceOf(pairs, s[k]);
-            q[k] = targetOf(pairs, s[k]);
-        }
-        const Matx33d sources = projectiveBasis(p, from), targets = projectiveBasis(q, to);
-        // Where the signs differ, the horizon would part the four.
-        if (!(from[0] * to[0] > 0 && from[1] * to[1] > 0 && from[2] * to[2] > 0))
-            continue;
-        const Matx33d map = targets * cofactors(sources).t();
-        matrices.push_back(map * (1 / rowOf(map, 2).dot(p[3])));
-    }
-}
-
-void HomographyModel::move(const Step& s, Hypothesis& hypothesis) const
-{
-    compose(Matx33d(s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], -s[0] - s[4]), hypothesis);
+    const double a = (1 + s[3]) * std::cos(s[2]), b = (1 + s[3]) * std::sin(s[2]);
+    hypothesis.matrix =
+        hypothesis.matrix * Matx33d(a + s[4], s[5] - b, s[0] * SPREAD, s[5] + b, a - s[4],
+                                    s[1] * SPREAD, s[6] / SPREAD, s[7] / SPREAD, 1);
 }
 
 RotationModel::RotationModel(const Matx33d& camera1, const Matx33d& camera2, int freedom)
@@ -163,23 +159,6 @@ Penalty RotationModel::penaltyOf(const Hypothesis& hypothesis) const
     penalty.slope[3] = penalty.curvature[3] * hypothesis.cameras[0];
     penalty.value = penalty.slope[3] * hypothesis.cameras[0] / 2;
     return penalty;
-}
-
-Ptr<GeometricModel> makeMapModel(int method, double unitRatio)
-{
-    switch (method)
-    {
-    case METHOD_TRANSLATION:
-        return makePtr<SimilarityModel>(2, unitRatio);
-    case METHOD_EUCLIDEAN:
-        return makePtr<SimilarityModel>(3, unitRatio);
-    case METHOD_SIMILARITY:
-        return makePtr<SimilarityModel>();
-    case METHOD_AFFINE:
-        return makePtr<AffineModel>();
-    default:
-        return makePtr<HomographyModel>();
-    }
 }
 
 } // namespace svmcv

@@ -12,39 +12,20 @@
 namespace cv {
 namespace svmcv {
 
-//! A translation, a rotation and a scale, with no mirroring. With 3 degrees of freedom the scale is
-//! fixed, and with 2 the rotation is 0 as well.
-class CV_EXPORTS SimilarityModel CV_FINAL : public GeometricModel
+//! The map of a matrix method, and else a homography. Each is the next simpler one with more
+//! parameters: translation, rotation, scale, two of stretch and two of perspective.
+class CV_EXPORTS MapModel CV_FINAL : public GeometricModel
 {
 public:
-    explicit SimilarityModel(int freedom = 4, double fixedScale = 1)
-        : GeometricModel({divUp(freedom, 2), 2, freedom, freedom, 1}), fixedScale_(fixedScale)
-    {
-    }
+    //! A map without a scale of its own has `fixedScale`.
+    explicit MapModel(int method = METHOD_HOMOGRAPHY, double fixedScale = 1);
+
     void generate(const PairSpan& pairs, const int* samples, int count,
                   std::vector<Matx33d>& matrices) const CV_OVERRIDE;
     void move(const Step& step, Hypothesis& hypothesis) const CV_OVERRIDE;
 
 private:
     double fixedScale_;
-};
-
-class CV_EXPORTS AffineModel CV_FINAL : public GeometricModel
-{
-public:
-    AffineModel() : GeometricModel({3, 2, 6, 6, 1}) {}
-    void generate(const PairSpan& pairs, const int* samples, int count,
-                  std::vector<Matx33d>& matrices) const CV_OVERRIDE;
-    void move(const Step& step, Hypothesis& hypothesis) const CV_OVERRIDE;
-};
-
-class CV_EXPORTS HomographyModel CV_FINAL : public GeometricModel
-{
-public:
-    HomographyModel() : GeometricModel({4, 2, 8, 8, 1}) {}
-    void generate(const PairSpan& pairs, const int* samples, int count,
-                  std::vector<Matx33d>& matrices) const CV_OVERRIDE;
-    void move(const Step& step, Hypothesis& hypothesis) const CV_OVERRIDE;
 };
 
 //! The homography K2 R K1^-1 of a camera that only rotates. With 4 degrees of freedom both focal
@@ -63,9 +44,6 @@ public:
 private:
     Matx33d toRay1_, toRay2_, camera2_;
 };
-
-//! That of a matrix method, and else a homography. A unit of image 1 is `unitRatio` of image 2.
-Ptr<GeometricModel> makeMapModel(int method, double unitRatio);
 
 } // namespace svmcv
 } // namespace cv

@@ -8,11 +8,62 @@
 #ifndef OPENCV_SVMCV_MATCH_PRIOR_HPP
 #define OPENCV_SVMCV_MATCH_PRIOR_HPP
 
-#include "appearance_prior.hpp"
+#include "../base/model.hpp"
 #include "weighted_matches.hpp"
 
 namespace cv {
 namespace svmcv {
+
+// What the descriptors and keypoints of a match tell of it, apart from where it is.
+
+//! Descriptor distances are told apart by this many octaves of their rank.
+const int GRADES = 8;
+
+//! Sets 1 / the variance of each listed match, relative to a typical one. Large keypoints are
+//! placed roughly. Without sizes or deviations it is 1.
+void estimatePrecisions(const Matches& matches, const std::vector<int>& list, float* precision);
+
+//! Naive Bayes on histograms, learnt from the matches that the sheets kept and rejected. It refines
+//! the pieces' KeypointPrior, whose usual angle it shares. A cue that is noise looks alike on both,
+//! and so counts for nothing. For bare points every answer is 1.
+class AppearancePrior
+{
+public:
+    //! `members` lists matches that have an owner, and `others` some that have none. Without
+    //! members, only the descriptors count, as they usually do.
+    AppearancePrior(const Matches& matches, const Verdict& sheets, const std::vector<int>& members,
+                    const std::vector<int>& others);
+
+    //! The likelihood ratio of the match's descriptors, if it is right against if it is wrong.
+    float descriptorRatio(int i) const { return grades_.empty() ? 1 : ratios_[GRADE][grades_[i]]; }
+
+    //! The same of its keypoints' rotation, if it is near the piece.
+    float angleRatio(int i, int piece) const
+    {
+        return matches_.list ? ratios_[ROTATION][angleBin(i, piece)] : 1;
+    }
+
+private:
+    enum Cue
+    {
+        ROTATION,
+        GRADE,
+        CUES
+    };
+    static const int BINS = 2 * GRADES;
+
+    int angleBin(int i, int piece) const
+    {
+        const ushort usual = sheets_.pieces[piece].keypointPrior.usualAngle;
+        const int angle = matches_.cues.empty() ? 0 : static_cast<short>(matches_.cues[i] - usual);
+        return std::min(std::abs(angle) * BINS / SHRT_MAX, BINS - 1);
+    }
+
+    const Matches& matches_;
+    const Verdict& sheets_;
+    const std::vector<uchar> grades_;
+    float ratios_[CUES][BINS] = {};
+};
 
 struct RatedMatch
 {

@@ -10,7 +10,7 @@
 #include "../base/sampling.hpp"
 #include "../sheets/method_sheets.hpp"
 #include "verdict.hpp"
-#include "lens.hpp"
+#include "answer.hpp"
 #include "map_models.hpp"
 
 namespace cv {
@@ -82,13 +82,12 @@ Verdict learnMatrix(const Matches& matches, const Settings& settings)
         return Verdict();
     Matches copy;
     const Matches& straight = undistorted(matches, settings.cameras, copy);
-    const Ptr<GeometricModel> model =
-        makeMapModel(settings.method, matches.frame1.unit / matches.frame2.unit);
+    const MapModel model(settings.method, matches.frame1.unit / matches.frame2.unit);
     const Verdict sheets = learnSheets(matches, Settings());
-    Hypothesis map = findMap(*model, straight, sheets);
+    Hypothesis map = findMap(model, straight, sheets);
     // The sheets are a prior and no gate: they may hold only a part that fixes no map.
     if (!map.exists() && !sheets.pieces.empty())
-        map = findMap(*model, straight, rejectAll(matches));
+        map = findMap(model, straight, rejectAll(matches));
     if (!map.exists())
         return rejectAll(matches);
     TwoViewGeometry geometry =

@@ -10,7 +10,7 @@
 #include "../sheets/method_sheets.hpp"
 #include "verdict.hpp"
 #include "epipolar_models.hpp"
-#include "lens.hpp"
+#include "answer.hpp"
 
 namespace cv {
 namespace svmcv {

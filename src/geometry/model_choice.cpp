@@ -9,9 +9,8 @@
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
 #include "epipolar_models.hpp"
-#include "lens.hpp"
+#include "answer.hpp"
 #include "map_models.hpp"
-#include "parallax.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -274,7 +273,7 @@ private:
     const bool calibrated_;
     bool ordinary_ = false;     //!< the general matrix is that of ordinary cameras
     Matx33d camera1_, camera2_; //!< known, or else guessed
-    const HomographyModel homography_;
+    const MapModel homography_;
     const FundamentalModel fundamental_;
     Hypothesis plane_, general_;
     std::vector<float> parallax2_; //!< of each weighted match, from the plane

@@ -8,6 +8,7 @@
 #define OPENCV_SVMCV_MODEL_CHOICE_HPP
 
 #include "estimator.hpp"
+#include "geometric_model.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -28,6 +29,40 @@ struct Budget
 //! The estimator is that of the matches, which are undistorted.
 Estimate estimateGeometry(Estimator& estimator, const Matches& matches, const Cameras& cameras,
                           const Budget& budget);
+
+// Matches on one plane obey a fundamental matrix with any epipole, so only those off the dominant
+// plane tell of depth, as in DEGENSAC (Chum and others, 2005). Lenses, repeated structure, movers
+// and bending take matches off a plane too.
+
+//! In pixels: half of the matches of a compact thing lie this near its middle.
+const float COMPACT_RADIUS = 130;
+
+//! Each match's squared distance from a plane, comparable to its Sampson error times its precision.
+std::vector<float> measureParallax(const WeightedMatches& matches, const Matx33d& plane);
+
+//! The same, from the plane as seen through a lens of unknown radial distortion, whose axis is that
+//! of the cameras.
+std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
+                                              const Hypothesis& plane, const Matx33d& camera1,
+                                              const Matx33d& camera2);
+
+//! Windows that are matched to their copies form pieces as smooth as true ones, far off the plane.
+//! This down-weights them, and returns false if there is none. `onPlane` lists the plane's matches.
+bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2,
+                    const std::vector<int>& onPlane);
+
+//! Before a still camera, one mover looks like depth before a distant background. So this takes the
+//! shares of the compact pieces off the plane, unless they obey the matrix at varied depths.
+void discountMovers(WeightedMatches& matches, const std::vector<float>& parallax2,
+                    const Hypothesis& general);
+
+//! The median error of the piece that supports a matrix most, or 0 without sheets.
+float medianError(const WeightedMatches& matches, const GeometricModel& model,
+                  const Hypothesis& hypothesis);
+
+//! Whether the errors of that piece are large, smooth, and not far below the scene's parallax. A
+//! matrix may cut such a band out of a surface that deforms.
+bool bends(const WeightedMatches& matches, Hypothesis plane, const Hypothesis& general);
 
 } // namespace svmcv
 } // namespace cv

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "parallax.hpp"
+#include "model_choice.hpp"
 
 #include "../base/homography.hpp"
 #include "../base/sampling.hpp"
@@ -23,9 +23,6 @@ const int LENS_ROUNDS = 6;
 
 //! Squared distances in a piece's Region: what it surely covers, and what lies around it.
 const float INSIDE = 4, SURROUNDINGS = 16;
-
-//! The share of the matches behind an opaque piece that seem to be inside it all the same.
-const float SHOW_THROUGH = 0.05f;
 
 //! The upper quartile of parallax at varied depths is this many times the lower one.
 const float VARIED_DEPTH = 1.15f;
@@ -93,7 +90,8 @@ struct Region
 
     bool isCompact(float pixel) const { return std::hypot(dx, dy) < COMPACT_RADIUS * pixel; }
 
-    //! The log odds that it hides a plane, whose matches in it are a Poisson count.
+    //! The log odds that it hides a plane, whose matches in it are a Poisson count. A small share
+    //! of them shows through even so.
     float logOddsOfHiding(const PairSpan& plane) const
     {
         int inside = 0, around = 0;
@@ -103,7 +101,7 @@ struct Region
             around += distance2(plane, i) < SURROUNDINGS;
         }
         return static_cast<float>(around * double(INSIDE / SURROUNDINGS) +
-                                  inside * std::log(SHOW_THROUGH));
+                                  inside * std::log(SMALL_SHARE));
     }
 
     float x, y, dx, dy;
@@ -159,7 +157,7 @@ std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
                                               const Matx33d& camera2)
 {
     const WeightedMatches sample = matches.resample(matches.weight, PROBES / 2);
-    const HomographyModel model;
+    const MapModel model;
     Optimiser optimiser(model, {plane.noise / 4, 2 * plane.noise});
     Hypothesis best = plane;
     optimiser.refine(sample, 2, best);
@@ -259,7 +257,7 @@ bool bends(const WeightedMatches& matches, Hypothesis plane, const Hypothesis& g
         !errorsAreSmooth(FundamentalModel(), general.matrix, matches.pairs.span(), probes))
         return false;
     // The plane that the search found may only touch the surface.
-    const HomographyModel model;
+    const MapModel model;
     plane.noise = 3 * across;
     Optimiser(model, {plane.noise, plane.noise}).refine(matches, 4, plane);
     const std::vector<float> parallax2 = measureParallax(matches, plane.matrix);

@@ -81,7 +81,7 @@ Estimate estimateFrom(const Matches& matches, const std::vector<int>& list)
     if (estimate.kind != GEOMETRY_NONE)
         return estimate;
     // The fewest matches, and those along one line, can prove only a similarity.
-    const Hypothesis map = estimator.fitMap(SimilarityModel(), BUDGET.plane);
+    const Hypothesis map = estimator.fitMap(MapModel(METHOD_SIMILARITY), BUDGET.plane);
     return {estimator.isSignificant(map) ? GEOMETRY_PLANAR : GEOMETRY_NONE, map, {}};
 }
 

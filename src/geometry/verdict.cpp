@@ -9,7 +9,7 @@
 #include "../base/homography.hpp"
 #include "../base/parallel.hpp"
 #include "../base/sampling.hpp"
-#include "lens.hpp"
+#include "answer.hpp"
 
 namespace cv {
 namespace svmcv {

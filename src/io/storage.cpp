@@ -7,7 +7,6 @@
 #include "storage.hpp"
 
 #include "../geometry/answer.hpp"
-#include "../geometry/lens.hpp"
 #include "../mapping/derived_models.hpp"
 #include "arguments.hpp"
 

@@ -88,9 +88,8 @@ TEST(Svmcv_Solvers, maps_come_from_their_minimal_samples)
         EXPECT_GT(yieldOf(MapModel(METHOD_SIMILARITY), under(rotated)), 0.95);
         EXPECT_EQ(yieldOf(MapModel(METHOD_SIMILARITY), under(mirrored)), 0);
         EXPECT_GT(yieldOf(MapModel(METHOD_AFFINE), under(mirrored)), 0.95);
-        EXPECT_GT(
-            yieldOf(MapModel(), under(mirrored * Matx33d(1, 0, 0, 0, 1, 0, 5e-4, -6e-4, 1))),
-            0.9);
+        EXPECT_GT(yieldOf(MapModel(), under(mirrored * Matx33d(1, 0, 0, 0, 1, 0, 5e-4, -6e-4, 1))),
+                  0.9);
         EXPECT_GT(yieldOf(RotationModel(CAMERA, CAMERA),
                           under(CAMERA * randomPose(rng).rotation * CAMERA.inv())),
                   0.95);

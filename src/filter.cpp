@@ -26,7 +26,7 @@ Verdict runMethod(const Matches& matches, const Settings& settings)
     switch (settings.method)
     {
     case METHOD_SHEETS:
-        return withScatteredMatches(matches, settings, learnSheets(matches, settings, true));
+        return learnDefault(matches, settings);
     case METHOD_GLOBAL:
         return learnGlobal(matches, settings);
     case METHOD_RIGID:

@@ -150,6 +150,20 @@ TEST(Svmcv_Motions, the_scene_beats_a_small_mover_with_as_many_matches)
     });
 }
 
+TEST(Svmcv_Motions, the_scene_beats_a_busy_sticker_with_four_times_its_matches)
+{
+    expectRight([](Trial& trial) {
+        const Matx33d truth = trial.drawMap(METHOD_HOMOGRAPHY);
+        const Rect2d sticker = boxAround(evenPoint(trial.rng, shrunk(FRAME, 300)), 150, 150);
+        trial.addMapped(trial.draw(320, sticker), translation(randomStep(trial.rng, 150, 220)),
+                        0.5);
+        const Points scene = trial.draw(80, FRAME);
+        trial.addMapped(scene, truth, 1);
+        trial.addWrong(100);
+        return trial.findsMap(METHOD_HOMOGRAPHY, truth, scene, 3);
+    });
+}
+
 TEST(Svmcv_Motions, a_strip_of_overlap_beats_dust_all_over_the_frame)
 {
     expectRight([](Trial& trial) {
@@ -179,12 +193,39 @@ TEST(Svmcv_FewMatches, coarse_or_bunched_corners_give_a_small_motion)
 
 TEST(Svmcv_FewMatches, five_landmarks_align_a_face)
 {
+    for (const double noise : {3, 5})
+        expectRight([=](Trial& trial) {
+            const Matx33d toImage =
+                trial.drawMap(METHOD_SIMILARITY) * Matx33d::diag(Vec3d(2, 2, 1));
+            for (const Point2d& mark : Points{{38, 52}, {74, 52}, {56, 72}, {42, 92}, {70, 92}})
+                trial.add(project(toImage, mark), mark, 2 * noise, 0);
+            return trial.findsMap(METHOD_SIMILARITY, toImage.inv(), trial.sources, 3 * noise);
+        });
+}
+
+TEST(Svmcv_FewMatches, six_right_of_ten_give_an_ordinary_homography)
+{
     expectRight([](Trial& trial) {
-        const Matx33d toImage = trial.drawMap(METHOD_SIMILARITY) * Matx33d::diag(Vec3d(2, 2, 1));
-        for (const Point2d& mark : Points{{38, 52}, {74, 52}, {56, 72}, {42, 92}, {70, 92}})
-            trial.add(project(toImage, mark), mark, 6, 0);
-        return trial.findsMap(METHOD_SIMILARITY, toImage.inv(), trial.sources, 9);
+        const Matx33d truth = trial.drawMap(METHOD_HOMOGRAPHY);
+        const Points spots = trial.draw(6, FRAME);
+        trial.addWrong(4);
+        trial.addMapped(spots, truth, 1);
+        return trial.findsMap(METHOD_HOMOGRAPHY, truth, spots, 3);
     });
+}
+
+TEST(Svmcv_FewMatches, random_ones_give_an_answer_at_most_once_in_a_hundred)
+{
+    const int sets = 400;
+    int answers = 0;
+    for (const int method : {METHOD_SHEETS, METHOD_RIGID, METHOD_AFFINE, METHOD_SIMILARITY})
+        for (int seed = 0; seed < sets; ++seed)
+        {
+            Trial trial(seed + sets * method);
+            trial.addWrong(5 + seed % 15);
+            answers += !trial.find(method)->empty();
+        }
+    EXPECT_LE(answers, 4 * sets / 100);
 }
 
 TEST(Svmcv_FewMatches, four_right_of_seven_give_a_similarity)

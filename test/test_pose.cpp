@@ -196,6 +196,18 @@ TEST(Svmcv_Pose, bad_cameras_are_refused_by_name)
     expectRefusal(call(K, none, K, Mat(4, 1, CV_32F, Scalar(INFINITY))), {"distCoeffs2", "finite"});
 }
 
+TEST(Svmcv_Pose, a_camera_may_have_rounding_errors_for_its_zeros)
+{
+    const Scene scene = sparseScene(0, 30);
+    const auto translationWith = [&](const Mat& K) {
+        return findRelativePose(scene.points1, scene.points2, K, noArray(), scene.K2, noArray())
+            ->getTranslation();
+    };
+    const Mat rounded = scene.K1 + Mat(Matx33d(0, 0, 0, 1e-13, 0, 0, -1e-17, 1e-17, 0));
+    ASSERT_FALSE(translationWith(rounded).empty());
+    EXPECT_EQ(cv::norm(translationWith(rounded), translationWith(scene.K1)), 0);
+}
+
 TEST(Svmcv_Pose, empty_cameras_are_unknown_again)
 {
     const Scene scene = courtyardScene(2);

@@ -109,6 +109,27 @@ TEST(Svmcv_Scattered, a_limit_on_sheets_loses_none_of_them)
     }
 }
 
+TEST(Svmcv_Scattered, a_threshold_keeps_the_flat_part_that_meets_it)
+{
+    int kept = 0;
+    for (int seed = 0; seed < SEEDS; ++seed)
+    {
+        RNG rng = seededRng(seed);
+        std::vector<Point2d> sources, targets;
+        for (int i = 0; i < 120; ++i)
+        {
+            sources.push_back(
+                evenPoint(rng, i < 30 ? Rect2d(0, 0, 200, 600) : Rect2d(500, 0, 600, 600)));
+            const Point2d disparity(i < 30 ? 10 : rng.uniform(60., 160.), 0);
+            targets.push_back(sources[i] - disparity + gaussianStep(rng, 0.2));
+        }
+        std::vector<uchar> mask;
+        findCorrespondenceViews(sources, targets, METHOD_SHEETS, 1, mask);
+        kept += std::accumulate(mask.begin(), mask.begin() + 30, 0);
+    }
+    EXPECT_GE(kept, 0.9 * 30 * SEEDS);
+}
+
 TEST(Svmcv_Scattered, a_translation_along_one_line_is_kept)
 {
     for (const int count : {30, 300})

@@ -66,6 +66,17 @@ TEST(Svmcv_Sharpening, rejects_the_few_tracks_that_drifted_in_any_unit)
     }
 }
 
+TEST(Svmcv_Sharpening, serves_the_rigid_method_where_it_finds_no_geometry)
+{
+    for (int seed = 0; seed < SEEDS; ++seed)
+    {
+        const Scene scene = nearMissWaves(seed, 2000, 50);
+        const Views views = viewsOf(scene, METHOD_RIGID);
+        EXPECT_EQ(views->getGeometry(), GEOMETRY_NONE) << seed;
+        EXPECT_GT(scoreOf(scene, labelsOf(*views)).f1(), 0.97) << seed;
+    }
+}
+
 TEST(Svmcv_Sharpening, maps_both_ways_to_within_the_noise_of_one_match)
 {
     Vec2d errors;

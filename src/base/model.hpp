@@ -44,13 +44,13 @@ struct TwoViewGeometry
     //! homography.
     Matx33d matrix;
 
-    //! The matrix, and not the views, measures residuals, so every kept match obeys it. That holds
-    //! for a fundamental matrix and under the three matrix methods.
+    //! The matrix, and not the views, measures residuals, so every kept match obeys it. Only
+    //! views that 0.2 saved may have a matrix that is not binding.
     bool binding = false;
 
     Cameras cameras;
     std::vector<Pose> poses; //!< the likeliest first
-    Mat covariance;          //!< of the first; empty while the kept matches can still tell it
+    Mat covariance;          //!< of the first; if empty, it is computed from the kept matches
 };
 
 struct Settings

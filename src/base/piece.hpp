@@ -17,7 +17,7 @@ struct CV_EXPORTS Piece
 {
     View forward;
 
-    // These serve only while the sheets are learnt.
+    // These serve only within the call that learns it.
     KeypointPrior keypointPrior;
     bool exact = false;      //!< a homography fits to within rounding, and so holds at any distance
     bool scattered = false;  //!< its neighbouring matches differ by more than noise explains

@@ -13,7 +13,7 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-//! No noise is taken to be smaller, in working units.
+//! The least noise of a view's tolerance, in working units.
 const float MIN_NOISE = 0.02f;
 
 //! The noise is read at this quantile of the errors. It is low, so that near misses do not sway it.

@@ -6,8 +6,7 @@
 
 #include "answer.hpp"
 
-#include "../base/parallel.hpp"
-#include "../kernels/kernels_geometry.hpp"
+#include "../base/residuals.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -56,22 +55,25 @@ void measureResiduals(const PairSpan& pairs, const TwoViewGeometry& geometry, co
         measureBlock(errors, matrix, unitRatio, slice(seen, block.start, block.size()),
                      roomFor(error2, block.size()));
         for (int i = 0; i < block.size(); ++i)
-            residuals[block.start + i] =
-                static_cast<float>(std::min<double>(FLT_MAX, std::sqrt(error2[i]) * frame2.unit));
+            residuals[block.start + i] = residualOf(error2[i], frame2);
     });
 }
 
-TwoViewGeometry makeGeometry(int kind, const Matx33d& matrix, const Frame& frame1,
-                             const Frame& frame2, const Cameras& cameras)
+TwoViewGeometry makeGeometry(const Estimate& estimate, const Matches& matches,
+                             const Cameras& cameras)
 {
+    const Matx33d left = estimate.kind == GEOMETRY_GENERAL ? toWorking(matches.frame2).t()
+                                                           : toCaller(matches.frame2);
     TwoViewGeometry geometry;
-    const Matx33d left = kind == GEOMETRY_GENERAL ? toWorking(frame2).t() : toCaller(frame2);
-    geometry.matrix = scaledAsUsual(left * matrix * toWorking(frame1));
+    geometry.matrix = scaledAsUsual(left * estimate.hypothesis.matrix * toWorking(matches.frame1));
     // Coordinates near the limits of a double may have no matrix.
-    if (!checkRange(geometry.matrix) || !(norm(geometry.matrix) > 0))
+    if (estimate.kind == GEOMETRY_NONE || !checkRange(geometry.matrix) ||
+        !(norm(geometry.matrix) > 0))
         return TwoViewGeometry();
-    geometry.kind = kind;
+    geometry.kind = estimate.kind;
+    geometry.binding = true;
     geometry.cameras = cameras;
+    geometry.poses = estimate.poses;
     return geometry;
 }
 

@@ -7,10 +7,7 @@
 #ifndef OPENCV_SVMCV_ANSWER_HPP
 #define OPENCV_SVMCV_ANSWER_HPP
 
-#include "../base/matches.hpp"
-#include "../base/model.hpp"
-#include "../base/pairs.hpp"
-#include "algebra.hpp"
+#include "geometric_model.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -20,9 +17,9 @@ namespace svmcv {
 void measureResiduals(const PairSpan& pairs, const TwoViewGeometry& geometry, const Frame& frame1,
                       const Frame& frame2, float* residuals);
 
-//! From a matrix in working coordinates, and scaled as OpenCV's estimators scale theirs.
-TwoViewGeometry makeGeometry(int kind, const Matx33d& matrix, const Frame& frame1,
-                             const Frame& frame2, const Cameras& cameras);
+//! The matrix is scaled as OpenCV's estimators scale theirs.
+TwoViewGeometry makeGeometry(const Estimate& estimate, const Matches& matches,
+                             const Cameras& cameras);
 
 //! The geometry from image 2 to image 1.
 TwoViewGeometry invertGeometry(TwoViewGeometry geometry);
@@ -34,8 +31,6 @@ Mat poseCovarianceOf(const Model& model);
 //! the matches, which left these squared errors.
 std::vector<double> mapVariances(const Matx33d& homography, int method, const PairSpan& matches,
                                  const float* error2, const PairSpan& points);
-
-// Takes cameras and their distortion into working coordinates.
 
 //! The pairs as cameras without distortion would have seen them, in the same frames.
 Pairs undistorted(const PairSpan& pairs, const Cameras& cameras, const Frame& frame1,

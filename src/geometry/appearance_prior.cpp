@@ -6,11 +6,8 @@
 
 #include "match_prior.hpp"
 
-#include "../base/sampling.hpp"
-
 namespace cv {
 namespace svmcv {
-
 namespace {
 
 //! Usually, a match's odds fall in proportion to its rank, and by this factor if its target has a

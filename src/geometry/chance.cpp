@@ -7,20 +7,16 @@
 #include "estimator.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/parallel.hpp"
-#include "../base/sampling.hpp"
 #include "epipolar_models.hpp"
-#include "optimiser.hpp"
 
 namespace cv {
 namespace svmcv {
-
 namespace {
 
 //! The significance that an answer needs rises between these numbers of matches, from one that
-//! random sets reach about once in 200 times to one that they reach under once in 10,000.
+//! random sets reach under once in 100 times to one that they reach under once in 10,000.
 const float FEW_MATCHES = 14, MANY_MATCHES = 20;
-const float LEAST_BOUND = 4.3f, MOST_BOUND = 9.3f;
+const float LEAST_BOUND = 3.7f, MOST_BOUND = 9.3f;
 
 //! In nats: the choice of how many inliers to take, unless that is all matches.
 const float COST_OF_CHOICE = 1.5f;
@@ -71,7 +67,8 @@ float bestOverInliers(const GeometricModel::Shape& shape, const std::vector<floa
         const float logVolume =
             spare / 2 * (std::log(static_cast<float>(CV_2PI) * sum2 / spare) + 1) -
             std::log(static_cast<float>(CV_PI) * spare) / 2;
-        best = std::max(best, -(logSubsets + logVolume + spare * logDensity) -
+        // The fewer errors are to spare, the more of a sample's several solutions fit them.
+        best = std::max(best, -(logSubsets + logVolume + spare * logDensity) - 1 / spare -
                                   (count + 0.5f < total ? COST_OF_CHOICE : 0));
     }
     return best;

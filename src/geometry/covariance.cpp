@@ -6,7 +6,6 @@
 
 #include "../precomp.hpp"
 
-#include "../base/sampling.hpp"
 #include "answer.hpp"
 #include "epipolar_models.hpp"
 #include "map_models.hpp"

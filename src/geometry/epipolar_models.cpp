@@ -6,8 +6,6 @@
 
 #include "epipolar_models.hpp"
 
-#include "../base/numeric.hpp"
-
 namespace cv {
 namespace svmcv {
 namespace {

@@ -6,17 +6,13 @@
 
 #include "estimator.hpp"
 
-#include "../base/parallel.hpp"
-#include "../base/sampling.hpp"
-
 namespace cv {
 namespace svmcv {
-
 namespace {
 
 //! In pixels: the first and the last scale of an epipolar matrix. A map's error holds the noise of
 //! both images and what unevenness its plane has, and it is told from chance at a wider noise.
-const NoiseRange LINE_SCALES = {0.6f, 16}, MAP_SCALES = {0.75f, 128};
+const NoiseRange LINE_SCALES = {0.6f, 16}, MAP_SCALES = {0.75f, 256};
 
 //! A noise above this share of its range may be larger than it seems.
 const float CRAMPED_SHARE = 0.75f;
@@ -27,9 +23,7 @@ const double LINE_ASPECT = 0.03;
 std::vector<int> listInliers(const GeometricModel& model, const Hypothesis& hypothesis,
                              const PairSpan& pairs)
 {
-    const std::vector<float> error2 = model.squaredErrors(hypothesis, pairs);
-    const float radius2 = square(USUAL_NOISES * hypothesis.noise);
-    return listWhere(pairs.size, [&](int i) { return error2[i] < radius2; });
+    return model.listWithin(USUAL_NOISES * hypothesis.noise, hypothesis, pairs);
 }
 
 } // namespace
@@ -46,11 +40,6 @@ void Estimator::setWeighted(WeightedMatches weighted)
 {
     weighted_ = std::move(weighted);
     places_ = weighted_.countedByPlaces(matches_.frame1.extent);
-}
-
-NoiseRange Estimator::rangeAt(float scale) const
-{
-    return {leastNoise_, SCALE_STEP * scale};
 }
 
 void Estimator::polish(const GeometricModel& model, Hypothesis& hypothesis)

@@ -10,7 +10,6 @@
 #define OPENCV_SVMCV_GEOMETRY_ESTIMATOR_HPP
 
 #include "../sheets/pool.hpp"
-#include "geometric_model.hpp"
 #include "ransac.hpp"
 
 namespace cv {
@@ -71,7 +70,7 @@ public:
     const WeightedMatches& places() const { return places_; }
 
     //! The noise that is believed of a hypothesis from a search at this scale.
-    NoiseRange rangeAt(float scale) const;
+    NoiseRange rangeAt(float scale) const { return {leastNoise_, SCALE_STEP * scale}; }
 
     //! The range in which epipolar matrices compete.
     NoiseRange searchRangeAt(float scale) const { return {leastNoise_, scale}; }
@@ -99,6 +98,11 @@ private:
     ChanceTest chance_;
     WeightedMatches weighted_, places_;
 };
+
+inline bool holdsForMost(const std::vector<int>& list, const std::function<bool(int)>& holds)
+{
+    return 2 * static_cast<size_t>(std::count_if(list.begin(), list.end(), holds)) > list.size();
+}
 
 //! Whether neighbours among the listed pairs err to the same side. Noise does not: it is the model
 //! that misses the scene.

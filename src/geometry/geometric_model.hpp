@@ -54,6 +54,13 @@ inline bool isBetter(const Hypothesis& a, const Hypothesis& b)
     return a.score + a.preference > b.score + b.preference;
 }
 
+struct Estimate
+{
+    int kind; //!< GEOMETRY_NONE if value-initialised
+    Hypothesis hypothesis;
+    std::vector<Pose> poses;
+};
+
 //! -ln of a prior on the parameters, with its slope and curvature along each.
 struct Penalty
 {
@@ -101,6 +108,13 @@ public:
         std::vector<float> error2;
         measure(hypothesis, pairs, roomFor(error2, pairs.size));
         return error2;
+    }
+
+    std::vector<int> listWithin(float radius, const Hypothesis& hypothesis,
+                                const PairSpan& pairs) const
+    {
+        const std::vector<float> error2 = squaredErrors(hypothesis, pairs);
+        return listWhere(pairs.size, [&](int i) { return error2[i] < square(radius); });
     }
 
     bool isMap() const { return shape.constraints == 2; }

@@ -7,8 +7,6 @@
 #include "answer.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/parallel.hpp"
-#include "algebra.hpp"
 
 #include <tuple>
 

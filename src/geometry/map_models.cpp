@@ -6,8 +6,6 @@
 
 #include "map_models.hpp"
 
-#include "../base/numeric.hpp"
-
 namespace cv {
 namespace svmcv {
 namespace {

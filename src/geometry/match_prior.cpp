@@ -7,8 +7,6 @@
 #include "match_prior.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/parallel.hpp"
-#include "../base/sampling.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -30,12 +28,6 @@ const float PREDICTORS = 24;
 //! The usual parallax between two points of a scene, as a share of their distance. Beyond 1 they
 //! would change places between the images.
 const float PARALLAX = 0.8f;
-
-std::vector<int> listByOwner(const Array<int>& owner, bool owned)
-{
-    return listWhere(static_cast<int>(owner.size()),
-                     [&](int i) { return (owner[i] != NO_PIECE) == owned; });
-}
 
 float shareOfMissed(float kept, float rejected)
 {

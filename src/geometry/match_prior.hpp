@@ -14,8 +14,6 @@
 namespace cv {
 namespace svmcv {
 
-// What the descriptors and keypoints of a match tell of it, apart from where it is.
-
 //! Descriptor distances are told apart by this many octaves of their rank.
 const int GRADES = 8;
 
@@ -64,6 +62,13 @@ private:
     const std::vector<uchar> grades_;
     float ratios_[CUES][BINS] = {};
 };
+
+inline std::vector<int> listByOwner(const Array<int>& owner, bool owned)
+{
+    const int* own = owner.data();
+    return listWhere(static_cast<int>(owner.size()),
+                     [=](int i) { return (own[i] != NO_PIECE) == owned; });
+}
 
 struct RatedMatch
 {

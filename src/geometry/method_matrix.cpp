@@ -6,16 +6,12 @@
 
 #include "methods.hpp"
 
-#include "../base/parallel.hpp"
-#include "../base/sampling.hpp"
 #include "../sheets/method_sheets.hpp"
 #include "verdict.hpp"
-#include "answer.hpp"
 #include "map_models.hpp"
 
 namespace cv {
 namespace svmcv {
-
 namespace {
 
 //! Enough samples to find a homography that a fifth of the likely matches obey.
@@ -28,9 +24,7 @@ const double MIN_GROWTH = 0.1;
 //! A sample of the sheets' members if it covers many places, and else all likely matches.
 WeightedMatches weighForSearch(const Matches& matches, const Verdict& sheets)
 {
-    const int* owner = sheets.owner.data();
-    const std::vector<int> members =
-        listWhere(matches.pairs.size(), [owner](int i) { return owner[i] != NO_PIECE; });
+    const std::vector<int> members = listByOwner(sheets.owner, true);
     WeightedMatches sample =
         weighEqually(matches, sheets.owner, evenSample(members, FITTED_MATCHES));
     sample.shareCommonPoints();
@@ -46,10 +40,8 @@ void fitToAll(const GeometricModel& model, const Matches& matches, const Verdict
 {
     for (double fitted = 0;;)
     {
-        const std::vector<float> error2 = model.squaredErrors(map, matches.pairs.span());
-        const float radius2 = square(2 * TAIL_DEVIATIONS * std::max(map.noise, map.scale));
-        const std::vector<int> near =
-            listWhere(matches.pairs.size(), [&](int i) { return error2[i] < radius2; });
+        const float radius = 2 * TAIL_DEVIATIONS * std::max(map.noise, map.scale);
+        const std::vector<int> near = model.listWithin(radius, map, matches.pairs.span());
         if (static_cast<double>(near.size()) <= fitted * (1 + MIN_GROWTH))
             return;
         fitted = static_cast<double>(near.size());
@@ -88,14 +80,12 @@ Verdict learnMatrix(const Matches& matches, const Settings& settings)
     // The sheets are a prior and no gate: they may hold only a part that fixes no map.
     if (!map.exists() && !sheets.pieces.empty())
         map = findMap(model, straight, rejectAll(matches));
-    if (!map.exists())
-        return rejectAll(matches);
-    TwoViewGeometry geometry =
-        makeGeometry(GEOMETRY_PLANAR, map.matrix, matches.frame1, matches.frame2, settings.cameras);
+    const Estimate estimate = {map.exists() ? GEOMETRY_PLANAR : GEOMETRY_NONE, map, {}};
+    TwoViewGeometry geometry = makeGeometry(estimate, matches, settings.cameras);
     // The change of units rounds.
     if (settings.method == METHOD_TRANSLATION)
         geometry.matrix(0, 0) = geometry.matrix(1, 1) = 1;
-    return keepMapInliers(matches, straight, settings, {GEOMETRY_PLANAR, map, {}}, geometry);
+    return keepMapInliers(matches, straight, settings, estimate, geometry);
 }
 
 } // namespace svmcv

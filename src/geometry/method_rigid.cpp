@@ -6,11 +6,9 @@
 
 #include "methods.hpp"
 
-#include "../base/parallel.hpp"
 #include "../sheets/method_sheets.hpp"
 #include "verdict.hpp"
 #include "epipolar_models.hpp"
-#include "answer.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -96,7 +94,7 @@ std::vector<float> evenErrors(const Matches& straight, const Estimate& estimate,
         FundamentalModel().squaredErrors(estimate.hypothesis, straight.pairs.span());
     errors.resize(straight.pairs.size());
     for (float& error : errors)
-        error = static_cast<float>(std::min<double>(std::sqrt(error) * unit, FLT_MAX));
+        error = finite<float>(std::sqrt(error) * unit);
     return errors;
 }
 
@@ -146,24 +144,13 @@ Verdict learnRigid(const Matches& matches, const Settings& settings)
     MatchPrior prior(straight, verdict);
     Estimator estimator(straight, verdict.pieces, prior.weigh(), false);
     const Estimate estimate = estimateGeometry(estimator, straight, settings.cameras, BUDGET);
-    TwoViewGeometry geometry;
-    if (estimate.kind != GEOMETRY_NONE)
-        geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix, matches.frame1,
-                                matches.frame2, settings.cameras);
-    if (geometry.kind != GEOMETRY_NONE)
-        geometry.poses = estimate.poses;
-    if (geometry.kind == GEOMETRY_GENERAL)
-    {
-        verdict.geometry = geometry;
-        verdict.geometry.binding = true;
-        keepEpipolarInliers(matches, straight, settings, estimate, prior, verdict);
-        return verdict;
-    }
-    if (geometry.kind != GEOMETRY_NONE)
-        return keepMapInliers(matches, straight, settings, estimate, geometry);
-    if (settings.threshold > 0 || settings.maxSheets > 0)
-        verdict = learnSheets(matches, settings);
-    return withScatteredMatches(matches, settings, std::move(verdict));
+    verdict.geometry = makeGeometry(estimate, matches, settings.cameras);
+    if (verdict.geometry.kind == GEOMETRY_NONE)
+        return learnDefault(matches, settings);
+    if (verdict.geometry.kind != GEOMETRY_GENERAL)
+        return keepMapInliers(matches, straight, settings, estimate, verdict.geometry);
+    keepEpipolarInliers(matches, straight, settings, estimate, prior, verdict);
+    return verdict;
 }
 
 } // namespace svmcv

@@ -16,9 +16,9 @@ Verdict learnRigid(const Matches& matches, const Settings& settings);
 //! METHOD_HOMOGRAPHY and the other matrix methods.
 Verdict learnMatrix(const Matches& matches, const Settings& settings);
 
-//! The second half of METHOD_SHEETS. Sparse stereo, foliage and a handful of points form no sheet,
-//! though nearly all may be right. If most obey one geometry, this makes those one sheet.
-Verdict withScatteredMatches(const Matches& matches, const Settings& settings, Verdict verdict);
+//! METHOD_SHEETS. Sparse stereo, foliage and a handful of points form no sheet, though nearly all
+//! may be right. So if most matches obey one geometry, this makes those one sheet.
+Verdict learnDefault(const Matches& matches, const Settings& settings);
 
 } // namespace svmcv
 } // namespace cv

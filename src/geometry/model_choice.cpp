@@ -6,15 +6,12 @@
 
 #include "model_choice.hpp"
 
-#include "../base/parallel.hpp"
-#include "../base/sampling.hpp"
 #include "epipolar_models.hpp"
 #include "answer.hpp"
 #include "map_models.hpp"
 
 namespace cv {
 namespace svmcv {
-
 namespace {
 
 //! In nats: what a richer model must gain. Chance gives it half a chi-squared with up to five
@@ -171,7 +168,7 @@ private:
         const PairSpan pairs = weighted_.pairs.span();
         const double radius =
             USUAL_NOISES * std::max(plane_.noise, PRECISE_NOISE * weighted_.pixel);
-        return mostOfPlane([&](int i) {
+        return holdsForMost(evenSample(onPlane_, PROBES), [&](int i) {
             return norm(matches_.frame2.toCaller(pairs.u[i], pairs.v[i]) -
                         matches_.frame1.toCaller(pairs.x[i], pairs.y[i])) <
                    radius * matches_.frame2.unit;
@@ -182,15 +179,9 @@ private:
     bool isPatch() const
     {
         const double radius = COMPACT_RADIUS * pixelOf(matches_.frame1);
-        return mostOfPlane(
-            [&](int i) { return norm(sourceOf(weighted_.pairs.span(), i) - inPlane_) < radius; });
-    }
-
-    bool mostOfPlane(const std::function<bool(int)>& holds) const
-    {
-        const std::vector<int> sample = evenSample(onPlane_, PROBES);
-        return 2 * static_cast<size_t>(std::count_if(sample.begin(), sample.end(), holds)) >
-               sample.size();
+        return holdsForMost(evenSample(onPlane_, PROBES), [&](int i) {
+            return norm(sourceOf(weighted_.pairs.span(), i) - inPlane_) < radius;
+        });
     }
 
     //! Whether the plane's homography is about a rotation's, which leaves the epipole free.

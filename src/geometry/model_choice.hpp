@@ -8,17 +8,9 @@
 #define OPENCV_SVMCV_MODEL_CHOICE_HPP
 
 #include "estimator.hpp"
-#include "geometric_model.hpp"
 
 namespace cv {
 namespace svmcv {
-
-struct Estimate
-{
-    int kind; //!< GEOMETRY_NONE if value-initialised
-    Hypothesis hypothesis;
-    std::vector<Pose> poses;
-};
 
 //! How far to look.
 struct Budget
@@ -51,8 +43,8 @@ std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
 bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2,
                     const std::vector<int>& onPlane);
 
-//! Before a still camera, one mover looks like depth before a distant background. So this takes the
-//! shares of the compact pieces off the plane, unless they obey the matrix at varied depths.
+//! Before a still camera, one mover looks like depth before a distant background. So this gives
+//! no weight to the compact pieces off the plane, unless they obey the matrix at varied depths.
 void discountMovers(WeightedMatches& matches, const std::vector<float>& parallax2,
                     const Hypothesis& general);
 

@@ -41,8 +41,8 @@ const Pace& paceFor(const WeightedMatches& matches)
 //! In radians, or the like. The derivatives of a matrix are differences over this step.
 const double DERIVATIVE_STEP = 1e-7;
 
-//! A fit with few errors to spare may be precise by luck. So a step under the most noise, the
-//! prior of a noise falls with this power.
+//! A fit with few errors to spare may be precise by luck. So below the scale of the search, the
+//! prior of the noise falls with this power.
 const float NOISE_PRIOR_POWER = 2;
 
 //! Student's t with about 30 degrees of freedom is as good as a Gaussian.

@@ -15,8 +15,7 @@
 namespace cv {
 namespace svmcv {
 
-//! Each scale of noise that is tried is this many times the last, and one up to the next is
-//! believed.
+//! The ratio of successive scales of search. A fit may find a noise of up to the next scale.
 const float SCALE_STEP = 4;
 
 //! In working units: the least and the most noise that is believed.
@@ -35,7 +34,7 @@ public:
     //! Sets the score and the inliers.
     void evaluate(const WeightedMatches& matches, Hypothesis& hypothesis);
 
-    //! Takes at most `steps` steps, and fewer if it converges. The score never falls.
+    //! Takes at most `steps` steps, and fewer if it converges.
     void refine(const WeightedMatches& matches, int steps, Hypothesis& hypothesis);
 
     //! Refines to the end, with the tails that the errors turn out to have: long for detected

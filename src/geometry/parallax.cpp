@@ -7,14 +7,11 @@
 #include "model_choice.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/sampling.hpp"
-#include "estimator.hpp"
 #include "epipolar_models.hpp"
 #include "map_models.hpp"
 
 namespace cv {
 namespace svmcv {
-
 namespace {
 
 //! The largest first coefficient of radial distortion that is tried, and the rounds that halve it.

@@ -7,9 +7,7 @@
 #include "methods.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/parallel.hpp"
 #include "../base/residuals.hpp"
-#include "../base/sampling.hpp"
 #include "../sheets/method_sheets.hpp"
 #include "verdict.hpp"
 #include "map_models.hpp"
@@ -96,7 +94,7 @@ bool viewsAreAsPrecise(const Verdict& verdict, float noise)
     return noise2.size() >= MANY_INLIERS && median(noise2) < square(2 * noise);
 }
 
-//! Gives one piece the obeying matches, and the place of the pieces that they belonged to.
+//! Replaces the absorbed pieces by one that owns `members`.
 void adopt(const Matches& matches, const Settings& settings, const Estimate& estimate,
            const std::vector<bool>& absorbed, std::vector<int> members, Verdict& verdict)
 {
@@ -132,10 +130,8 @@ bool mayBeScattered(const Matches& matches, const Verdict& verdict, std::vector<
     const int size = matches.pairs.size();
     if (size < MIN_MATCHES || sheetsConvince(verdict))
         return false;
-    const int sampled = std::min(size, FITTED_MATCHES);
-    for (int k = 0; k < sampled; ++k)
+    for (const int i : evenSample(size, FITTED_MATCHES))
     {
-        const int i = sampleIndex(k, sampled, size);
         if (!matches.isNearest(i))
             continue;
         candidates.push_back(i);
@@ -151,40 +147,30 @@ bool adoptScattered(const Matches& matches, const Settings& settings, Verdict& v
     std::vector<int> candidates, rejected;
     if (!mayBeScattered(matches, verdict, candidates, rejected))
         return false;
-    const int size = matches.pairs.size();
     const Estimate estimate = estimateFrom(matches, candidates);
-    if (estimate.kind == GEOMETRY_NONE || viewsAreAsPrecise(verdict, estimate.hypothesis.noise))
-        return false;
-    const TwoViewGeometry geometry = makeGeometry(estimate.kind, estimate.hypothesis.matrix,
-                                                  matches.frame1, matches.frame2, Cameras());
-    if (geometry.kind == GEOMETRY_NONE)
+    const TwoViewGeometry geometry = makeGeometry(estimate, matches, Cameras());
+    if (geometry.kind == GEOMETRY_NONE || viewsAreAsPrecise(verdict, estimate.hypothesis.noise))
         return false;
 
     const std::vector<float> residuals = residualsOf(matches, geometry);
     const double bound = automaticThreshold(estimate, matches);
-    const auto mostObey = [&](const std::vector<int>& list) {
-        return 2 * static_cast<size_t>(std::count_if(
-                       list.begin(), list.end(), [&](int i) { return residuals[i] <= bound; })) >
-               list.size();
-    };
-    if (!mostObey(candidates) || !mostObey(rejected))
+    const auto obeys = [&](int i) { return residuals[i] <= bound; };
+    if (!holdsForMost(candidates, obeys) || !holdsForMost(rejected, obeys))
         return false;
     const std::vector<bool> absorbed = findObeyingPieces(verdict, residuals, bound);
-    adopt(matches, settings, estimate, absorbed,
-          listWhere(size,
-                    [&](int i) {
-                        return verdict.owner[i] == NO_PIECE
-                                   ? matches.isNearest(i) && residuals[i] <= bound
-                                   : absorbed[verdict.owner[i]] && residuals[i] <= bound;
-                    }),
-          verdict);
+    const auto joins = [&](int i) {
+        const int owner = verdict.owner[i];
+        return obeys(i) && (owner == NO_PIECE ? matches.isNearest(i) : absorbed[owner]);
+    };
+    adopt(matches, settings, estimate, absorbed, listWhere(matches.pairs.size(), joins), verdict);
     return true;
 }
 
 } // namespace
 
-Verdict withScatteredMatches(const Matches& matches, const Settings& settings, Verdict verdict)
+Verdict learnDefault(const Matches& matches, const Settings& settings)
 {
+    Verdict verdict = learnSheets(matches, settings, true);
     if (settings.threshold == 0 && settings.maxSheets == 0)
     {
         adoptScattered(matches, settings, verdict);
@@ -202,7 +188,10 @@ Verdict withScatteredMatches(const Matches& matches, const Settings& settings, V
         if (settings.threshold > 0 && owner != NO_PIECE && unrestricted.pieces[owner].sheet > 1)
             owner = NO_PIECE;
     limitSheets(settings.maxSheets, unrestricted);
-    return unrestricted;
+    // A rough view may meet the threshold on fewer matches than the sheets that it replaced.
+    return listByOwner(unrestricted.owner, true).size() > listByOwner(verdict.owner, true).size()
+               ? unrestricted
+               : verdict;
 }
 
 } // namespace svmcv

@@ -7,9 +7,6 @@
 #include "verdict.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/parallel.hpp"
-#include "../base/sampling.hpp"
-#include "answer.hpp"
 
 namespace cv {
 namespace svmcv {
@@ -156,7 +153,7 @@ void addFirstSheet(Piece piece, const Estimate& estimate, const std::vector<int>
 }
 
 Verdict keepMapInliers(const Matches& matches, const Matches& straight, const Settings& settings,
-                       const Estimate& estimate, TwoViewGeometry geometry)
+                       const Estimate& estimate, const TwoViewGeometry& geometry)
 {
     Verdict verdict = rejectAll(matches);
     if (geometry.kind == GEOMETRY_NONE)
@@ -176,8 +173,7 @@ Verdict keepMapInliers(const Matches& matches, const Matches& straight, const Se
     addFirstSheet(makeMatrixPiece(map.matrix, Pairs(matches.pairs.span(), inliers).span(),
                                   map.noise, matches, settings.cameras),
                   estimate, inliers, verdict);
-    verdict.geometry = std::move(geometry);
-    verdict.geometry.binding = true;
+    verdict.geometry = geometry;
     return verdict;
 }
 

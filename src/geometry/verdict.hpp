@@ -41,7 +41,7 @@ void addFirstSheet(Piece piece, const Estimate& estimate, const std::vector<int>
 //! One sheet, whose views are the estimate's map and whose matches are its inliers.
 //! `straight` are the matches without their lens distortion.
 Verdict keepMapInliers(const Matches& matches, const Matches& straight, const Settings& settings,
-                       const Estimate& estimate, TwoViewGeometry geometry);
+                       const Estimate& estimate, const TwoViewGeometry& geometry);
 
 //! Keeps the strongest of the sheets that own matches, or all if `maxSheets` is 0.
 void limitSheets(int maxSheets, Verdict& verdict);

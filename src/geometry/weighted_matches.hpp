@@ -9,7 +9,9 @@
 
 #include "../base/grid.hpp"
 #include "../base/matches.hpp"
+#include "../base/parallel.hpp"
 #include "../base/piece.hpp"
+#include "../base/sampling.hpp"
 #include "../kernels/kernels_geometry.hpp"
 
 namespace cv {
@@ -31,7 +33,7 @@ const float MAX_ODDS = 400;
 //! Student's t at 0, for a noise of 1.
 const float PEAK_DENSITY = 0.37f;
 
-//! In pixels.
+//! The diagonal of an ordinary image, in pixels.
 const float ORDINARY_DIAGONAL = 1300;
 
 //! In working units: a pixel of an ordinary image with this frame's extent. The estimator's lengths

@@ -100,9 +100,12 @@ Matx33d readCameraMatrix(const Mat& given, int number)
     };
     if (!checkRange(k))
         refuse("finite numbers");
-    if (k(1, 0) != 0 || k(2, 0) != 0 || k(2, 1) != 0)
+    // A decomposition leaves rounding errors in place of the zeros.
+    if (std::abs(k(1, 0)) > FLT_EPSILON * std::abs(k(1, 1)) ||
+        std::hypot(k(2, 0) * k(0, 0), k(2, 1) * k(1, 1)) > FLT_EPSILON * square(k(2, 2)))
         refuse(k(0, 2) == 0 && k(1, 2) == 0 ? "[fx s cx; 0 fy cy; 0 0 1]. Transpose it"
                                             : "[fx s cx; 0 fy cy; 0 0 1]");
+    k(1, 0) = k(2, 0) = k(2, 1) = 0;
     if (!std::isnormal(determinant(k)) || !checkRange(k / k(2, 2)))
         refuse("a matrix that is not singular");
     return k / k(2, 2);

@@ -433,8 +433,8 @@ Model readModel(const FileNode& node)
         model.geometry.covariance = Mat(root.list<double>("covariance", 36), true).reshape(1, 6);
     // Older files do not name their method, so they get the freest that gives their geometry.
     const int kind = model.geometry.kind;
-    model.method = !root["method"].empty()                               ? root.number("method", 0)
-                   : kind == GEOMETRY_NONE                               ? METHOD_SHEETS
+    model.method = !root["method"].empty() ? root.number<int>("method", 0, METHOD_TRANSLATION)
+                   : kind == GEOMETRY_NONE ? METHOD_SHEETS
                    : kind == GEOMETRY_GENERAL || !model.geometry.binding ? METHOD_RIGID
                                                                          : METHOD_HOMOGRAPHY;
     readPieces(root, model);

@@ -280,10 +280,8 @@ void Membership::keepPlausible(const Pool& pool, const Piece& piece)
     const float perSpacing2 = 1 / bold.spacing2, widening = precise ? bold.drift2 / bold.noise2 : 0;
     int* kept = roomFor(kept_, size);
     int count = 0;
-    for (int i = 0, member = 0; i < size; ++i)
+    for (int i = 0; i < size; ++i)
     {
-        accepted_[member] = count;
-        member += memberWeight_[i] > 0;
         kept[count] = i;
         u[count] = u[i];
         v[count] = v[i];

@@ -17,8 +17,8 @@ namespace svmcv {
 //! matches that lose are wrong. Empty if there are neither rows nor distances.
 CV_EXPORTS Array<int> findWinners(const Matches& matches);
 
-//! METHOD_SHEETS. The views are `sharp` if they decide the mask. As an estimator's prior they need
-//! not tell near misses apart.
+//! The views are `sharp` if they decide the mask. As an estimator's prior they need not tell near
+//! misses apart.
 Verdict learnSheets(const Matches& matches, const Settings& settings, bool sharp = false);
 
 //! METHOD_GLOBAL

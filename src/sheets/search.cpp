@@ -20,7 +20,7 @@ const float CONVINCING = 120;
 
 //! A neighbourhood is sized so that chance puts one match in it, and tolerates a size or a scale
 //! that is off by the root of this. So other sizes and scales are tried in such steps.
-const float SCALE_STEP = 4;
+const float REACH_STEP = 4;
 
 //! A search gives up after this many failed seeds in a row, and a second look after half as many.
 const int PATIENCE = 24;
@@ -56,7 +56,7 @@ public:
         pool_.compact();
         if (pool_.size() < MIN_MATCHES)
             return;
-        for (Pairs& guess : voteOnSimilarities(pool_, neighbourhoodOf(SCALE_STEP, 1, 2)))
+        for (Pairs& guess : voteOnSimilarities(pool_, neighbourhoodOf(REACH_STEP, 1, 2)))
         {
             patch_.members = std::move(guess);
             if (finder_.confirm(pool_, {0, false}, FIRST_SIGNIFICANCE, patch_) && grow() > 0)
@@ -138,7 +138,7 @@ float relativeScale(const Pool& pool, const std::vector<Piece>& pieces)
     const float magnification2 =
         piece.backwardTolerance().spacing2 / piece.forward.tolerance.spacing2;
     return clamped(std::sqrt(magnification2 * pool.sourceArea() / pool.targetArea()),
-                   1 / SCALE_STEP, SCALE_STEP);
+                   1 / REACH_STEP, REACH_STEP);
 }
 
 } // namespace
@@ -152,22 +152,22 @@ bool findPieces(Pool& pool, float minNoise, bool thorough, std::vector<Piece>& p
     search.trySeeds(1, 1, PATIENCE);
     // Small objects stand out only in small neighbourhoods.
     if (thorough || explained() > 0)
-        search.trySeeds(1 / square(SCALE_STEP), 1, PATIENCE / 2);
+        search.trySeeds(1 / square(REACH_STEP), 1, PATIENCE / 2);
     if (thorough)
     {
-        for (const float scale : {SCALE_STEP, 1 / SCALE_STEP})
+        for (const float scale : {REACH_STEP, 1 / REACH_STEP})
             if (!anyReaches(pieces, CONVINCING))
                 search.trySeeds(1, scale, PATIENCE / 2);
         // A larger neighbourhood ranks worse, so it takes as many times more seeds.
         if (!anyReaches(pieces, CONVINCING) || explained() < smallPart)
-            search.trySeeds(SCALE_STEP, 1, cvRound(SCALE_STEP * PATIENCE));
+            search.trySeeds(REACH_STEP, 1, cvRound(REACH_STEP * PATIENCE));
         if (!anyReaches(pieces, CONVINCING))
             search.tryWholePool();
     }
 
     // Further copies of an object have about its scale.
     const float scale = relativeScale(pool, pieces);
-    if (std::max(scale, 1 / scale) > std::sqrt(SCALE_STEP))
+    if (std::max(scale, 1 / scale) > std::sqrt(REACH_STEP))
         search.trySeeds(1, scale, PATIENCE);
 
     // The tests took wrong matches to be independent, but smooth descriptors send neighbours to

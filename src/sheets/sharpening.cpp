@@ -33,13 +33,16 @@ const float SHARP_DEVIATIONS = 4, SHARP_RADIUS = 2.2f;
 //! edges of a building stays under it.
 const float ROUGH_PARALLAX = 0.8f;
 
-//! Among many near misses, so are they if those along the lines are this share of all members.
-//! A hundred errors in random directions can reach a third of the first.
+//! With many near misses, the ground is also rough if this share of all members err along the
+//! lines. A hundred errors in random directions can reach a third of ROUGH_PARALLAX.
 const float ROUGH_SHARE = 0.09f;
 
 float loneShare(const PairSpan& members, float side)
 {
     const Box box = boundsOf(members);
+    // An exact piece may own a match far from the others.
+    side =
+        std::max(side, std::sqrt((box.right - box.left) * (box.bottom - box.top) / RASTER_CELLS));
     const Size cells(cvFloor((box.right - box.left) / side) + 1,
                      cvFloor((box.bottom - box.top) / side) + 1);
     const Grid grid(Point2f(box.left, box.top), Size2f(side, side), cells);

@@ -57,8 +57,9 @@ findCorrespondenceViews(InputArray srcPoints, InputArray dstPoints, int method =
 
 /** @brief Finds the pose of camera 2 relative to camera 1: #METHOD_RIGID with known cameras.
 
-The arguments are those of cv::findEssentialMat for two cameras, in its order. Read the answer with
-CorrespondenceViews::getRotation() and CorrespondenceViews::getTranslation().
+The arguments are those of cv::findEssentialMat for two cameras, in its order, without `method` and
+`prob`. Read the answer with CorrespondenceViews::getRotation() and
+CorrespondenceViews::getTranslation().
 @note The cameras are pinhole cameras. The four coefficients of cv::fisheye would be misread as
 (k1, k2, p1, p2), with no error. Undistort such points with cv::fisheye::undistortPoints first.
 @param srcPoints N points of image 1, as for findCorrespondenceViews.
@@ -205,9 +206,9 @@ public:
 
     /** @brief Sets a hard bound on the residual of a kept match.
 
-    A residual is the distance from the prediction of the nearer view; under METHOD_RIGID, with a
-    fundamental matrix, it is the Sampson error, and under a matrix method the error in image 2. Set
-    it when your use demands an accuracy.
+    A residual is the distance from the prediction of the nearer view. With a fundamental matrix
+    it is the Sampson error, and with a homography the error in image 2. Set it when your use
+    demands an accuracy.
     @param threshold In pixels, finite and not negative. 0 follows the noise of each sheet.
     */
     CV_WRAP virtual void setThreshold(double threshold) = 0;

@@ -92,8 +92,8 @@ public:
 
     /** @brief Measures each match's distance from the prediction of the nearest view.
 
-    If there is a fundamental matrix, it measures the Sampson error instead, and under a matrix
-    method the error in image 2.
+    If there is a fundamental matrix, it measures the Sampson error instead, and if there is a
+    homography, the error in image 2.
     @param srcPoints Points of image 1.
     @param dstPoints Their matches in image 2.
     @param residuals N x 1 CV_32F, in pixels. FLT_MAX for a match that is not finite, and for every

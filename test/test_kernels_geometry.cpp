@@ -199,8 +199,7 @@ TEST(Svmcv_GeometryKernels, predict_targets_is_the_same_on_every_path)
             path.predictTargets(input.pairs(), {predictors, 3, 40, 0.5f}, density.data(),
                                 best.data());
             for (int i = 0; i < input.size; ++i)
-                values.insert(values.end(),
-                              {density[i], static_cast<float>(best[i])});
+                values.insert(values.end(), {density[i], static_cast<float>(best[i])});
             return values;
         },
         1e-2f, 0);

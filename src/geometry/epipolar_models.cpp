@@ -322,7 +322,11 @@ Matx33d SelfCalibratedModel::toRay(const Hypothesis& hypothesis, int camera) con
 
 void SelfCalibratedModel::move(const Step& step, Hypothesis& hypothesis) const
 {
-    hypothesis.cameras += Vec6d(step.val + 5);
+    // A focal length that runs away would overflow the errors' gradients, and so fit every match.
+    const double most = TAIL_DEVIATIONS * FOCAL_SPREAD;
+    for (int k = 0; k < 6; ++k)
+        hypothesis.cameras[k] =
+            std::min(std::max(hypothesis.cameras[k] + step[5 + k], -most), most);
     EssentialModel::move(step, hypothesis);
 }
 

@@ -130,7 +130,7 @@ Hypothesis Estimator::fitMap(const GeometricModel& model, const Effort& effort)
 bool errorsAreSmooth(const GeometricModel& model, const Matx33d& matrix, const PairSpan& pairs,
                      const std::vector<int>& list)
 {
-    const Pairs sample(pairs, evenSample(list, PROBES));
+    const Pairs sample(pairs, evenSample(list, 2 * PROBES));
     const PairSpan probes = sample.span();
     const auto errorOf = [&](int i) {
         const Vec3d mapped = matrix * sourceOf(probes, i), target = targetOf(probes, i);

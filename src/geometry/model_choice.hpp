@@ -52,8 +52,8 @@ void discountMovers(WeightedMatches& matches, const std::vector<float>& parallax
 float medianError(const WeightedMatches& matches, const GeometricModel& model,
                   const Hypothesis& hypothesis);
 
-//! Whether the errors of that piece are large, smooth, and not far below the scene's parallax. A
-//! matrix may cut such a band out of a surface that deforms.
+//! Whether the errors of that piece are large and not far below the scene's parallax, and all
+//! errors near the lines are smooth. A matrix may cut such a band out of a surface that deforms.
 bool bends(const WeightedMatches& matches, Hypothesis plane, const Hypothesis& general);
 
 } // namespace svmcv

@@ -247,11 +247,15 @@ float medianError(const WeightedMatches& matches, const GeometricModel& model,
 
 bool bends(const WeightedMatches& matches, Hypothesis plane, const Hypothesis& general)
 {
+    const FundamentalModel lines;
+    const PairSpan pairs = matches.pairs.span();
     std::vector<float> error2;
-    const std::vector<int> probes = probeBestPiece(matches, FundamentalModel(), general, error2);
+    const std::vector<int> probes = probeBestPiece(matches, lines, general, error2);
     const float across = std::sqrt(quantileOf(probes, 0.75, [&](int i) { return error2[i]; }));
+    // On a rigid scene, a learned feature may slide in some patches, but not all along the lines.
     if (across < SMALL_ERROR * matches.pixel ||
-        !errorsAreSmooth(FundamentalModel(), general.matrix, matches.pairs.span(), probes))
+        !errorsAreSmooth(lines, general.matrix, pairs,
+                         lines.listWithin(MIN_ANISOTROPY * general.noise, general, pairs)))
         return false;
     // The plane that the search found may only touch the surface.
     const MapModel model;

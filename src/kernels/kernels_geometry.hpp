@@ -113,7 +113,8 @@ struct GeometryKernels
 
     //! Holds each match against the predictors around it. Gives the density of its target along an
     //! epipolar line if it is right, and the best predictor.
-    void (*predictTargets)(const PairSpan& pairs, const PredictorSpan& predictors, float* density, int* best);
+    void (*predictTargets)(const PairSpan& pairs, const PredictorSpan& predictors, float* density,
+                           int* best);
 };
 
 } // namespace svmcv

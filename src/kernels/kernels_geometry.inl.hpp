@@ -214,8 +214,7 @@ void predictTargets(const PairSpan& pairs, const PredictorSpan& span, float* den
     {
         const Floats x = load(pairs.x + i), y = load(pairs.y + i);
         const Floats u = load(pairs.u + i), v = load(pairs.v + i);
-        Floats weights = all(LEAST_DIVISOR), densities = zero, strongest = zero,
-               number = zero;
+        Floats weights = all(LEAST_DIVISOR), densities = zero, strongest = zero, number = zero;
         for (int k = 0; k < span.size; ++k)
         {
             const Predictor& from = span.predictors[k];

@@ -192,7 +192,7 @@ inline Floats squaredDifferences(const uchar* a, const uchar* b)
 
 #endif
 
-const int LANES = sizeof(Floats) / sizeof(float), SHORT_LANES = sizeof(Shorts) / sizeof(ushort), BYTE_LANES = sizeof(Bytes);
+const int LANES = sizeof(Floats) / 4, SHORT_LANES = sizeof(Shorts) / 2, BYTE_LANES = sizeof(Bytes);
 
 // Without these two, GCC holds each sum of a tile both before and after a cast, and spills half.
 #if !defined(SVMCV_ONE_LANE) && CV_AVX2 && defined(__GNUC__) && !defined(__clang__)

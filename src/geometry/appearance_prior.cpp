@@ -12,7 +12,7 @@ namespace {
 
 //! Usually, a match's odds fall in proportion to its rank, and by this factor if its target has a
 //! closer match.
-const float USUAL_BEATEN_RATIO = 5;
+const float USUAL_BEATEN_RATIO = 2.5f;
 
 //! Beyond this many typical sizes, a size is more likely unsound than true.
 const float MAX_SIZE = 10;
@@ -115,9 +115,10 @@ AppearancePrior::AppearancePrior(const Matches& matches, const Verdict& sheets,
     // small share of the members the cues fail.
     const float kept = static_cast<float>(members.size()),
                 rejected = static_cast<float>(others.size());
-    const float pseudoCount = SMALL_SAMPLE + SMALL_SHARE * kept;
     for (int cue = 0; cue < CUES; ++cue)
     {
+        // Sheets also keep near misses, whose descriptors are poor, so they understate the grades.
+        const float pseudoCount = SMALL_SAMPLE + (cue == GRADE ? 1 : SMALL_SHARE) * kept;
         float usual[BINS], shares[BINS], mean = 0;
         for (int bin = 0; bin < BINS; ++bin)
         {

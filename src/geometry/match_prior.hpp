@@ -23,7 +23,7 @@ void estimatePrecisions(const Matches& matches, const std::vector<int>& list, fl
 
 //! Naive Bayes on histograms, learnt from the matches that the sheets kept and rejected. It refines
 //! the pieces' KeypointPrior, whose usual angle it shares. A cue that is noise looks alike on both,
-//! and so counts for nothing. For bare points every answer is 1.
+//! and so counts for little. For bare points every answer is 1.
 class AppearancePrior
 {
 public:

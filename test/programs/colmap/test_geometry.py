@@ -246,14 +246,15 @@ class RepeatedWalls(Case):
         self.check(courtyard((0, 12), 180), camera=(0, [768, 320, 240]), prior=False)
 
     def test_a_copy_that_is_only_translated_fails_the_triangles(self):
-        rng = np.random.default_rng(6)
-        points = rng.uniform([-12, -3, 7], [12, 3, 9], (2000, 3))
-        points[:, 2] = 8 + 0.7 * np.sin(points[:, 0] * 2 * np.pi / 7) + 0.05 * points[:, 1] ** 2
-        copied = np.flatnonzero(abs(points[:, 0] + 3.5) < 0.7)
-        points = np.vstack([points, points[copied] + np.array([7, 0, 0])])
-        cameras = [look([x, rng.uniform(-0.4, 0.4), 0], 0) for x in (-7, -6, 0, 6, 7)]
-        scene = Scene(points, describe(rng, 2000)[np.r_[:2000, copied]], cameras)
-        for prior in (True, False):
+        for seed, prior in itertools.product(range(2, 7), (True, False)):
+            rng = np.random.default_rng(seed)
+            points = rng.uniform([-12, -3, 7], [12, 3, 9], (2000, 3))
+            x, y, _ = points.T
+            points[:, 2] = 8 + 0.7 * np.sin(x * 2 * np.pi / 7) + 0.05 * y**2
+            copied = np.flatnonzero(abs(x + 3.5) < 0.7)
+            points = np.vstack([points, points[copied] + np.array([7, 0, 0])])
+            cameras = [look([at, rng.uniform(-0.4, 0.4), 0], 0) for at in (-7, -6, 0, 6, 7)]
+            scene = Scene(points, describe(rng, 2000)[np.r_[:2000, copied]], cameras)
             self.check(scene, prior=prior)
 
     def test_a_ring_closes_whatever_the_focal_length(self):

@@ -77,7 +77,9 @@ def match_pair(
     if views.getGeometry() == svmcv.GEOMETRY_NONE:
         return TwoViewGeometry()
 
-    geometry = _describe(views, _one_to_one(np.asarray(found, np.uint32)), is_calibrated)
+    labels = views.getLabels().ravel()
+    inliers = _one_to_one(np.asarray(found, np.uint32), labels[labels > 0])
+    geometry = _describe(views, inliers, is_calibrated)
     if geometry.H is not None:
         # COLMAP's matches obey their H to within its own bound.
         matcher.setMethod(svmcv.METHOD_HOMOGRAPHY)
@@ -147,11 +149,17 @@ def _fit_to_pixels(
         geometry.F = np.linalg.inv(b.matrix).T @ geometry.E @ np.linalg.inv(a.matrix)
 
 
-def _one_to_one(matches: Matches) -> Matches:
-    """Drops the matches that share a keypoint, of which a track can hold only one."""
-    is_alone = [np.bincount(column)[column] == 1 for column in matches.T.astype(np.intp)]
-    kept: Matches = matches[is_alone[0] & is_alone[1]]
-    return kept
+def _one_to_one(matches: Matches, sheets: NDArray[np.int32]) -> Matches:
+    """A track can hold only one match of a keypoint. That of the strongest sheet stays if it is
+    alone there, since the others are likely those of a copy."""
+    for image in (0, 1):
+        keypoints = matches[:, image].astype(np.intp)
+        strongest = np.full(keypoints.max(initial=0) + 1, sheets.max(initial=0))
+        np.minimum.at(strongest, keypoints, sheets)
+        kept = sheets == strongest[keypoints]
+        kept &= np.bincount(keypoints, kept)[keypoints] == 1
+        matches, sheets = matches[kept], sheets[kept]
+    return matches
 
 
 def _describe(

@@ -74,22 +74,28 @@ PatchWindow makeWindow()
     return window;
 }
 
-//! Takes the weight from the samples that would read masked pixels.
-void maskWindow(const Mat1b& clearance, const Point2f& centre, const Matx22f& axes,
-                PatchWindow& window)
+//! The window without the samples that would read masked pixels: itself if there are none near,
+//! and else `copy`. The centre lies in the image.
+const PatchWindow& unmasked(const PatchWindow& window, const Mat1b& clearance,
+                            const Point2f& centre, const Matx22f& axes, PatchWindow& copy)
 {
     if (clearance.empty())
-        return;
+        return window;
     const float step = std::sqrt(axes.dot(axes) / 2);
     const float margin = clamped(SAMPLE_REACH * step, SAMPLE_REACH, UCHAR_MAX - 1);
+    // Rounding may add a pixel along each axis.
+    if (clearance(Point(centre)) > margin + HALF_PATCH * norm(axes, NORM_L1) + 2)
+        return window;
+    copy = window;
     const Point2f last = Point(clearance.cols - 1, clearance.rows - 1);
     for (int i = 0; i < PATCH_SIZE; ++i)
     {
         const Point2f at = centre + axes * Point2f(window.x[i], window.y[i]);
         if (clearance(cvRound(clamped(at.y, 0, last.y)), cvRound(clamped(at.x, 0, last.x))) <=
             margin)
-            window.weight[i] = 0;
+            copy.weight[i] = 0;
     }
+    return copy;
 }
 
 //! On the level that suits samples `step` pixels apart. The arguments are in the caller's pixels.
@@ -373,16 +379,12 @@ Track alignPatch(const Pyramid& image1, const Pyramid& image2, const Track& star
     const Matx22f axes = start.shape * step1;
     const Point2f target = start.target;
     const Matx22f sourceAxes(step1, 0, 0, step1);
-    PatchWindow masked;
-    const bool whole = image1.clearance().empty() && image2.clearance().empty();
-    if (!whole)
-    {
-        masked = WINDOW;
-        maskWindow(image1.clearance(), start.source, sourceAxes, masked);
-        maskWindow(image2.clearance(), target, axes, masked);
-    }
+    PatchWindow copy;
+    const PatchWindow& window =
+        unmasked(unmasked(WINDOW, image1.clearance(), start.source, sourceAxes, copy),
+                 image2.clearance(), target, axes, copy);
     PatchTemplate source;
-    kernel.makeTemplate(whole ? WINDOW : masked, placeOn(image1, step1, start.source, sourceAxes),
+    kernel.makeTemplate(window, placeOn(image1, step1, start.source, sourceAxes),
                         placeOn(image2, step1 * scale, target, axes), source);
     if (source.totalWeight < MIN_INSIDE)
         return track;

@@ -67,33 +67,64 @@ GreyRange usualRange(const Mat& grey, const Mat1b& valid, const GreyRange& whole
             quantile(sample.data(), size, 1 - EXTREME_SHARE)};
 }
 
-//! `valid` may be empty for all pixels, and may be the caller's mask, which must not change.
-void exclude(const Mat& pixels, Mat& valid)
-{
-    if (countNonZero(pixels) > 0)
-        valid = valid.empty() ? Mat(~pixels) : Mat(valid & ~pixels);
-}
-
-//! A mark for missing data, such as -9999, lies far beyond the usual range, and no other value
-//! comes half as far. A lens would have blurred a real light into such values.
-void excludeFill(const Mat& grey, double extreme, const GreyRange& usual, Mat& valid)
-{
-    const double nearest = std::min(std::max(extreme, usual.low), usual.high);
-    if (std::abs(extreme - nearest) <= usual.high - usual.low)
-        return;
-    const double half = (extreme + nearest) / 2;
-    Mat beyond = extreme > nearest ? grey > half : grey < half;
-    if (!valid.empty())
-        beyond &= valid;
-    if (countNonZero(beyond & (grey != extreme)) == 0)
-        exclude(beyond, valid);
-}
-
 GreyRange wholeRange(const Mat& grey, const Mat& valid)
 {
     GreyRange whole = {0, 0};
     minMaxIdx(grey, &whole.low, &whole.high, nullptr, nullptr, valid);
     return whole;
+}
+
+//! 255 for the pixels that are finite and not masked, and else 0. It is empty if all are.
+Mat usablePixels(const Mat& grey, const Mat& mask)
+{
+    Mat valid = grey.depth() == CV_32F ? Mat() : mask;
+    if (grey.depth() == CV_32F)
+    {
+        inRange(grey, -FLT_MAX, FLT_MAX, valid);
+        if (!mask.empty())
+            valid &= mask;
+    }
+    return valid.empty() || countNonZero(valid) == valid.size().area() ? Mat() : valid;
+}
+
+//! A mark for missing data, such as -9999, lies far beyond the usual range, and no other value
+//! comes half as far. A lens would have blurred a real light into such values.
+void excludeFill(const Mat& grey, const GreyRange& usual, GreyRange& whole, Mat& valid)
+{
+    for (const double extreme : {whole.low, whole.high})
+    {
+        const double nearest = std::min(std::max(extreme, usual.low), usual.high);
+        if (std::abs(extreme - nearest) <= usual.high - usual.low)
+            continue;
+        Mat others = grey != extreme;
+        if (!valid.empty())
+            others &= valid;
+        const GreyRange rest = wholeRange(grey, others);
+        const double half = (extreme + nearest) / 2;
+        if (extreme > nearest ? rest.high > half : rest.low < half)
+            continue;
+        whole = rest;
+        valid = others;
+    }
+}
+
+//! Half of an L1 distance transform: from the first pixel on if STEP is 1, and from the last if -1.
+//! cv::distanceTransform takes five times as long: it has no branch, so each pixel awaits the last.
+template <int STEP>
+void sweepDistances(Mat1b& distances)
+{
+    const int width = distances.cols;
+    for (int k = 0; k < distances.rows; ++k)
+    {
+        const int y = STEP > 0 ? k : distances.rows - 1 - k;
+        uchar* row = distances[y];
+        std::transform(
+            row, row + width, distances[k > 0 ? y - STEP : y], row,
+            [](uchar own, uchar other) { return uchar(std::min(own, other) + (own > other)); });
+        for (int x = STEP > 0 ? 1 : width - 2; x >= 0 && x < width; x += STEP)
+            if (row[x] > row[x - STEP] + 1)
+                row[x] = static_cast<uchar>(row[x - STEP] + 1);
+    }
 }
 
 //! `steps` holds the pixels of the image for one of the result, along x and along y.
@@ -191,35 +222,32 @@ Pyramid::Pyramid(const Mat& image, const Mat& mask)
 {
     if (std::min(image.rows, image.cols) < PATCH_SIDE)
         return;
-    Mat grey = toGrey(image), valid = mask;
-    if (grey.depth() == CV_32F)
-        exclude(~(abs(grey) <= FLT_MAX), valid);
+    Mat grey = toGrey(image), valid = usablePixels(grey, mask);
     GreyRange whole = wholeRange(grey, valid), usual = usualRange(grey, valid, whole);
     if (usual.high == usual.low) // a few marks on an even ground
         usual = whole;
-    excludeFill(grey, whole.low, usual, valid);
-    excludeFill(grey, whole.high, usual, valid);
     if (usual.high == usual.low)
         return;
-    if (!valid.empty())
-    {
-        whole = wholeRange(grey, valid);
-        grey = grey.clone();
-        grey.setTo((usual.low + usual.high) / 2, ~valid);
-        distanceTransform(valid, clearance_, DIST_L1, DIST_MASK_3, CV_8U);
-    }
+    excludeFill(grey, usual, whole, valid);
 
     const double room = HEADROOM * (usual.high - usual.low);
     const GreyRange kept = {std::max(whole.low, usual.low - room),
                             std::min(whole.high, usual.high + room)};
-    // Whole numbers saturate by themselves, but a float may overflow on the way.
-    if (grey.depth() == CV_32F)
-        grey = Mat(min(max(grey, kept.low), kept.high));
+    // Whole numbers saturate by themselves, but a large float may overflow on the way.
+    if (grey.depth() == CV_32F && whole.high > kept.high)
+        grey = Mat(min(grey, kept.high));
     const double gain = USHRT_MAX / (kept.high - kept.low);
     contrast_ = static_cast<float>(gain * (usual.high - usual.low));
 
     levels_.emplace_back();
     grey.convertTo(levels_[0], CV_16U, gain, -gain * kept.low);
+    if (!valid.empty())
+    {
+        levels_[0].setTo(gain * ((usual.low + usual.high) / 2 - kept.low), ~valid);
+        clearance_ = valid.clone();
+        sweepDistances<1>(clearance_);
+        sweepDistances<-1>(clearance_);
+    }
     while (std::min(levels_.back().rows, levels_.back().cols) >= 2 * PATCH_SIDE)
     {
         Mat1w coarser;

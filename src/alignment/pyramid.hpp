@@ -16,7 +16,7 @@ namespace svmcv {
 //! Throws, with the argument's name, unless it is an image of 1, 3 or 4 channels.
 Mat readImage(InputArray image, const char* name);
 
-//! CV_8U, and 0 where pixels are not used; or empty, if all are. Throws unless it suits the image.
+//! CV_8U: 255 where pixels are used, and else 0; or empty. Throws unless it suits the image.
 Mat readMask(InputArray mask, const Mat& image, const char* name);
 
 //! The pixel (x, y) of level n lies at 2^n (x, y) in the image.

@@ -152,6 +152,20 @@ TEST(Svmcv_Deviations, grow_with_the_distance_from_the_matches)
     }
 }
 
+TEST(Svmcv_Deviations, of_many_points_are_those_of_few)
+{
+    const Views views = viewsOf(standardScene(1, 1000, 0.5));
+    PointVector points;
+    RNG rng = seededRng(1);
+    for (int i = 0; i < 30000; ++i)
+        points.push_back(evenPoint(rng, frameOf(STANDARD_SIZE)));
+    const std::vector<float> many = deviationsOf(views, points);
+    points.resize(500);
+    const std::vector<float> few = deviationsOf(views, points);
+    for (size_t i = 0; i < few.size(); ++i)
+        ASSERT_NEAR(many[i], few[i], 0.1 * few[i]) << i;
+}
+
 TEST(Svmcv_Deviations, of_a_rough_view_include_the_scatter_of_the_depths)
 {
     const Scene all = foliageScene(1, 400);

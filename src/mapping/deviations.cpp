@@ -54,10 +54,11 @@ struct Process
         double least = HUGE_VAL, noise2 = HUGE_VAL;
         Process next = *this;
         Mat1d rows;
-        for (int octave = 0; octave < 5; ++octave)
+        // A longer kernel needs more power, so each search starts just below the best so far.
+        for (int octave = 4; octave >= 0; --octave)
         {
             next.length = std::ldexp(span, -octave);
-            next.power = 1. / matches;
+            next.power = std::max(power / 4, 1. / matches);
             for (double loss = 0, low = DBL_MAX; loss < low + 1 && next.power < 1e9;
                  next.power *= 4)
             {
@@ -69,6 +70,26 @@ struct Process
             }
         }
         return noise2;
+    }
+
+    //! For each point, the length of the mean of the groups' errors, and the variance.
+    Mat_<Point2f> predict(const std::vector<Anchor>& groups, const PairSpan& points) const
+    {
+        Mat_<Point2f> posterior(points.size, 1);
+        const auto predictBlock = [&](const Range& block, int) {
+            Mat1d rows;
+            whiten(groups, slice(points, block.start, block.size()), rows);
+            for (int k = block.start, size = rows.rows, c = size + 2; k < block.end; ++k, ++c)
+            {
+                Vec3d sums; // the mean along u and v, and the variance that the groups explain
+                for (int g = 0; g < size; ++g)
+                    sums += Vec3d(rows(g, size), rows(g, size + 1), rows(g, c)) * rows(g, c);
+                const Point2d p(points.x[k], points.y[k]);
+                posterior(k) = Point2d(std::hypot(sums[0], sums[1]), covarianceOf(p, p) - sums[2]);
+            }
+        };
+        forEachBlock(points.size, predictBlock, {4 * MAX_GROUPS, 2});
+        return posterior;
     }
 
     Point2d centre;
@@ -121,16 +142,25 @@ std::vector<double> variancesOf(const Model& model, const Piece& piece, const Pa
     // Around a rough view the matches scatter because their depths do.
     const double usual = piece.rough ? view.tolerance.noise2 : median(scatters);
 
-    const auto predict = [&](const Range& block, int) {
-        Mat1d rows;
-        process.whiten(groups, slice(points, block.start, block.size()), rows);
-        for (int k = block.start, column = size + 2; k < block.end; ++k, ++column)
+    // The process is smooth, so it is interpolated if the points outnumber a lattice's nodes.
+    const Box box = boundsOf(points);
+    Mesh lattice;
+    lattice.corner = Point2f(box.left, box.top);
+    lattice.step = static_cast<float>(process.span / MAX_GROUPS);
+    const Size2f extent((box.right - box.left) / lattice.step + 2,
+                        (box.bottom - box.top) / lattice.step + 2);
+    const bool dense = extent.area() < static_cast<float>(points.size);
+    Pairs nodes;
+    listNodes(lattice.corner, lattice.step, dense ? Size(extent) : Size(), nodes);
+    const Mat_<Point2f> values = process.predict(groups, dense ? nodes.span() : points);
+    lattice.offsets = values.reshape(2, dense ? Size(extent).height : 1);
+
+    const auto addUp = [&](const Range& run) {
+        for (int k = run.start; k < run.end; ++k)
         {
-            Vec3d sums; // the mean error along u and v, and the variance that the groups explain
-            for (int g = 0; g < size; ++g)
-                sums += Vec3d(rows(g, size), rows(g, size + 1), rows(g, column)) * rows(g, column);
             const Point2f p(points.x[k], points.y[k]);
-            const double posterior = 2 * noise2 * (process.covarianceOf(p, p) - sums[2]);
+            const Point2d value = dense ? lattice.at(p.x, p.y) : values(k);
+            const double posterior = 2 * noise2 * value.y;
             // One crease makes the process unsure everywhere, but a view is about as sure as the
             // mean of the nearest group, out to half the spacing of the groups.
             const int g = std::max(nearestSource(samples.span(), p.x, p.y), 0);
@@ -141,12 +171,12 @@ std::vector<double> variancesOf(const Model& model, const Piece& piece, const Pa
             const Mesh* mesh = view.mesh.get();
             const double curve =
                 mesh ? norm(mesh->at(p.x, p.y) + mesh->at(q.x, q.y) - 2 * mesh->at(c.x, c.y)) : 0;
-            variances[k] = std::max(std::min(posterior, local), variances[k]) + square(sums[0]) +
-                           square(sums[1]) + std::max(scatters[g] - 2 * usual, 0.) +
+            variances[k] = std::max(std::min(posterior, local), variances[k]) + square(value.x) +
+                           std::max(scatters[g] - 2 * usual, 0.) +
                            std::min(square(curve / 2), scatters[g]);
         }
     };
-    forEachBlock(points.size, predict, {4 * MAX_GROUPS, 2});
+    forEachRun(points.size, addUp);
     return variances;
 }
 

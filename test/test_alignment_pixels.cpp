@@ -141,6 +141,88 @@ TEST(Svmcv_Align, does_not_bend_a_rigid_scene_on_stripes_and_blur)
     }
 }
 
+//! Blurred by an aperture of this radius.
+Mat1f defocused(const Mat1f& image, int radius)
+{
+    Mat1f aperture = Mat1f::zeros(2 * radius + 1, 2 * radius + 1), blurred;
+    circle(aperture, Point(radius, radius), radius, Scalar(1), FILLED);
+    filter2D(image, blurred, -1, aperture / sum(aperture)[0]);
+    return blurred;
+}
+
+TEST(Svmcv_Align, does_not_bend_a_focus_stack_on_its_blurred_background)
+{
+    // Nothing moves. The matches lie on the foreground, below a background of streaks.
+    const Size size(640, 480);
+    const Rect front(0, 300, 640, 180);
+    const double noise = 0.5;
+    std::vector<double> worst;
+    for (int seed = 0; seed < 9; ++seed)
+    {
+        RNG rng = seededRng(seed);
+        Mat1f streaks(4, 53), texture(front.size()), grain(size);
+        rng.fill(streaks, RNG::UNIFORM, 0, 255);
+        resize(streaks, streaks, size);
+        rng.fill(texture, RNG::NORMAL, 128, 100);
+        const auto frame = [&](int backBlur, double frontBlur) -> Mat {
+            const Mat1f image = defocused(streaks, backBlur);
+            GaussianBlur(texture, image(front), Size(), frontBlur);
+            rng.fill(grain, RNG::NORMAL, 0, 1);
+            return image + grain;
+        };
+        const Mat image1 = frame(10, 2.1), image2 = frame(6, 1.5);
+        Points points1, points2;
+        for (int i = 0; i < 200; ++i)
+        {
+            points1.push_back(evenPoint(rng, shrunk(front, 10)));
+            points2.push_back(points1.back() + gaussianStep(rng, noise));
+        }
+        const Views fine = CorrespondenceViewFilter::create()->align(
+            image1, image2, findCorrespondenceViews(points1, points2));
+        ASSERT_TRUE(fine->isAligned()) << seed;
+        fine->refine(REFINE_SEAMLESS)->transform(pointsOf(fine, 1), points2);
+        worst.push_back(cv::norm(pointsOf(fine, 1), points2, NORM_INF));
+    }
+    std::sort(worst.begin(), worst.end());
+    EXPECT_LT(worst[worst.size() / 2], noise);
+}
+
+TEST(Svmcv_Align, drops_the_aligned_remnant_of_a_sheet_and_nothing_else)
+{
+    // Twelve matches move on their own, beside a still scene. The pixels confirm only the first.
+    const Size size(640, 480);
+    const Point motion(60, 0), half(7, 7);
+    for (int seed = 0; seed < 4; ++seed)
+    {
+        RNG rng = seededRng(seed);
+        Mat1f image1(size), grain(size);
+        rng.fill(image1, RNG::NORMAL, 128, 100);
+        GaussianBlur(image1, image1, Size(), 1);
+        rng.fill(grain, RNG::NORMAL, 0, 10);
+        const Mat1f image2 = image1 + grain;
+        Mat1b mask1 = Mat1b::zeros(size);
+        mask1(Rect(Point(), SIZE)) = 1;
+        Points points1, points2;
+        for (int i = 0; i < 112; ++i)
+        {
+            const Point p = i < 12 ? Point(400 + i % 4 * 40, 320 + i / 4 * 40)
+                                   : Point(evenPoint(rng, shrunk(frameOf(SIZE), 10)));
+            const Point q = i < 12 ? p + motion : p;
+            mask1(Rect(p - half, p + half)) = 1;
+            if (i == 0)
+                image1(Rect(p - half, p + half)).copyTo(image2(Rect(q - half, q + half)));
+            points1.push_back(p);
+            points2.push_back(Point2d(q) + gaussianStep(rng, 0.5));
+        }
+        const Views rough = findCorrespondenceViews(points1, points2);
+        ASSERT_EQ(rough->getNumSheets(), 2) << seed;
+        const Views fine = CorrespondenceViewFilter::create()->align(image1, image2, rough, mask1);
+        ASSERT_TRUE(fine->isAligned()) << seed;
+        EXPECT_GT(pointsOf(fine, 1).size(), points1.size()) << seed;
+        EXPECT_LT(cv::norm(pointsOf(fine, 1), pointsOf(fine, 2), NORM_INF), 1) << seed;
+    }
+}
+
 TEST(Svmcv_Align, keeps_still_dust_out_of_a_sheet_that_moved)
 {
     const Size tile(1280, 480);

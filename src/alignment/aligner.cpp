@@ -145,7 +145,10 @@ void dropRefuted(const Model& model, std::vector<Track>& tracks)
     for (Track& track : tracks)
         if (balance > 0 && (track.refuted() ||
                             (refuted[sheetOf(track)] > 0 && left[sheetOf(track)] <= MIN_MATCHES)))
+        {
             track.target.x = std::numeric_limits<double>::quiet_NaN();
+            track.outcome = Outcome::DISAGREES;
+        }
 }
 
 //! A match that was not moved has a deviation of one `pitch`.
@@ -207,7 +210,12 @@ Model learnAligned(const Model& model, const std::vector<Track>& starts, std::ve
 {
     const int matches = model.kept.size();
     restorePrecise(model, starts, tracks);
-    tracks.insert(tracks.end(), corners.begin(), corners.end());
+    // On blur and stripes, each corner starts from the error of the last, and so they drift. A
+    // matrix outvotes those, but a view would bend to them: it gets none that may err by a pitch.
+    for (const Track& corner : corners)
+        if (settings.method != METHOD_SHEETS ||
+            largestEigenvalue(corner.covariance) <= square(pitch * std::max(1.f, corner.scale())))
+            tracks.push_back(corner);
     dropRefuted(model, tracks);
     // The estimators of the other methods weigh each point by its deviation.
     if (settings.method == METHOD_SHEETS &&

@@ -153,12 +153,6 @@ inline Matx22f plusDiagonal(const Matx22f& a, float value)
     return {a(0, 0) + value, a(0, 1), a(1, 0), a(1, 1) + value};
 }
 
-//! Of a symmetric matrix.
-float largestEigenvalue(const Matx22f& a)
-{
-    return (a(0, 0) + a(1, 1)) / 2 + std::sqrt(square(a(0, 0) - a(1, 1)) / 4 + square(a(0, 1)));
-}
-
 //! A patch of image 2, normalised, as correlation x the template + blur x its Laplacian + a rest.
 struct Comparison
 {

@@ -65,6 +65,12 @@ struct Track
     }
 };
 
+//! Of a symmetric matrix.
+inline float largestEigenvalue(const Matx22f& a)
+{
+    return (a(0, 0) + a(1, 1)) / 2 + std::sqrt(square(a(0, 0) - a(1, 1)) / 4 + square(a(0, 1)));
+}
+
 //! The unit vector along which a covariance is largest.
 inline Vec2f vaguestAxis(const Matx22f& covariance)
 {

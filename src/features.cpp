@@ -12,30 +12,19 @@ namespace cv {
 namespace svmcv {
 namespace {
 
-std::vector<Point2d> placesIn(const KeypointList& keypoints)
-{
-    std::vector<Point2d> places(keypoints.size());
-    for (size_t i = 0; i < places.size(); ++i)
-        places[i] = keypoints.place(static_cast<int>(i));
-    return places;
-}
-
 class Index CV_FINAL : public FeatureIndex
 {
 public:
     Index(const KeypointList& keypoints, InputArray descriptors, int normType)
-        : features_(makeFeatureSet(keypoints, descriptors, normType, ""))
+        : features_(makeFeatureSet(keypoints, descriptors, normType, "")),
+          keypoints_(keypoints.size()), places_(keypoints.size())
     {
-        keypoints_.reserve(keypoints.size());
-        bool precise = false;
         for (int i = 0; i < features_.size(); ++i)
         {
-            keypoints_.push_back(keypoints[i]);
-            precise = precise || keypoints.place(i) != Point2d(keypoints[i].pt);
+            keypoints_[i] = keypoints[i];
+            places_[i] = keypoints.place(i);
         }
-        if (precise)
-            places_ = placesIn(keypoints);
-        features_.keypoints = KeypointList(keypoints_, precise ? places_.data() : nullptr);
+        features_.keypoints = KeypointList(keypoints_, places_.data());
         // Floats that became bytes are a copy already.
         if (features_.descriptors.type() == features_.givenType)
             features_.descriptors = features_.descriptors.clone();
@@ -54,11 +43,12 @@ public:
     }
 
     const FeatureSet& features() const { return features_; }
+    const std::vector<Point2d>& places() const { return places_; }
 
 private:
     FeatureSet features_;
     std::vector<KeyPoint> keypoints_;
-    std::vector<Point2d> places_; //!< empty if the keypoints' own are as precise
+    std::vector<Point2d> places_;
 };
 
 class Detector CV_FINAL : public ChannelFeatures
@@ -139,7 +129,7 @@ Ptr<FeatureIndex> makeFeatureIndex(const KeypointList& keypoints, InputArray des
 
 std::vector<Point2d> placesOf(const FeatureIndex& index)
 {
-    return placesIn(featuresOf(&index, "index").keypoints);
+    return dynamic_cast<const Index&>(index).places();
 }
 
 Ptr<FeatureIndex> FeatureIndex::create(const std::vector<KeyPoint>& keypoints,

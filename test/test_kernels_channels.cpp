@@ -119,21 +119,6 @@ TEST(Svmcv_ChannelKernels, put_a_ramp_in_its_direction)
     }
 }
 
-TEST(Svmcv_ChannelKernels, measure_the_hessian_of_a_quadric)
-{
-    std::vector<float> values;
-    for (int y = 0; y < 3; ++y)
-        for (int x = 0; x < STRIDE; ++x)
-            values.push_back(static_cast<float>(2 * x * x + 3 * x * y + 5 * y * y + 7 * x));
-    for (const ChannelKernels* path : allPaths())
-    {
-        std::vector<float> determinants(STRIDE);
-        path->hessians(&values[STRIDE + 1], CELLS, STRIDE, 2, determinants.data());
-        for (int x = 0; x < CELLS; ++x)
-            ASSERT_FLOAT_EQ(determinants[x], 2 * (4 * 10 - 3 * 3));
-    }
-}
-
 TEST(Svmcv_ChannelKernels, list_the_peaks)
 {
     const std::vector<float> values = randomFloats(size_t{3} * STRIDE);

@@ -141,13 +141,6 @@ struct Brightness
     float mean, deviation;
 };
 
-//! Unlike Matx::inv(), it takes no branch. A singular matrix gives entries that are not finite.
-inline Matx22f inverseOf(const Matx22f& a)
-{
-    const float scale = 1 / (a(0, 0) * a(1, 1) - a(0, 1) * a(1, 0));
-    return {a(1, 1) * scale, -a(0, 1) * scale, -a(1, 0) * scale, a(0, 0) * scale};
-}
-
 inline Matx22f plusDiagonal(const Matx22f& a, float value)
 {
     return {a(0, 0) + value, a(0, 1), a(1, 0), a(1, 1) + value};
@@ -235,12 +228,12 @@ public:
     {
         const float shapePrior = noise * (2 / square(BENDING)); // two entries share it
         const float translationPrior = noise * (1 / square(TRANSLATION_DEVIATION));
-        const Matx22f inverseY = inverseOf(plusDiagonal(yy_, shapePrior));
+        const Matx22f inverseY = plusDiagonal(yy_, shapePrior).inv();
         const Matx22f xByY = xy_ * inverseY, sByY = sy_ * inverseY;
-        const Matx22f inverseX = inverseOf(plusDiagonal(xx_, shapePrior) - xByY * xy_.t());
+        const Matx22f inverseX = (plusDiagonal(xx_, shapePrior) - xByY * xy_.t()).inv();
         const Matx22f sx = sx_ - sByY * xy_.t(), sByX = sx * inverseX;
         const Matx22f inverseS =
-            inverseOf(plusDiagonal(ss_, translationPrior) - sByY * sy_.t() - sByX * sx.t());
+            (plusDiagonal(ss_, translationPrior) - sByY * sy_.t() - sByX * sx.t()).inv();
         covariance = inverseS * noise;
 
         const Vec2f y = descent.perY + shapePrior * warp.perY;
@@ -269,7 +262,7 @@ float deformation2Of(const Parameters& warp)
 
 Parameters composeWithInverse(const Parameters& warp, const Parameters& step)
 {
-    const Matx22f a = linearPartOf(warp) * inverseOf(linearPartOf(step));
+    const Matx22f a = linearPartOf(warp) * linearPartOf(step).inv();
     return {
         warp.translation - a * step.translation, {a(0, 0) - 1, a(1, 0)}, {a(0, 1), a(1, 1) - 1}};
 }

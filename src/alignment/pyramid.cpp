@@ -11,9 +11,6 @@
 #include "../base/sampling.hpp"
 
 #include "opencv2/imgproc.hpp"
-#if CV_VERSION_MAJOR >= 5
-#include "opencv2/geometry.hpp"
-#endif
 
 namespace cv {
 namespace svmcv {

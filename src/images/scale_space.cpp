@@ -74,14 +74,18 @@ CellMean interpolate(const Channels& channels, const Point2f& cell)
 Mat1f measureBlobs(const Mat1f& brightness, float contrast)
 {
     const int border = 3;
-    const Rect inner(border, border, brightness.cols - 2 * border, brightness.rows - 2 * border);
+    const float gain = 1 / square(contrast);
     Mat1f blobs = Mat1f::zeros(brightness.rows, brightness.cols + PADDING);
-    for (int y = inner.y; y < inner.br().y; ++y)
+    for (int y = border; y < brightness.rows - border; ++y)
     {
-        kernels().channels->hessians(&brightness(y, border), inner.width,
-                                     static_cast<int>(brightness.step1()), 1 / square(contrast),
-                                     &blobs(y, border));
-        std::fill(blobs[y] + inner.br().x, blobs[y] + blobs.cols, 0.f);
+        const float *above = brightness[y - 1], *row = brightness[y], *below = brightness[y + 1];
+        for (int x = border; x < brightness.cols - border; ++x)
+        {
+            const float xx = (row[x - 1] - row[x]) + (row[x + 1] - row[x]);
+            const float yy = (above[x] - row[x]) + (below[x] - row[x]);
+            const float xy = (above[x - 1] - above[x + 1]) + (below[x + 1] - below[x - 1]);
+            blobs(y, x) = (xx * yy - xy * xy / 16) * gain;
+        }
     }
     return blobs.colRange(0, brightness.cols);
 }
@@ -98,7 +102,7 @@ void storePattern(const Mat4f& pattern, Channels& channels)
 } // namespace
 
 ScaleSpace::ScaleSpace(const Pyramid& image, const Matx22f& first, int count, const Layout& layout)
-    : layout_(layout)
+    : layout_(layout), contrast_(image.contrast())
 {
     for (int n = 0; n < count && image.levels() > 0; ++n)
     {
@@ -113,7 +117,6 @@ ScaleSpace::ScaleSpace(const Pyramid& image, const Matx22f& first, int count, co
                              Size(cvFloor(box.width) + 1, cvFloor(box.height) + 1),
                              layout.signless);
         fromImage_.push_back(levels_.back().toImage.inv());
-        blobs_.push_back(measureBlobs(levels_.back().channels.brightness, image.contrast()));
         if (layout.signless)
             storePattern(levels_.back().pattern(), levels_.back().channels);
     }
@@ -132,7 +135,7 @@ Point2f ScaleSpace::cellOf(const KeyPoint& keypoint) const
 std::vector<KeyPoint> ScaleSpace::detectOn(int octave, int count) const
 {
     const Level& level = levels_[octave];
-    const Mat1f& blobs = blobs_[octave];
+    const Mat1f blobs = measureBlobs(level.channels.brightness, contrast_);
     std::vector<int> columns(blobs.cols);
     std::vector<Point> peaks;
     std::vector<float> strengths;

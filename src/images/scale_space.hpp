@@ -61,9 +61,9 @@ private:
     float sizeOn(int octave) const;
 
     Layout layout_;
+    float contrast_;
     std::vector<Level> levels_;
     std::vector<Matx33f> fromImage_;
-    std::vector<Mat1f> blobs_; //!< the strength at each cell
 };
 
 } // namespace svmcv

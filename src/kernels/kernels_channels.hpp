@@ -34,9 +34,6 @@ struct ChannelKernels
     void (*poolCells)(const float* const* rows, int size, int stride, float* scratch,
                       uchar* channels, float* brightness);
 
-    //! The determinants of the Hessian along a row, times `gain`. It reads the entries around it.
-    void (*hessians)(const float* row, int size, int stride, float gain, float* determinants);
-
     //! Lists the entries from 1 to `size` - 2 of a row that exceed `least` and their 8 neighbours.
     int (*listPeaks)(const float* row, int size, int stride, float least, int* peaks);
 

@@ -113,19 +113,6 @@ void poolCells(const float* const* rows, int size, int stride, float* scratch, u
     }
 }
 
-void hessians(const float* row, int size, int stride, float gain, float* determinants)
-{
-    for (int i = 0; i < size; i += LANES)
-    {
-        const float *at = row + i, *above = at - stride, *below = at + stride;
-        const Floats centre = load(at);
-        const Floats xx = (load(at - 1) - centre) + (load(at + 1) - centre);
-        const Floats yy = (load(above) - centre) + (load(below) - centre);
-        const Floats xy = (load(above - 1) - load(above + 1)) + (load(below + 1) - load(below - 1));
-        store(determinants + i, (xx * yy - xy * xy * all(1.f / 16)) * all(gain));
-    }
-}
-
 int listPeaks(const float* row, int size, int stride, float least, int* peaks)
 {
     int count = 0;
@@ -136,10 +123,9 @@ int listPeaks(const float* row, int size, int stride, float least, int* peaks)
                                   max(load(above + 1), max(load(at - 1), all(least))));
         const Floats after =
             max(max(load(at + 1), load(below - 1)), max(load(below), load(below + 1)));
-        for (unsigned bits =
-                 bitsOf((before < load(at)) & (after <= load(at)) & firstLanes(size - 1 - i));
-             bits; bits &= bits - 1)
-            peaks[count++] = i + lowestBit(bits);
+        count =
+            appendBits(bitsOf((before < load(at)) & (after <= load(at)) & firstLanes(size - 1 - i)),
+                       i, peaks, count);
     }
     return count;
 }
@@ -162,4 +148,4 @@ void correlate(const float* block, const float* target, int side, int stride, fl
     }
 }
 
-const ChannelKernels CHANNELS = {addSamples, sumCells, poolCells, hessians, listPeaks, correlate};
+const ChannelKernels CHANNELS = {addSamples, sumCells, poolCells, listPeaks, correlate};

@@ -6,6 +6,7 @@
 
 #include "derived_models.hpp"
 
+#include "../base/parallel.hpp"
 #include "../base/residuals.hpp"
 #include "../geometry/answer.hpp"
 #include "refinement.hpp"
@@ -53,36 +54,21 @@ Model invertModel(Model model)
 
 Model extractSheet(const Model& model, int sheet)
 {
-    Model part;
-    part.method = model.method;
-    part.frame1 = model.frame1;
-    part.frame2 = model.frame2;
-    part.sheets = 1;
+    Model part = model;
     part.threshold = model.thresholdGiven || model.geometry.binding ? model.threshold : 0;
-    part.thresholdGiven = model.thresholdGiven;
-    part.inputSize = model.inputSize;
-    part.aligned = model.aligned;
-    part.hasDeviations = model.hasDeviations;
-    part.geometry = model.geometry;
     part.geometry.covariance = poseCovarianceOf(model);
-
-    std::vector<int> number(model.pieces.size(), -1), kept;
-    for (size_t p = 0; p < model.pieces.size(); ++p)
-        if (model.pieces[p].sheet == sheet)
-        {
-            number[p] = static_cast<int>(part.pieces.size());
-            part.pieces.push_back(model.pieces[p]);
-            part.pieces.back().sheet = 1;
-        }
-    for (int k = 0; k < model.kept.size(); ++k)
-        if (number[model.keptPiece[k]] >= 0)
-        {
-            kept.push_back(k);
-            part.keptRow.push_back(model.keptRow[k]);
-            part.keptPiece.push_back(number[model.keptPiece[k]]);
-        }
+    const std::vector<int> kept = listWhere(
+        model.kept.size(), [&](int k) { return model.pieces[model.keptPiece[k]].sheet == sheet; });
     part.kept = Pairs(model.kept.span(), kept);
-
+    part.keptRow.clear();
+    part.keptPiece.clear();
+    for (const int k : kept)
+    {
+        part.keptRow.push_back(model.keptRow[k]);
+        part.keptPiece.push_back(model.keptPiece[k]);
+    }
+    std::vector<Piece> pieces = model.pieces;
+    keepUsedPieces(pieces, part);
     return model.seamless ? refineSheets(std::move(part)) : part;
 }
 

@@ -140,9 +140,10 @@ Bytes randomCodes(cv::RNG& rng, int count, int width)
             row[2] = row[3] = i % 2 ? 1000.f : -1000.f;
         values.insert(values.end(), row.begin(), row.end());
     }
-    Bytes codes(values.size());
-    kernelsFor(ISA_PLAIN)->descriptors->quantise({values.data(), count, width}, count,
-                                                 codes.data());
+    kernelsFor(ISA_PLAIN)->descriptors->shorten({values.data(), count, width}, count);
+    Bytes codes;
+    for (const float value : values)
+        codes.push_back(static_cast<uchar>(std::lrint(value)));
     return codes;
 }
 
@@ -190,26 +191,6 @@ TEST(Svmcv_DescriptorKernels, costs_are_exact_at_any_width)
             EXPECT_EQ(squares, cost(ELEMENT_FLOAT, x.data(), y.data()));
         });
     }
-}
-
-TEST(Svmcv_DescriptorKernels, only_whole_numbers_up_to_255_become_bytes)
-{
-    cv::RNG rng(4);
-    for (const int width : {3, 64, 133})
-        onEveryPath([&](const DescriptorKernels& kernel) {
-            const Bytes expected = randomBytes(rng, width);
-            Bytes bytes(width);
-            const Values whole(expected.begin(), expected.end());
-            EXPECT_TRUE(kernel.toBytes(whole.data(), width, bytes.data()));
-            EXPECT_EQ(expected, bytes);
-            for (const float odd :
-                 {-1.f, 0.5f, 256.f, 1e30f, HUGE_VALF, std::numeric_limits<float>::quiet_NaN()})
-            {
-                Values values = whole;
-                values[rng.uniform(0, width)] = odd;
-                EXPECT_FALSE(kernel.toBytes(values.data(), width, bytes.data())) << odd;
-            }
-        });
 }
 
 TEST(Svmcv_DescriptorKernels, centring_gives_the_values_and_their_length)
@@ -279,7 +260,7 @@ TEST(Svmcv_DescriptorKernels, orthonormalising_zeroes_a_dependent_row)
     });
 }
 
-TEST(Svmcv_DescriptorKernels, quantising_rounds_and_shortens_long_rows)
+TEST(Svmcv_DescriptorKernels, shorten_only_long_rows)
 {
     const int columns = MATRIX_COLUMNS;
     Values given(static_cast<size_t>(3) * columns);
@@ -288,16 +269,15 @@ TEST(Svmcv_DescriptorKernels, quantising_rounds_and_shortens_long_rows)
     given[columns] = 600;
     given[columns + 1] = -800;
     given.back() = HUGE_VALF;
-    Bytes expected(given.size());
-    expected[0] = 256 - 3;
-    expected[columns - 1] = 100;
-    expected[columns] = 63;
-    expected[columns + 1] = 256 - 84;
+    Values expected = given;
+    expected[columns] = 0.6f * MAX_CODE_LENGTH;
+    expected[columns + 1] = -0.8f * MAX_CODE_LENGTH;
+    expected.back() = 0;
     onEveryPath([&](const DescriptorKernels& kernel) {
         Values values = given;
-        Bytes codes(given.size(), 1);
-        kernel.quantise({values.data(), 3, columns}, 3, codes.data());
-        EXPECT_EQ(expected, codes);
+        kernel.shorten({values.data(), 3, columns}, 3);
+        for (size_t k = 0; k < values.size(); ++k)
+            EXPECT_NEAR(expected[k], values[k], 1e-4) << k;
     });
 }
 

@@ -155,6 +155,30 @@ TEST(Svmcv_MatchInput, a_leading_batch_axis_is_ignored)
     expectSame(expected.matches, Found(features).matches);
 }
 
+TEST(Svmcv_MatchInput, only_whole_numbers_up_to_255_become_bytes)
+{
+    RNG rng = seededRng(4);
+    std::vector<KeyPoint> keypoints(300);
+    const auto heldType = [&](const Mat& descriptors) {
+        Mat held;
+        FeatureIndex::create(keypoints, descriptors)->getFeatures(keypoints, held);
+        return held.type();
+    };
+    for (const int width : {3, 64, 133})
+    {
+        Mat bytes(300, width, CV_8U);
+        rng.fill(bytes, RNG::UNIFORM, 0, 256);
+        EXPECT_EQ(CV_8U, heldType(Mat1f(bytes)));
+        for (const float odd : {-1.f, 0.5f, 256.f, 1e30f, HUGE_VALF, NAN})
+            for (const int row : {0, bytes.rows - 1})
+            {
+                Mat1f values = bytes;
+                values(row, rng.uniform(0, width)) = odd;
+                EXPECT_EQ(CV_32F, heldType(values)) << odd;
+            }
+    }
+}
+
 } // namespace
 } // namespace matching
 } // namespace opencv_test

@@ -74,9 +74,6 @@ struct DescriptorKernels
     void (*costs[ELEMENT_COUNT])(const uchar* const* first, const uchar* const* second, int count,
                                  int width, float* costs);
 
-    //! False, with the bytes undefined, unless all values are whole numbers from 0 to 255.
-    bool (*toBytes)(const float* values, int count, uchar* bytes);
-
     //! Writes (descriptor - mean) x scale, and returns its squared length.
     float (*centreBytes)(const uchar* descriptor, const float* mean, float scale, int width,
                          float* centred);
@@ -88,9 +85,8 @@ struct DescriptorKernels
     //! Modified Gram-Schmidt. A row that depends on those before it becomes 0.
     void (*orthonormalise)(const FloatMatrix& rows);
 
-    //! Rounds the first `count` rows to vector codes. Those over MAX_CODE_LENGTH are first
-    //! shortened in place.
-    void (*quantise)(const FloatMatrix& rows, int count, uchar* codes);
+    //! Scales those of the first `count` rows that are longer than MAX_CODE_LENGTH down to it.
+    void (*shorten)(const FloatMatrix& rows, int count);
 };
 
 } // namespace svmcv

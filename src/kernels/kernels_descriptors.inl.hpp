@@ -60,41 +60,6 @@ void descriptorCosts(const uchar* const* first, const uchar* const* second, int 
         costs[k] = COST(first[k], second[k], width);
 }
 
-//! Stores the low bytes of convert(values). A last part of under four vectors goes through buffers.
-template <typename Convert>
-inline void narrowToBytes(const float* values, int count, uchar* bytes, const Convert& convert)
-{
-    const auto narrow = [&](const float* from, uchar* to) {
-        Ints whole[4];
-        for (int v = 0; v < 4; ++v)
-            whole[v] = convert(load(from + v * LANES));
-        storeLowBytes(to, whole);
-    };
-    int k = 0;
-    for (; k + 4 * LANES <= count; k += 4 * LANES)
-        narrow(values + k, bytes + k);
-    if (k == count)
-        return;
-    float last[4 * LANES] = {};
-    uchar lastBytes[4 * LANES];
-    memcpy(last, values + k, (count - k) * sizeof(float));
-    narrow(last, lastBytes);
-    memcpy(bytes + k, lastBytes, count - k);
-}
-
-bool toBytes(const float* values, int count, uchar* bytes)
-{
-    // A NaN fails the comparison, and stays in the sum.
-    Floats errors = all(0.f);
-    narrowToBytes(values, count, bytes, [&](Floats value) {
-        const Ints whole = truncate(select(all(0.f) < value, min(value, all(255.f)), all(0.f)));
-        const Floats error = value - toFloats(whole);
-        errors = errors + max(error, all(0.f) - error);
-        return whole;
-    });
-    return sum(errors) == 0;
-}
-
 template <typename T>
 float centreDescriptor(const uchar* descriptor, const float* mean, float scale, int width,
                        float* centred)
@@ -180,7 +145,7 @@ void orthonormalise(const FloatMatrix& rows)
     }
 }
 
-void quantise(const FloatMatrix& rows, int count, uchar* codes)
+void shorten(const FloatMatrix& rows, int count)
 {
     for (int i = 0; i < count; ++i)
     {
@@ -192,17 +157,14 @@ void quantise(const FloatMatrix& rows, int count, uchar* codes)
         for (int k = 0; k < rows.columns; k += LANES)
             store(row + k, scale > 0 ? load(row + k) * all(scale) : all(0.f));
     }
-    narrowToBytes(rows.data, count * rows.columns, codes,
-                  [](Floats value) { return nearestInts(value); });
 }
 
 const DescriptorKernels DESCRIPTORS = {
     {packedSize<VectorScan>, packTargets<VectorScan>, scanCodes<VectorScan>},
     {packedSize<BitScan>, packTargets<BitScan>, scanCodes<BitScan>},
     {descriptorCosts<bitCost>, descriptorCosts<byteCost>, descriptorCosts<floatCost>},
-    toBytes,
     centreDescriptor<uchar>,
     centreDescriptor<float>,
     multiplyMatrices,
     orthonormalise,
-    quantise};
+    shorten};

@@ -72,7 +72,6 @@ inline Words dotPairs(Words bytes, Words signedBytes)
 inline Words differingBits(Words nibbles, const uchar* table) { return wordOf(table[nibbles & 255] | table[nibbles >> 8] << 8); }
 inline Floats loadFloats(const uchar* from) { return *from; }
 inline Ints nearestInts(Floats a) { return static_cast<int>(std::lrint(a)); }
-inline void storeLowBytes(uchar* to, const Ints (&a)[4]) { for (int k = 0; k < 4; ++k) to[k] = static_cast<uchar>(a[k]); }
 inline void storeBytePairs(uchar* to, Ints a, Ints b) { for (int k = 0; k < 8; ++k) to[k] = static_cast<uchar>((k < 4 ? a : b) >> k % 4 * 8); }
 inline Floats squaredDifferences(const uchar* a, const uchar* b) { return static_cast<float>((*a - *b) * (*a - *b)); }
 
@@ -177,11 +176,6 @@ inline Words differingBits(Words nibbles, const uchar* table)
 
 inline Floats loadFloats(const uchar* from) { return {v_cvt_f32(v_reinterpret_as_s32(vx_load_expand_q(from)))}; }
 inline Ints nearestInts(Floats a) { return {v_round(a.lanes)}; }
-inline void storeLowBytes(uchar* to, const Ints (&a)[4])
-{
-    const Ints low = all(255);
-    v_store(to, v_pack_u(v_pack((a[0] & low).lanes, (a[1] & low).lanes), v_pack((a[2] & low).lanes, (a[3] & low).lanes)));
-}
 inline void storeBytePairs(uchar* to, Ints a, Ints b) { v_store_interleave(reinterpret_cast<int*>(to), a.lanes, b.lanes); }
 //! Of BYTE_LANES bytes, summed in fours.
 inline Floats squaredDifferences(const uchar* a, const uchar* b)

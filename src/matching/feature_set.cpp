@@ -9,8 +9,6 @@
 #include "../base/assumptions.hpp"
 #include "../base/sampling.hpp"
 
-#include <atomic>
-
 namespace cv {
 namespace svmcv {
 namespace {
@@ -85,16 +83,16 @@ void checkFeatures(size_t count, const Mat& descriptors, int normType, const cha
 //! The floats as bytes if that loses nothing, and else themselves.
 Mat narrowed(const Mat& floats)
 {
-    const DescriptorKernels& kernel = *kernels().descriptors;
     Mat bytes(floats.size(), CV_8U);
-    std::atomic<bool> whole(true);
-    const auto narrow = [&](const Range& run) {
-        for (int i = run.start; i < run.end && whole; ++i)
-            if (!kernel.toBytes(floats.ptr<float>(i), floats.cols, bytes.ptr(i)))
-                whole = false;
-    };
-    forEachRun(floats.rows, narrow, FEATURE_BLOCKS);
-    return whole ? bytes : floats;
+    for (int first = 0; first < floats.rows; first += FEATURE_BLOCKS.size)
+    {
+        const Range block(first, std::min(first + FEATURE_BLOCKS.size, floats.rows));
+        floats.rowRange(block).convertTo(bytes.rowRange(block), CV_8U);
+        const Mat1f widened = bytes.rowRange(block);
+        if (countNonZero(widened == floats.rowRange(block)) < widened.size().area())
+            return floats;
+    }
+    return bytes;
 }
 
 std::vector<int> listUsable(const KeypointList& keypoints, const Mat& descriptors)

@@ -111,7 +111,9 @@ public:
                     centre(features_.descriptor(image, features[first + k]), centred[k]);
             if (!basis.empty())
                 kernel_.multiply(spanOf(centred), spanOf(basis), components[0]);
-            kernel_.quantise(spanOf(components), size, codes + static_cast<size_t>(first) * width_);
+            kernel_.shorten(spanOf(components), size);
+            Mat rounded(size, width_, CV_8S, codes + static_cast<size_t>(first) * width_);
+            components.rowRange(0, size).convertTo(rounded, CV_8S);
         }
     }
 

@@ -264,12 +264,16 @@ TEST(Svmcv_BuildMap, takes_any_rectangle)
 TEST(Svmcv_BuildMap, every_instruction_set_writes_the_same_row_and_no_more)
 {
     const Matx33f homography(0.9f, 0.2f, 5, -0.1f, 1.1f, -3, 1e-3f, 2e-4f, 1);
-    Mat_<float> data(5, 40 + PADDING);
+    Mat_<float> data(9, 40 + PADDING);
     seededRng(7).fill(data, RNG::UNIFORM, -100, 100);
-    const MapRow row = {homography.val, data[0], 30, data[1], data[3], data.cols, 0.25f, 2, 10, 20};
+    const RowOffsets coarse = {data[1], data[3], data.cols, 0.25f},
+                     fine = {data[5], data[7], data.cols, 0.5f};
     for (int set = 0; set < ISA_COUNT; ++set)
         for (int size = 0; kernelsFor(set) && size < 40; ++size)
         {
+            const bool detailed = size % 3 == 0;
+            const MapRow row = {
+                homography.val, data[0], 30, coarse, detailed ? fine : RowOffsets(), 2, 10, 20};
             PointVector map(size + 1, Point2f(-7, -7));
             kernelsFor(set)->mapRow(row, size, &map[0].x);
             ASSERT_EQ(Point2f(-7, -7), map[size]);
@@ -277,8 +281,10 @@ TEST(Svmcv_BuildMap, every_instruction_set_writes_the_same_row_and_no_more)
             {
                 const Point2d bend(0.75 * data(1, i) + 0.25 * data(2, i),
                                    0.75 * data(3, i) + 0.25 * data(4, i));
-                const Point2f expected =
-                    Point2d(10, 20) + 2 * (project(homography, Point2d(data(0, i), 30)) + bend);
+                const Point2d detail(data(5, i) + data(6, i), data(7, i) + data(8, i));
+                const Point2f expected = Point2d(10, 20) +
+                                         2 * (project(homography, Point2d(data(0, i), 30)) + bend) +
+                                         (detailed ? detail : Point2d());
                 ASSERT_LT(cv::norm(expected - map[i]), 1e-3) << "set " << set;
             }
         }

@@ -71,19 +71,6 @@ GreyRange wholeRange(const Mat& grey, const Mat& valid)
     return whole;
 }
 
-//! 255 for the pixels that are finite and not masked, and else 0. It is empty if all are.
-Mat usablePixels(const Mat& grey, const Mat& mask)
-{
-    Mat valid = grey.depth() == CV_32F ? Mat() : mask;
-    if (grey.depth() == CV_32F)
-    {
-        inRange(grey, -FLT_MAX, FLT_MAX, valid);
-        if (!mask.empty())
-            valid &= mask;
-    }
-    return valid.empty() || countNonZero(valid) == valid.size().area() ? Mat() : valid;
-}
-
 //! A mark for missing data, such as -9999, lies far beyond the usual range, and no other value
 //! comes half as far. A lens would have blurred a real light into such values.
 void excludeFill(const Mat& grey, const GreyRange& usual, GreyRange& whole, Mat& valid)
@@ -219,7 +206,15 @@ Pyramid::Pyramid(const Mat& image, const Mat& mask)
 {
     if (std::min(image.rows, image.cols) < PATCH_SIDE)
         return;
-    Mat grey = toGrey(image), valid = usablePixels(grey, mask);
+    Mat grey = toGrey(image), valid = mask;
+    if (grey.depth() == CV_32F)
+    {
+        Mat finite;
+        inRange(grey, -FLT_MAX, FLT_MAX, finite);
+        valid = mask.empty() ? finite : Mat(finite & mask);
+    }
+    if (!valid.empty() && countNonZero(valid) == valid.size().area())
+        valid.release();
     GreyRange whole = wholeRange(grey, valid), usual = usualRange(grey, valid, whole);
     if (usual.high == usual.low) // a few marks on an even ground
         usual = whole;

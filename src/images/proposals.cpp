@@ -55,8 +55,6 @@ Proposal growSeed(const std::vector<FramedMatch>& matches, const FramedMatch& se
 
 void FeatureGroups::add(const ScaleSpace& space, const std::vector<KeyPoint>& group)
 {
-    if (group.empty())
-        return;
     keypoints.insert(keypoints.end(), group.begin(), group.end());
     for (const KeyPoint& keypoint : group)
         frames.push_back(space.frameOf(keypoint));

@@ -116,7 +116,6 @@ ScaleSpace::ScaleSpace(const Pyramid& image, const Matx22f& first, int count, co
         levels_.emplace_back(image, affineMap(linear, linear * box.tl()),
                              Size(cvFloor(box.width) + 1, cvFloor(box.height) + 1),
                              layout.signless);
-        fromImage_.push_back(levels_.back().toImage.inv());
         if (layout.signless)
             storePattern(levels_.back().pattern(), levels_.back().channels);
     }
@@ -129,7 +128,8 @@ float ScaleSpace::sizeOn(int octave) const
 
 Point2f ScaleSpace::cellOf(const KeyPoint& keypoint) const
 {
-    return (project(fromImage_[keypoint.octave], keypoint.pt) - Channels::pixelOf(Point2f())) / 2;
+    const Matx33f toLevel = levels_[keypoint.octave].toImage.inv();
+    return (project(toLevel, keypoint.pt) - Channels::pixelOf(Point2f())) / 2;
 }
 
 std::vector<KeyPoint> ScaleSpace::detectOn(int octave, int count) const

@@ -63,7 +63,6 @@ private:
     Layout layout_;
     float contrast_;
     std::vector<Level> levels_;
-    std::vector<Matx33f> fromImage_;
 };
 
 } // namespace svmcv

@@ -55,15 +55,21 @@ struct Moments
     float sum[4][6];
 };
 
-//! A row of pixels, mapped to origin + unit x (the homography + an interpolated bend).
+//! Offsets along a row of pixels, interpolated between a row above and one `below` entries later.
+struct RowOffsets
+{
+    const float *u, *v;
+    int below;
+    float share; //!< of the row below
+};
+
+//! A row of pixels, mapped to origin + unit x (the homography + a bend + any detail).
 struct MapRow
 {
     const float* homography;
     const float* x;
     float y;
-    const float *bendU, *bendV; //!< on a row above, and `below` entries later on a row below
-    int below;
-    float share; //!< of the row below
+    RowOffsets bend, detail; //!< the arrays of the latter may be null
     float unit, originU, originV;
 };
 

@@ -111,19 +111,16 @@ inline void sumMoments(const PatchWindow& window, const float* weight, const flo
                        const float* b, float* out)
 {
     const float *xs = window.x + PATCH_SIDE, *ys = window.y + PATCH_SIDE;
-    Floats s = all(0.f), sx = s, sy = s, sxx = s, sxy = s, syy = s;
+    Floats sums[6];
+    setToZero(sums);
     for (int i = 0; i < INNER_SIZE; i += LANES)
     {
         const Floats x = load(xs + i), y = load(ys + i);
         const Floats w = load(weight + i) * load(a + i) * load(b + i), wx = w * x, wy = w * y;
-        s = s + w;
-        sx = sx + wx;
-        sy = sy + wy;
-        sxx = fma(wx, x, sxx);
-        sxy = fma(wx, y, sxy);
-        syy = fma(wy, y, syy);
+        const Floats terms[6] = {w, wx, wy, wx * x, wx * y, wy * y};
+        for (int k = 0; k < 6; ++k)
+            sums[k] = sums[k] + terms[k];
     }
-    const Floats sums[6] = {s, sx, sy, sxx, sxy, syy};
     for (int k = 0; k < 6; ++k)
         out[k] = sum(sums[k]);
 }

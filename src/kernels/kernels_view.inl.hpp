@@ -103,13 +103,17 @@ void studentOdds(const float* error2, const float* distance2, int size, float sp
 void mapRow(const MapRow& row, int size, float* map)
 {
     const Homography h(row.homography);
-    const Floats y = all(row.y), share = all(row.share), unit = all(row.unit);
+    const Floats y = all(row.y), unit = all(row.unit);
     const Floats originU = all(row.originU), originV = all(row.originV);
-    const float *xs = row.x, *bendU = row.bendU, *bendV = row.bendV;
-    const int below = row.below;
-    const auto finish = [&](Floats planar, const float* bend, Floats origin) {
-        const Floats above = load(bend);
-        const Floats value = planar + fma(load(bend + below) - above, share, above);
+    const float* xs = row.x;
+    const RowOffsets bend = row.bend, detail = row.detail;
+    const auto between = [](const RowOffsets& rows, const float* above) {
+        return fma(load(above + rows.below) - load(above), all(rows.share), load(above));
+    };
+    const auto finish = [&](Floats planar, const float* coarse, const float* fine, int i,
+                            Floats origin) {
+        const Floats value =
+            planar + between(bend, coarse + i) + (fine ? between(detail, fine + i) : all(0.f));
         return min(max(fma(value, unit, origin), all(-FLT_MAX)), all(FLT_MAX));
     };
     float tail[2 * LANES] = {};
@@ -117,8 +121,8 @@ void mapRow(const MapRow& row, int size, float* map)
     {
         const Floats x = load(xs + i), inverse = all(1.f) / h.denominator(x, y);
         storePairs(i + LANES <= size ? map + 2 * i : tail,
-                   finish(h.row(0, x, y) * inverse, bendU + i, originU),
-                   finish(h.row(1, x, y) * inverse, bendV + i, originV));
+                   finish(h.row(0, x, y) * inverse, bend.u, detail.u, i, originU),
+                   finish(h.row(1, x, y) * inverse, bend.v, detail.v, i, originV));
     }
     for (int k = 0, rest = 2 * (size % LANES); k < rest; ++k)
         map[2 * size - rest + k] = tail[k];

@@ -29,28 +29,36 @@ const float RELIEF = 0.85f;
 //! The repairs per node after which the whole mesh is scaled down instead.
 const int MAX_REPAIRS = 200;
 
+//! The change of a view across each cell of a grid of `size` nodes, row after row.
+std::vector<Matx22f> cellSlopes(const View& view, const Point2f& corner, float step, Size size)
+{
+    Pairs nodes;
+    std::vector<float> scratch;
+    listNodes(corner, step, size, nodes);
+    view.apply(nodes, scratch);
+    const float *u = nodes.u(), *v = nodes.v();
+    std::vector<Matx22f> slopes((size - Size(1, 1)).area());
+    for (int row = 0, down = size.width; row + 1 < size.height; ++row)
+        for (int i = row * down; i + 1 < (row + 1) * down; ++i)
+            slopes[i - row] = {u[i + 1] - u[i], u[i + down] - u[i], v[i + 1] - v[i],
+                               v[i + down] - v[i]};
+    return slopes;
+}
+
 //! Projects onto one broken limit after another (Bregman's method of successive projections).
 class Unfolder
 {
 public:
     Unfolder(const View& view, Mesh& mesh)
         : offsets_(mesh.offsets), cells_(0, 0, offsets_.cols - 1, offsets_.rows - 1),
-          queued_(cells_.size(), uchar(1))
+          queued_(cells_.size(), uchar(1)),
+          inverses_(cellSlopes(view, mesh.corner, mesh.step, offsets_.size()))
     {
-        Pairs nodes;
-        std::vector<float> scratch;
-        listNodes(mesh.corner, mesh.step, offsets_.size(), nodes);
-        view.apply(nodes, scratch);
-        const float *u = nodes.u(), *v = nodes.v();
-        for (int row = 0; row < cells_.height; ++row)
-            for (int column = 0; column < cells_.width; ++column)
-            {
-                const int i = row * offsets_.cols + column, below = i + offsets_.cols;
-                inverses_.push_back(
-                    Matx22f(u[i + 1] - u[i], u[below] - u[i], v[i + 1] - v[i], v[below] - v[i])
-                        .inv());
-                queue_.emplace_back(column, row);
-            }
+        for (int i = 0; i < cells_.area(); ++i)
+        {
+            inverses_[i] = inverses_[i].inv();
+            queue_.emplace_back(i % cells_.width, i / cells_.width);
+        }
     }
 
     void run()
@@ -149,24 +157,14 @@ bool folds(const View& view)
     const float step =
         std::max(length / PROBES_PER_LENGTH, std::sqrt(width * height / RASTER_CELLS));
     const Size size(cvCeil(width / step) + 1, cvCeil(height / step) + 1);
-    Pairs bent, flat;
-    std::vector<float> scratch;
-    listNodes(Point2f(box.left, box.top), step, size, bent);
-    flat.assign(bent.span());
     View plane;
     plane.homography = view.homography;
-    view.apply(bent, scratch);
-    plane.apply(flat, scratch);
-    const auto area = [&](const PairSpan& nodes, int i) {
-        const int below = i + size.width;
-        return (nodes.u[i + 1] - nodes.u[i]) * (nodes.v[below] - nodes.v[i]) -
-               (nodes.v[i + 1] - nodes.v[i]) * (nodes.u[below] - nodes.u[i]);
-    };
+    const std::vector<Matx22f> bent = cellSlopes(view, Point2f(box.left, box.top), step, size);
+    const std::vector<Matx22f> flat = cellSlopes(plane, Point2f(box.left, box.top), step, size);
     // A bend may squeeze an area as far as a mesh may squeeze a direction.
-    for (int row = 0; row + 1 < size.height; ++row)
-        for (int i = row * size.width; i + 1 < (row + 1) * size.width; ++i)
-            if (area(bent.span(), i) / area(flat.span(), i) < 1 + LEAST_STRAIN)
-                return true;
+    for (size_t i = 0; i < bent.size(); ++i)
+        if (determinant(bent[i]) / determinant(flat[i]) < 1 + LEAST_STRAIN)
+            return true;
     return false;
 }
 

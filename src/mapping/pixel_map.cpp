@@ -88,11 +88,11 @@ public:
         roomFor(lines_, 4 * width);
     }
 
-    //! Sets the bend of `row`, for its y and from a column on.
-    void locate(int column, MapRow& row)
+    //! From a column on. The result lasts until the next call.
+    RowOffsets at(int column, float y)
     {
         const int width = static_cast<int>(columns_.size());
-        const Mesh::Position place = mesh_->rowOf(row.y);
+        const Mesh::Position place = mesh_->rowOf(y);
         // Even and odd rows each have a line, so a step down to the next cell needs one new row.
         const auto lineOf = [&](int node) { return lines_.data() + node % 2 * 2 * width; };
         for (const int node : {place.cell, place.cell + 1})
@@ -107,10 +107,9 @@ public:
             }
         }
         cell_ = place.cell;
-        row.bendU = lineOf(cell_) + column;
-        row.bendV = row.bendU + width;
-        row.below = static_cast<int>(lineOf(cell_ + 1) - lineOf(cell_));
-        row.share = place.share;
+        const float* above = lineOf(cell_) + column;
+        return {above, above + width, static_cast<int>(lineOf(cell_ + 1) - lineOf(cell_)),
+                place.share};
     }
 
 private:
@@ -216,29 +215,11 @@ private:
         for (int y = pixels.y; y < pixels.br().y; ++y)
         {
             row.y = workingY(y);
-            bend_.locate(firstColumn, row);
+            row.bend = bend_.at(firstColumn, row.y);
             if (view.mesh)
-                addDetail(firstColumn, pixels.width, row);
+                row.detail = detail_.at(firstColumn, row.y);
             simd_.mapRow(row, pixels.width, map.ptr<float>(y, pixels.x));
         }
-    }
-
-    //! Gives the row the sum of its bend and the view's mesh, with nothing left to interpolate.
-    void addDetail(int column, int width, MapRow& row)
-    {
-        MapRow mesh = row;
-        detail_.locate(column, mesh);
-        float* sum = roomFor(sum_, 2 * width);
-        const auto add = [=](const float* a, const float* b, float* to) {
-            for (int i = 0; i < width; ++i)
-                to[i] = a[i] + (a[i + row.below] - a[i]) * row.share + b[i] +
-                        (b[i + mesh.below] - b[i]) * mesh.share;
-        };
-        add(row.bendU, mesh.bendU, sum);
-        add(row.bendV, mesh.bendV, sum + width);
-        row.bendU = sum;
-        row.bendV = sum + width;
-        row.below = 0;
     }
 
     const Model& model_;
@@ -250,7 +231,6 @@ private:
     std::vector<Strip> strips_;
     std::vector<Plot> plots_;
     MeshRows bend_, detail_;
-    std::vector<float> sum_;
 };
 
 } // namespace

@@ -31,15 +31,8 @@ std::vector<int> listInliers(const GeometricModel& model, const Hypothesis& hypo
 Estimator::Estimator(const Matches& matches, const std::vector<Piece>& pieces,
                      WeightedMatches weighted, bool tracked)
     : matches_(matches), pieces_(pieces), leastNoise_(roundingNoise(matches)),
-      chance_(matches, tracked)
+      chance_(matches, tracked), weighted_(std::move(weighted))
 {
-    setWeighted(std::move(weighted));
-}
-
-void Estimator::setWeighted(WeightedMatches weighted)
-{
-    weighted_ = std::move(weighted);
-    places_ = weighted_.countedByPlaces(matches_.frame1.extent);
 }
 
 void Estimator::polish(const GeometricModel& model, Hypothesis& hypothesis)
@@ -114,8 +107,9 @@ void Estimator::inheritSignificance(const GeometricModel& model, Hypothesis& hyp
 Hypothesis Estimator::searchMap(const GeometricModel& model, float scale,
                                 const Effort& effort) const
 {
+    const WeightedMatches places = countedBy(MAP_PLACES);
     // At one noise for all, a precise motion has no advantage over a larger one.
-    Ransac ransac(model, places_, {scale, scale});
+    Ransac ransac(model, places, {scale, scale});
     ransac.search(effort);
     return bestOf(ransac.finish());
 }

@@ -64,10 +64,13 @@ public:
               bool tracked);
 
     const WeightedMatches& weighted() const { return weighted_; }
-    void setWeighted(WeightedMatches weighted);
+    void setWeighted(WeightedMatches weighted) { weighted_ = std::move(weighted); }
 
-    //! The matches on which motions compete: see WeightedMatches::countedByPlaces.
-    const WeightedMatches& places() const { return places_; }
+    //! The matches on which motions compete.
+    WeightedMatches countedBy(const Places& places) const
+    {
+        return weighted_.countedByPlaces(matches_.frame1.extent, places);
+    }
 
     //! The noise that is believed of a hypothesis from a search at this scale.
     NoiseRange rangeAt(float scale) const { return {leastNoise_, SCALE_STEP * scale}; }
@@ -96,7 +99,7 @@ private:
     const std::vector<Piece>& pieces_;
     const float leastNoise_;
     ChanceTest chance_;
-    WeightedMatches weighted_, places_;
+    WeightedMatches weighted_;
 };
 
 inline bool holdsForMost(const std::vector<int>& list, const std::function<bool(int)>& holds)

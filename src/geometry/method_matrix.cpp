@@ -28,7 +28,8 @@ WeightedMatches weighForSearch(const Matches& matches, const Verdict& sheets)
     WeightedMatches sample =
         weighEqually(matches, sheets.owner, evenSample(members, FITTED_MATCHES));
     sample.shareCommonPoints();
-    const std::vector<float> places = sample.countedByPlaces(matches.frame1.extent).share;
+    const std::vector<float> places =
+        sample.countedByPlaces(matches.frame1.extent, LINE_PLACES).share;
     return std::accumulate(places.begin(), places.end(), 0.f) >= MANY_INLIERS
                ? sample
                : MatchPrior(matches, sheets).weigh();

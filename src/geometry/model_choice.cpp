@@ -98,12 +98,11 @@ private:
     //! Where the plane holds most matches, few samples include two that fix the epipole.
     void offerEpipoles(float scale, Ransac& ransac) const
     {
-        const WeightedMatches& places = estimator_.places();
         const float radius2 = square(USUAL_NOISES * std::min(plane_.noise, 2 * scale));
-        std::vector<float> importance(places.size());
-        for (int i = 0; i < places.size(); ++i)
-            importance[i] = parallax2_[i] > radius2 ? places.weight[i] : 0;
-        const WeightedMatches offPlane = places.resample(importance, PROBES);
+        std::vector<float> importance(places_.size());
+        for (int i = 0; i < places_.size(); ++i)
+            importance[i] = parallax2_[i] > radius2 ? places_.weight[i] : 0;
+        const WeightedMatches offPlane = places_.resample(importance, PROBES);
         if (!plane_.exists() || offPlane.size() < 2)
             return;
         const PlaneAndParallaxModel model(plane_.matrix);
@@ -117,7 +116,7 @@ private:
     {
         model.setPlane(plane_, inPlane_);
         return estimator_.fit(model, budget_.pose, [&](float scale, const Effort& effort) {
-            Ransac ransac(model, estimator_.places(), estimator_.searchRangeAt(scale));
+            Ransac ransac(model, places_, estimator_.searchRangeAt(scale));
             for (const Hypothesis& pose : model.posesOfPlane())
                 ransac.offer(pose);
             // The epipoles matter where a camera moves before a distant background.
@@ -134,7 +133,7 @@ private:
         const Hypothesis ordinary = findPose(SelfCalibratedModel(camera1_, camera2_));
         const float scale =
             ordinary.exists() ? ordinary.scale : std::max(plane_.scale, weighted_.pixel);
-        Ransac ransac(fundamental_, estimator_.places(), estimator_.searchRangeAt(scale));
+        Ransac ransac(fundamental_, places_, estimator_.searchRangeAt(scale));
         if (ordinary.exists())
             ransac.offer(ordinary.matrix);
         ransac.search(budget_.general);
@@ -154,6 +153,7 @@ private:
         // A small plane shows too little of what hides it.
         if (onPlane_.size() > MANY_INLIERS && discountCopies(trusted, parallax2_, onPlane_))
             estimator_.setWeighted(trusted);
+        places_ = estimator_.countedBy(LINE_PLACES);
         general_ = calibrated_ ? findPose(EssentialModel(camera1_, camera2_)) : findFundamental();
         if (general_.exists() && isStill())
         {
@@ -259,6 +259,7 @@ private:
 
     Estimator& estimator_;
     const WeightedMatches& weighted_; //!< the estimator's
+    WeightedMatches places_;          //!< on which general matrices compete
     const Matches& matches_;
     const Budget budget_;
     const bool calibrated_;

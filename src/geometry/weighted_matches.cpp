@@ -8,12 +8,6 @@
 
 namespace cv {
 namespace svmcv {
-namespace {
-
-//! An image has about 20 x 15 places.
-const size_t PLACES = 300;
-
-} // namespace
 
 float pixelOf(const Frame& frame)
 {
@@ -58,9 +52,9 @@ void WeightedMatches::shareCommonPoints()
     }
 }
 
-WeightedMatches WeightedMatches::countedByPlaces(const Size2f& extent) const
+WeightedMatches WeightedMatches::countedByPlaces(const Size2f& extent, const Places& division) const
 {
-    const Grid grid = Grid::around(extent, PLACES);
+    const Grid grid = Grid::around(extent, division.count);
     const PairSpan all = pairs.span();
     KeyTable places(size());
     std::vector<int> slots(size());
@@ -71,7 +65,7 @@ WeightedMatches WeightedMatches::countedByPlaces(const Size2f& extent) const
         factors[slots[i]] += owner[i] == NO_PIECE ? 0 : share[i];
     }
     for (int k = 0; k < places.size(); ++k)
-        factors[k] = factors[k] > 1 ? (2 - 1 / factors[k]) / factors[k] : 1;
+        factors[k] = factors[k] > 1 ? (1 + division.extra * (1 - 1 / factors[k])) / factors[k] : 1;
     WeightedMatches result = *this;
     for (int i = 0; i < size(); ++i)
         result.downWeight(i, factors[slots[i]]);

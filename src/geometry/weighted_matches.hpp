@@ -43,6 +43,17 @@ float pixelOf(const Frame& frame);
 //! The deviation that rounding causes in the finer of the two images, in working units of image 2.
 float roundingNoise(const Matches& matches);
 
+//! An image is divided into `count` places. The n members of a piece in one place count as
+//! 1 + extra (1 - 1 / n), so a caption or a small mover counts for its area.
+struct Places
+{
+    size_t count;
+    float extra;
+};
+
+//! Crowded matches still tell an epipolar matrix of depth, but a map only what one of them does.
+const Places LINE_PLACES = {300, 1}, MAP_PLACES = {150, 0.5f};
+
 //! See WeightedSpan for the arrays.
 struct CV_EXPORTS WeightedMatches
 {
@@ -75,9 +86,8 @@ struct CV_EXPORTS WeightedMatches
     //! share of their odds, which are positive.
     void shareCommonPoints();
 
-    //! The same matches, counted by the places of image 1 that they cover: the n members of a piece
-    //! in one place count as 2 - 1 / n. So a caption or a small mover counts for its area.
-    WeightedMatches countedByPlaces(const Size2f& extent) const;
+    //! The same matches, counted by the places of image 1 that they cover.
+    WeightedMatches countedByPlaces(const Size2f& extent, const Places& division) const;
 
     //! About `limit` matches by systematic resampling (Kitagawa, 1996), so that a sum over them
     //! estimates the sum over all. A match is drawn in proportion to its importance, and its share

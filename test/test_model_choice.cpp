@@ -309,13 +309,14 @@ TEST(Svmcv_Noise, of_rounding_does_not_hide_a_creep)
 
 TEST(Svmcv_Noise, may_be_0_in_a_view_of_under_a_degree)
 {
-    expectRight([](Trial& trial) {
-        trial.K = Matx33d(11000, 0, 640, 0, 11000, 480, 0, 0, 1);
-        trial.t = gaussianVector(trial.rng, 0.025);
-        for (const Point2d& point : trial.draw(25, boxAround(centreOf(FRAME), 140, 140)))
-            trial.addSeen(point, trial.rng.uniform(0.99, 1.01), 0);
-        return trial.findsPose(5);
-    });
+    for (const double focal : {11000, 20000})
+        expectRight([=](Trial& trial) {
+            trial.K = Matx33d(focal, 0, 640, 0, focal, 480, 0, 0, 1);
+            trial.t = gaussianVector(trial.rng, 0.025);
+            for (const Point2d& point : trial.draw(25, boxAround(centreOf(FRAME), 140, 140)))
+                trial.addSeen(point, trial.rng.uniform(0.99, 1.01), 0);
+            return trial.findsPose(5);
+        });
 }
 
 TEST(Svmcv_Spread, points_on_two_rows_fix_a_map)

@@ -306,6 +306,21 @@ std::vector<Hypothesis> EssentialModel::posesOfPlane() const
     return poses;
 }
 
+Hypothesis EssentialModel::reversed(Hypothesis hypothesis) const
+{
+    Pose& pose = hypothesis.pose;
+    const Vec3d a = normalised(toRay(hypothesis, 0) * inPlane_), turned = pose.rotation * a;
+    const Vec3d b = normalised(toRay(hypothesis, 1) * plane_.matrix * inPlane_);
+    const Vec3d across = b.cross(turned);
+    const double depth = pose.translation.cross(b).dot(across) / (across.dot(across) + DBL_MIN);
+    const Vec3d point = turned * depth + pose.translation;
+    pose.rotation =
+        (Matx33d::eye() - 2 * b * b.t()) * pose.rotation * (Matx33d::eye() - 2 * a * a.t());
+    pose.translation = normalised(point - pose.rotation * a * depth);
+    move(Step(), hypothesis);
+    return hypothesis;
+}
+
 SelfCalibratedModel::SelfCalibratedModel(const Matx33d& guess1, const Matx33d& guess2)
     : EssentialModel(guess1, guess2, MAX_PARAMETERS)
 {

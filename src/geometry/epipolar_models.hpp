@@ -63,6 +63,10 @@ public:
     //! The poses that the plane allows, with its point in front of the cameras.
     std::vector<Hypothesis> posesOfPlane() const;
 
+    //! A narrow view fits the scene's mirror image in depth almost as well (the Necker reversal).
+    //! This gives that pose, for a mirror through the plane's point.
+    Hypothesis reversed(Hypothesis hypothesis) const;
+
 protected:
     //! From working coordinates to the rays of camera 0 or 1.
     virtual Matx33d toRay(const Hypothesis&, int camera) const { return toRay_[camera]; }

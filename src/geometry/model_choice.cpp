@@ -123,6 +123,8 @@ private:
             if (calibrated_ && mayOnlyRotate())
                 offerEpipoles(scale, ransac);
             ransac.search(effort);
+            if (plane_.exists() && !ransac.leaders().empty())
+                ransac.offer(model.reversed(ransac.leaders()[0]));
             return bestOf(ransac.finish());
         });
     }

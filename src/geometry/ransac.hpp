@@ -34,6 +34,8 @@ public:
 
     void search(const Effort& effort);
 
+    const std::vector<Hypothesis>& leaders() const { return leaders_; }
+
     //! The distinct hypotheses that came near the best, refined on all matches, the best first.
     std::vector<Hypothesis> finish();
 

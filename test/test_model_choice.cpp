@@ -416,6 +416,24 @@ TEST(Svmcv_Choice, a_pan_with_a_rough_focal_length_is_a_rotation)
         });
 }
 
+TEST(Svmcv_Choice, corners_matched_to_others_of_their_row_show_no_depth)
+{
+    expectRight([](Trial& trial) {
+        trial.rotate(gaussianVector(trial.rng, 0.1));
+        const Matx33d pan = trial.K * trial.R * trial.K.inv();
+        trial.addMapped(trial.draw(400, FRAME), pan, 0.3);
+        for (const Point2d& corner : trial.draw(40, FRAME))
+        {
+            // The twin is mostly found in image 1 too, where it gets some other match.
+            const Point2d twin = corner + Point2d(trial.rng.uniform(-300., 300.), 0);
+            trial.add(corner, project(pan, twin), 0, 0.3);
+            if (trial.rng.uniform(0., 1.) < 0.7)
+                trial.add(twin, evenPoint(trial.rng, FRAME), 0.3, 0);
+        }
+        return trial.findPose()->getGeometry() == GEOMETRY_ROTATION;
+    });
+}
+
 TEST(Svmcv_Choice, a_short_baseline_gives_its_pose_in_normalised_coordinates_as_in_pixels)
 {
     expectRight([](Trial& trial) {

@@ -110,6 +110,17 @@ struct Verdict
 //! Keeps the matches that have an owner, and of a knnMatch row only the first in each sheet.
 Model makeModel(const Matches& matches, Verdict verdict);
 
+//! The residual of a squared error in an image, in the caller's pixels.
+inline float residualOf(float error2, const Frame& frame)
+{
+    return static_cast<float>(
+        std::min<double>(FLT_MAX, std::sqrt(static_cast<double>(error2)) * frame.unit));
+}
+
+//! Each match's distance from the prediction of the nearest view, in the caller's pixels.
+void measureResiduals(const PairSpan& pairs, const std::vector<Piece>& pieces, const Frame& frame1,
+                      const Frame& frame2, float* residuals);
+
 } // namespace svmcv
 } // namespace cv
 

@@ -4,7 +4,7 @@
 
 #include "../precomp.hpp"
 
-#include "residuals.hpp"
+#include "model.hpp"
 
 #include "grid.hpp"
 #include "homography.hpp"

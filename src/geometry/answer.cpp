@@ -6,8 +6,6 @@
 
 #include "answer.hpp"
 
-#include "../base/residuals.hpp"
-
 namespace cv {
 namespace svmcv {
 namespace {

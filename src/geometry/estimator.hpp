@@ -63,8 +63,7 @@ public:
     Estimator(const Matches& matches, const std::vector<Piece>& pieces, WeightedMatches weighted,
               bool tracked);
 
-    const WeightedMatches& weighted() const { return weighted_; }
-    void setWeighted(WeightedMatches weighted) { weighted_ = std::move(weighted); }
+    WeightedMatches& weighted() { return weighted_; }
 
     //! The matches on which motions compete.
     WeightedMatches countedBy(const Places& places) const

@@ -151,17 +151,16 @@ private:
 
     void findGeneral()
     {
-        WeightedMatches trusted = weighted_;
         // A small plane shows too little of what hides it.
-        if (onPlane_.size() > MANY_INLIERS && discountCopies(trusted, parallax2_, onPlane_))
-            estimator_.setWeighted(trusted);
+        if (onPlane_.size() > MANY_INLIERS)
+            discountCopies(weighted_, parallax2_, onPlane_);
         places_ = estimator_.countedBy(LINE_PLACES);
         general_ = calibrated_ ? findPose(EssentialModel(camera1_, camera2_)) : findFundamental();
+        if (general_.exists() && onPlane_.size() > MANY_INLIERS)
+            discountRepeats(weighted_, parallax2_, plane_.matrix.inv(), general_,
+                            matches_.pairs.span());
         if (general_.exists() && isStill())
-        {
-            discountMovers(trusted, parallax2_, general_);
-            estimator_.setWeighted(trusted);
-        }
+            discountMovers(weighted_, parallax2_, general_);
     }
 
     //! Whether the plane's matches stay where they are.
@@ -260,8 +259,8 @@ private:
     }
 
     Estimator& estimator_;
-    const WeightedMatches& weighted_; //!< the estimator's
-    WeightedMatches places_;          //!< on which general matrices compete
+    WeightedMatches& weighted_; //!< the estimator's
+    WeightedMatches places_;    //!< on which general matrices compete
     const Matches& matches_;
     const Budget budget_;
     const bool calibrated_;

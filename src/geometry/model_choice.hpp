@@ -39,9 +39,14 @@ std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
                                               const Matx33d& camera2);
 
 //! Windows that are matched to their copies form pieces as smooth as true ones, far off the plane.
-//! This down-weights them, and returns false if there is none. `onPlane` lists the plane's matches.
-bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2,
+//! This down-weights them. `onPlane` lists the plane's matches.
+void discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2,
                     const std::vector<int>& onPlane);
+
+//! If the plane leads a third of the lone inliers' targets back to a source among `all` matches,
+//! they have their true partners there, and are repeats. This then gives them no weight.
+void discountRepeats(WeightedMatches& matches, const std::vector<float>& parallax2,
+                     const Matx33f& toImage1, const Hypothesis& general, const PairSpan& all);
 
 //! Before a still camera, one mover looks like depth before a distant background. So this gives
 //! no weight to the compact pieces off the plane, unless they obey the matrix at varied depths.

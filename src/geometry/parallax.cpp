@@ -174,7 +174,7 @@ std::vector<float> measureParallaxThroughLens(const WeightedMatches& matches,
     return measureParallax(straightened(matches, camera1, camera2, distortion), best.matrix);
 }
 
-bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2,
+void discountCopies(WeightedMatches& matches, const std::vector<float>& parallax2,
                     const std::vector<int>& onPlane)
 {
     const PairSpan pairs = matches.pairs.span();
@@ -211,7 +211,28 @@ bool discountCopies(WeightedMatches& matches, const std::vector<float>& parallax
         discount(matches, parallax2, list,
                  clamped(own.second * prior + size * square(size) / 2, 0, 1));
     }
-    return !oddsOfPieces.empty();
+}
+
+void discountRepeats(WeightedMatches& matches, const std::vector<float>& parallax2,
+                     const Matx33f& toImage1, const Hypothesis& general, const PairSpan& all)
+{
+    const PairSpan pairs = matches.pairs.span();
+    const std::vector<float> error2 = FundamentalModel().squaredErrors(general, pairs);
+    const std::vector<int> lone = listWhere(pairs.size, [&](int i) {
+        return matches.owner[i] == NO_PIECE && error2[i] < square(USUAL_NOISES * general.noise) &&
+               parallax2[i] > square(DETECTOR_ERROR * matches.pixel);
+    });
+    // Chance puts a source this near a small share of all points. A detector finds most again.
+    const float area = SMALL_SHARE * matches.targetArea / static_cast<float>(all.size * CV_PI);
+    const float radius2 = std::min(square(SMALL_ERROR * matches.pixel), area);
+    int balance = -1;
+    for (const int i : evenSample(lone, PROBES))
+    {
+        const Point2f p = project(toImage1, Point2f(pairs.u[i], pairs.v[i]));
+        balance += kernels().countNear(all.x, all.y, all.size, p.x, p.y, radius2) > 0 ? 2 : -1;
+    }
+    for (const int i : lone)
+        matches.downWeight(i, balance > 0 ? 0 : 1);
 }
 
 void discountMovers(WeightedMatches& matches, const std::vector<float>& parallax2,

@@ -7,7 +7,6 @@
 #include "methods.hpp"
 
 #include "../base/homography.hpp"
-#include "../base/residuals.hpp"
 #include "../sheets/method_sheets.hpp"
 #include "verdict.hpp"
 #include "map_models.hpp"

@@ -7,7 +7,6 @@
 #include "derived_models.hpp"
 
 #include "../base/parallel.hpp"
-#include "../base/residuals.hpp"
 #include "../geometry/answer.hpp"
 #include "refinement.hpp"
 

@@ -7,7 +7,6 @@
 #include "../precomp.hpp"
 
 #include "../base/parallel.hpp"
-#include "../base/residuals.hpp"
 #include "../base/sampling.hpp"
 #include "method_sheets.hpp"
 

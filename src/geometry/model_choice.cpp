@@ -18,8 +18,8 @@ namespace {
 //! degrees of freedom.
 const double MIN_ADVANTAGE = 10;
 
-//! The same for a pose over one of the plane's, which has no fewer degrees of freedom.
-const double NEW_POSE_ADVANTAGE = 3;
+//! The same over a likelier matrix with as many: a plane's pose, or that of ordinary cameras.
+const double SLIGHT_ADVANTAGE = 3;
 
 //! In nats: with cameras a plane gives the pose too, so depth must be this clear. Without, it need
 //! only be the likelier.
@@ -145,7 +145,7 @@ private:
         if (free.exists())
             estimator_.polish(fundamental_, free);
         free.significance = std::max(free.significance, ordinary.significance);
-        ordinary_ = !outdoes(free, ordinary);
+        ordinary_ = !outdoes(free, ordinary, SLIGHT_ADVANTAGE);
         return ordinary_ ? ordinary : free;
     }
 
@@ -241,9 +241,8 @@ private:
         std::stable_sort(poses.begin(), poses.end(), isBetter);
         if (general_.exists() && poses.empty())
             poses.push_back(general_);
-        if (!poses.empty() &&
-            outdoes(general_, poses[0],
-                    NEW_POSE_ADVANTAGE + poses[0].preference - general_.preference))
+        if (!poses.empty() && outdoes(general_, poses[0],
+                                      SLIGHT_ADVANTAGE + poses[0].preference - general_.preference))
         {
             // It takes the place of the plane's pose that is nearer to it.
             const Vec3d t = general_.pose.translation;

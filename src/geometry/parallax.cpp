@@ -273,10 +273,10 @@ bool bends(const WeightedMatches& matches, Hypothesis plane, const Hypothesis& g
     std::vector<float> error2;
     const std::vector<int> probes = probeBestPiece(matches, lines, general, error2);
     const float across = std::sqrt(quantileOf(probes, 0.75, [&](int i) { return error2[i]; }));
+    const float band = std::max(MIN_ANISOTROPY * general.noise, across);
     // On a rigid scene, a learned feature may slide in some patches, but not all along the lines.
     if (across < SMALL_ERROR * matches.pixel ||
-        !errorsAreSmooth(lines, general.matrix, pairs,
-                         lines.listWithin(MIN_ANISOTROPY * general.noise, general, pairs)))
+        !errorsAreSmooth(lines, general.matrix, pairs, lines.listWithin(band, general, pairs)))
         return false;
     // The plane that the search found may only touch the surface.
     const MapModel model;

@@ -146,7 +146,7 @@ Mat1f defocused(const Mat1f& image, int radius)
 {
     Mat1f aperture = Mat1f::zeros(2 * radius + 1, 2 * radius + 1), blurred;
     circle(aperture, Point(radius, radius), radius, Scalar(1), FILLED);
-    filter2D(image, blurred, -1, aperture / sum(aperture)[0]);
+    cv::filter2D(image, blurred, -1, aperture / sum(aperture)[0]);
     return blurred;
 }
 

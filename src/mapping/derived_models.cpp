@@ -66,7 +66,7 @@ Model extractSheet(const Model& model, int sheet)
         part.keptRow.push_back(model.keptRow[k]);
         part.keptPiece.push_back(model.keptPiece[k]);
     }
-    std::vector<Piece> pieces = model.pieces;
+    std::vector<Piece> pieces = std::move(part.pieces);
     keepUsedPieces(pieces, part);
     return model.seamless ? refineSheets(std::move(part)) : part;
 }
